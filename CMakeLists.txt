@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.25)
+project(ChronoCL VERSION 0.1.0 LANGUAGES C)
+
+option(CHRONOCL_WERROR "Treat compiler warnings as errors" OFF)
+option(CHRONOCL_TESTS "Build the tests" ON)
+option(CHRONOCL_COMPILER "Build chronocl-cc" ON)
+set(CHRONOCL_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build tree has the layout of an installed one, so the parts find each other the same way in both.
+set(CHRONOCL_BIN_DIR ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
+set(CHRONOCL_LIB_DIR ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
+set(CHRONOCL_LIBEXEC_DIR ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBEXECDIR}/chronocl)
+
+include_directories(include src)
+add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=300 CHRONOCL_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra $<$<BOOL:${CHRONOCL_WERROR}>:-Werror>)
+if(CHRONOCL_SANITIZE)
+  add_compile_options(-fsanitize=${CHRONOCL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${CHRONOCL_SANITIZE})
+endif()
+
+set(parts src/util src/abi src/batch src/metrics src/core src/cpu src/intel src/api src/sim src/cli examples bench)
+if(CHRONOCL_COMPILER)
+  list(APPEND parts kernels/builtins src/compiler)
+endif()
+if(CHRONOCL_TESTS)
+  enable_testing()
+  list(APPEND parts utests)
+endif()
+foreach(part IN LISTS parts)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()

@@ -1,0 +1,32 @@
+/*
+ * The command line of chronocl-cc, as the runtime uses it.
+ *
+ *   chronocl-cc build   -o MODULE [--depends FILE] SOURCE -- OPTION...      an executable module
+ *   chronocl-cc compile -o MODULE [--depends FILE] [--header NAME FILE]... SOURCE -- OPTION...
+ *   chronocl-cc link    -o MODULE [--library] MODULE...
+ *   chronocl-cc kernel  -o SHARED_OBJECT --name KERNEL --variant TEXT [--target CPU] [--explain] MODULE
+ *
+ * SOURCE is OpenCL C, or with --bitcode what llvm-spirv made of SPIR-V. Each OPTION is one OpenCL build
+ * option, already checked and unquoted, with the value of -D and -I joined to it. Any file may be
+ * /dev/fd/N; no other file is written. The build log goes to standard error, as do the decisions that
+ * --explain asks for.
+ *
+ * The file named by --depends gets a record for everything besides SOURCE, the headers and the options
+ * that the result depends on. A record is a kind, its text, and a zero byte.
+ */
+#pragma once
+
+enum compiler_exit {
+	COMPILER_DONE = 0,
+	COMPILER_REJECTED = 1, /* The program is at fault; the log says how. */
+	COMPILER_MISUSED = 2,  /* The command line or an input file is. */
+};
+
+enum dependency_kind {
+	/* A file was read: 16 hexadecimal digits of its XXH3 64-bit hash, then its path. */
+	DEPENDENCY_FILE = '+',
+	/* A path was tried and did not exist. Paths may be relative to the working directory. */
+	DEPENDENCY_ABSENT = '-',
+	/* The source uses the date or time, so the result must not be cached. No text. */
+	DEPENDENCY_CLOCK = '!',
+};

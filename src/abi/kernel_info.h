@@ -1,0 +1,48 @@
+/* What a build tells the runtime about a kernel, on any device. */
+#pragma once
+
+#include <stdint.h>
+
+/* Program binaries store the numbers in this file: add to them, never renumber. */
+
+enum kernel_arg_kind {
+	KERNEL_ARG_VALUE,
+	KERNEL_ARG_GLOBAL,
+	KERNEL_ARG_CONSTANT,
+	KERNEL_ARG_LOCAL,
+	KERNEL_ARG_IMAGE,
+	KERNEL_ARG_SAMPLER,
+	KERNEL_ARG_KINDS,
+};
+
+struct kernel_arg_info {
+	const char *name;
+	const char *type_name;
+	enum kernel_arg_kind kind;
+	uint32_t access;     /* cl_kernel_arg_access_qualifier */
+	uint32_t qualifiers; /* cl_kernel_arg_type_qualifier */
+	uint32_t offset;     /* In the argument block, which has no alignment rules. */
+	uint32_t size;       /* In the argument block: a value's own size, 8 for the other kinds. */
+};
+
+enum kernel_trait {
+	/* Has local memory, barriers or collectives, so the items of a group depend on each other. */
+	KERNEL_COOPERATES = 1 << 0,
+	/* Asks for local or group ids, or for the size of its own group. */
+	KERNEL_SEES_GROUPS = 1 << 1,
+	KERNEL_PRINTS = 1 << 2,
+	/* The local size need not divide the global size. */
+	KERNEL_ALLOWS_NON_UNIFORM = 1 << 3,
+};
+
+struct kernel_info {
+	const char *name;
+	const char *attributes;    /* CL_KERNEL_ATTRIBUTES */
+	uint32_t traits;           /* enum kernel_trait */
+	uint32_t required_size[3]; /* reqd_work_group_size, or zeroes. */
+	uint64_t local_bytes;      /* The kernel's own __local variables. */
+	uint64_t private_bytes;    /* For one work-item. */
+	uint32_t args_bytes;       /* The size of the argument block. */
+	uint32_t arg_count;
+	struct kernel_arg_info *args;
+};

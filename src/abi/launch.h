@@ -1,0 +1,86 @@
+/*
+ * How the CPU device calls a compiled kernel. Machine code lives only in the disposable cache, so this
+ * may change from one release to the next.
+ *
+ * In the argument block, a buffer is its address, an image the address of a struct kernel_image, a sampler
+ * its KERNEL_SAMPLER_* bits, and a local pointer an offset into the launch's local_bytes. Each takes 8 bytes.
+ */
+#pragma once
+
+#include <stdint.h>
+
+enum {
+	KERNEL_MAX_GROUP_SIZE = 4096,
+	/* Of buffers, local arguments, scratch and program-scope variables: that of long16. */
+	KERNEL_ALIGNMENT = 128,
+};
+
+/*
+ * One printf call of one work-item. Each argument, or each component of a vector, takes one value:
+ * integers zero-extended, floating-point numbers as the bits of a double, pointers as they are.
+ * Returns what printf returns.
+ */
+typedef int kernel_print_fn(void *output, const char *format, const uint64_t *values, uint32_t count);
+
+/* Unused dimensions have size 1 and offset 0. */
+struct kernel_launch {
+	uint64_t global_size[3];
+	uint64_t global_offset[3];
+	uint64_t group_count[3]; /* Rounded up: the last group may be smaller. */
+	uint32_t local_size[3];
+	uint32_t work_dim;
+	uint64_t local_bytes; /* All local arguments, each padded to KERNEL_ALIGNMENT. */
+	void *variables;      /* The program's variable_bytes. */
+	kernel_print_fn *print;
+	void *print_output;
+};
+
+/* What a counting variant adds up. */
+enum kernel_count {
+	KERNEL_COUNT_WORK_ITEMS,
+	KERNEL_COUNT_WORK_GROUPS,
+	KERNEL_COUNT_BARRIERS, /* One for each work-item that reaches one. */
+	KERNEL_COUNT_GLOBAL_LOAD_BYTES,
+	KERNEL_COUNT_GLOBAL_STORE_BYTES,
+	KERNEL_COUNT_LOCAL_LOAD_BYTES,
+	KERNEL_COUNT_LOCAL_STORE_BYTES,
+	KERNEL_COUNT_ATOMICS,
+	KERNEL_COUNT_FLOPS,
+	/* Over all the instructions that ran: the lanes that were active, and the lanes that there were. */
+	KERNEL_COUNT_ACTIVE_LANES,
+	KERNEL_COUNT_ISSUED_LANES,
+	KERNEL_COUNTS,
+};
+
+/*
+ * Runs the work-groups from first_group up to end_group, numbered with dimension 0 fastest. scratch has
+ * kernel_scratch_bytes() and belongs to the calling thread, as does counts, which only a counting variant
+ * touches. The caller provides the default floating-point environment.
+ */
+typedef void kernel_run_fn(const struct kernel_launch *launch, const void *args, void *scratch,
+                           uint64_t counts[KERNEL_COUNTS], uint64_t first_group, uint64_t end_group);
+
+/* The one symbol that the runtime looks up in a kernel's shared object. */
+#define KERNEL_CODE_SYMBOL "chronocl_code"
+
+/* A chunk is the work-items that run together in SIMD lanes: `width` neighbours from each of `rows` rows. */
+struct kernel_code {
+	kernel_run_fn *run;
+	const char *scalar_reason; /* Why the kernel is not vectorised, or NULL if it is. */
+	uint64_t fixed_bytes;      /* Scratch that any launch needs. */
+	uint64_t chunk_bytes;      /* Scratch for each chunk of a group, if chunks wait at barriers. */
+	uint64_t stack_bytes;      /* An upper bound for what run() needs of its caller's stack. */
+	uint32_t width, rows;
+};
+
+static inline uint64_t kernel_scratch_bytes(const struct kernel_code *code,
+                                            const struct kernel_launch *launch)
+{
+	uint64_t bytes = code->fixed_bytes + launch->local_bytes;
+	if (!code->chunk_bytes)
+		return bytes;
+	const uint32_t *size = launch->local_size;
+	uint64_t across = (size[0] + code->width - 1) / code->width;
+	uint64_t down = (size[1] + code->rows - 1) / code->rows;
+	return bytes + across * down * size[2] * code->chunk_bytes;
+}

@@ -1,0 +1,113 @@
+#include "abi/variant.h"
+
+#include "abi/image.h"
+#include "util/macros.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { WIDEST_CHUNK = 64, NARROWEST_CHUNK = 4, MOST_ROWS = 4 };
+
+static uint64_t lowest_bit(uint64_t value)
+{
+	return value & -value;
+}
+
+static uint32_t largest_divisor(uint64_t size, uint32_t limit)
+{
+	if (size <= limit)
+		return size;
+	/* Whole chunks matter more than the last bit of size. */
+	uint32_t step = min_u64(lowest_bit(size | WIDEST_CHUNK), lowest_bit(limit));
+	uint32_t divisor = limit;
+	while (size % divisor)
+		divisor -= step;
+	return divisor;
+}
+
+void launch_choose_local_size(struct kernel_launch *launch, const struct kernel_info *kernel,
+                              unsigned workers)
+{
+	const uint64_t *global = launch->global_size;
+	uint64_t share = global[0] * global[1] * global[2] / (8 * (uint64_t)workers);
+	uint32_t room = kernel->traits & KERNEL_COOPERATES ? 256 : 1024;
+	while (room > WIDEST_CHUNK && room > share)
+		room /= 2;
+	for (int d = 0; d < 3; d++) {
+		launch->local_size[d] = largest_divisor(max_u64(global[d], 1), room);
+		room /= launch->local_size[d];
+	}
+}
+
+static void choose_chunks(struct kernel_variant *variant, const struct kernel_info *kernel,
+                          const struct kernel_launch *launch)
+{
+	uint64_t row = launch->local_size[0];
+	bool narrow = row % WIDEST_CHUNK != 0;
+	if (!(kernel->traits & KERNEL_COOPERATES) && (narrow || !(kernel->traits & KERNEL_SEES_GROUPS))) {
+		variant->flags |= VARIANT_MERGED;
+		row = launch->global_size[0];
+	}
+	variant->max_width = row < NARROWEST_CHUNK ? 1 : WIDEST_CHUNK;
+	variant->max_rows = 1;
+	if (variant->max_width > 1 && (narrow || launch->global_size[0] % WIDEST_CHUNK))
+		variant->flags |= VARIANT_RAGGED;
+}
+
+static uint32_t constant_of(const struct kernel_arg_info *arg, const void *args)
+{
+	uint64_t value;
+	memcpy(&value, (const char *)args + arg->offset, sizeof value);
+	return arg->kind == KERNEL_ARG_SAMPLER ? value
+	                                       : ((const struct kernel_image *)(uintptr_t)value)->format;
+}
+
+void variant_choose(struct kernel_variant *variant, const struct kernel_info *kernel,
+                    const struct kernel_launch *launch, const struct launch_facts *facts)
+{
+	*variant = (struct kernel_variant){ .forced_width = facts->forced_width };
+	choose_chunks(variant, kernel, launch);
+	uint64_t extent = facts->largest_buffer >> 2;
+	for (int d = 0; d < 3; d++)
+		extent |= launch->global_size[d] | launch->global_offset[d];
+	if (extent >> 30)
+		variant->flags |= VARIANT_HUGE;
+	if (facts->counting)
+		variant->flags |= VARIANT_COUNTING;
+	unsigned known = 0;
+	for (uint32_t i = 0; i < kernel->arg_count && known < VARIANT_MAX_CONSTANTS; i++)
+		if (kernel->args[i].kind == KERNEL_ARG_IMAGE || kernel->args[i].kind == KERNEL_ARG_SAMPLER)
+			variant->constants[known++] = constant_of(&kernel->args[i], facts->args);
+}
+
+/* The text is the variant's words in hexadecimal, separated by dots, without trailing zeroes. */
+enum { VARIANT_WORDS = sizeof(struct kernel_variant) / sizeof(uint32_t) };
+
+void variant_format(const struct kernel_variant *variant, char text[VARIANT_TEXT_BYTES])
+{
+	_Static_assert(VARIANT_WORDS * 9 <= VARIANT_TEXT_BYTES, "each word takes up to 9 characters");
+	uint32_t words[VARIANT_WORDS];
+	memcpy(words, variant, sizeof words);
+	int count = VARIANT_WORDS;
+	while (count > 1 && !words[count - 1])
+		count--;
+	for (int i = 0; i < count; i++)
+		text += sprintf(text, i ? ".%x" : "%x", words[i]);
+}
+
+bool variant_parse(struct kernel_variant *variant, const char *text)
+{
+	uint32_t words[VARIANT_WORDS] = { 0 };
+	char *end = NULL;
+	for (int i = 0; i < VARIANT_WORDS; i++, text = end + 1) {
+		words[i] = strtoul(text, &end, 16);
+		if (end == text || *end != '.')
+			break;
+	}
+	memcpy(variant, words, sizeof words);
+	return !*end && is_power_of_two(variant->max_width) && variant->max_width <= WIDEST_CHUNK &&
+	       is_power_of_two(variant->max_rows) && variant->max_rows <= MOST_ROWS &&
+	       (!variant->forced_width ||
+	        (is_power_of_two(variant->forced_width) && variant->forced_width <= WIDEST_CHUNK));
+}

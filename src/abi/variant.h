@@ -1,0 +1,51 @@
+/*
+ * A kernel's machine code is specialised for a class of launches: a variant. The classes are few, so
+ * that a new work-group size seldom needs a new compile. The runtime treats a variant as plain bytes,
+ * to compare, to hash, and to pass to chronocl-cc as text.
+ */
+#pragma once
+
+#include "abi/kernel_info.h"
+#include "abi/launch.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { VARIANT_MAX_CONSTANTS = 16, VARIANT_TEXT_BYTES = 320 };
+
+/* What else the runtime knows about a launch. */
+struct launch_facts {
+	const void *args;        /* The argument block, with its images in place. */
+	uint64_t largest_buffer; /* In bytes; UINT64_MAX if a pointer's extent is unknown. */
+	uint64_t total_bytes;    /* Of all buffer arguments. */
+	uint64_t cache_bytes;    /* Of the last-level cache. */
+	uint32_t forced_width;   /* A power of two up to 64, or 0 to let the compiler choose. */
+	bool counting;           /* Exact counters are on. */
+};
+
+struct kernel_variant {
+	uint32_t flags;     /* enum variant_flag */
+	uint32_t max_width; /* No wider chunk is of use. */
+	uint32_t max_rows;  /* So many rows divide every group. */
+	uint32_t forced_width;
+	/* The formats of the first images and the bits of the first samplers, in argument order. */
+	uint32_t constants[VARIANT_MAX_CONSTANTS];
+};
+
+enum variant_flag {
+	VARIANT_MERGED = 1 << 0,    /* Neighbouring groups run as one, so chunks may span them. */
+	VARIANT_RAGGED = 1 << 1,    /* A row may end within a chunk. */
+	VARIANT_HUGE = 1 << 2,      /* An id may pass 2^31, or a buffer 4 GiB. */
+	VARIANT_STREAMING = 1 << 3, /* The buffers do not fit the caches. */
+	VARIANT_COUNTING = 1 << 4,
+};
+
+/* Picks local_size for a launch that has none, from global_size and work_dim. */
+void launch_choose_local_size(struct kernel_launch *launch, const struct kernel_info *kernel,
+                              unsigned workers);
+
+void variant_choose(struct kernel_variant *variant, const struct kernel_info *kernel,
+                    const struct kernel_launch *launch, const struct launch_facts *facts);
+
+void variant_format(const struct kernel_variant *variant, char text[VARIANT_TEXT_BYTES]);
+bool variant_parse(struct kernel_variant *variant, const char *text);
