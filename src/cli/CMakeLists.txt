@@ -1,0 +1,16 @@
+find_package(OpenCL REQUIRED)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+add_library(chronocl_cli STATIC ${sources})
+target_link_libraries(chronocl_cli PUBLIC chronocl_util OpenCL::OpenCL PkgConfig::JANSSON Threads::Threads m)
+
+file(RELATIVE_PATH bin_to_lib ${CHRONOCL_BIN_DIR} ${CHRONOCL_LIB_DIR})
+file(RELATIVE_PATH bin_to_libexec ${CHRONOCL_BIN_DIR} ${CHRONOCL_LIBEXEC_DIR})
+target_compile_definitions(chronocl_cli PRIVATE BIN_TO_LIB="${bin_to_lib}" BIN_TO_LIBEXEC="${bin_to_libexec}")
+
+add_executable(chronocl_tool main.c)
+target_link_libraries(chronocl_tool PRIVATE chronocl_cli)
+set_target_properties(chronocl_tool PROPERTIES OUTPUT_NAME chronocl RUNTIME_OUTPUT_DIRECTORY ${CHRONOCL_BIN_DIR})
+install(TARGETS chronocl_tool)

@@ -1,0 +1,322 @@
+#include "cli/output.h"
+
+#include "util/json_string.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { PROGRESS_DELAY_NS = 500000000, PROGRESS_PERIOD_NS = 100000000 };
+
+static struct {
+	uint64_t due_ns;
+	bool shown;
+} progress_line;
+
+static void *checked(void *memory)
+{
+	if (memory)
+		return memory;
+	fputs("chronocl: out of memory\n", stderr);
+	exit(EXIT_FAILURE);
+}
+
+static char *format_list(const char *format, va_list arguments)
+{
+	char *text;
+	return checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+void print_message(const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	char *text = format_list(format, arguments);
+	va_end(arguments);
+	progress_end();
+	fflush(stdout);
+	fprintf(stderr, "%schronocl:%s ", style(stderr, STYLE_BOLD), style(stderr, STYLE_PLAIN));
+	print_plain_text(stderr, text);
+	fputc('\n', stderr);
+	free(text);
+}
+
+void *allocate(size_t count, size_t size)
+{
+	return checked(calloc(count ? count : 1, size));
+}
+
+char *format_text(const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	char *text = format_list(format, arguments);
+	va_end(arguments);
+	return text;
+}
+
+void *grow_array(void *items, size_t count, size_t size)
+{
+	if (!count || is_power_of_two(count))
+		items = checked(reallocarray(items, count ? 2 * count : 1, size));
+	memset((char *)items + count * size, 0, size);
+	return items;
+}
+
+static bool is_terminal(FILE *stream)
+{
+	const char *terminal = getenv("TERM");
+	return isatty(fileno(stream)) && !(terminal && !strcmp(terminal, "dumb"));
+}
+
+const char *style(FILE *stream, enum style style)
+{
+	static const char *const sequences[] = {
+		[STYLE_PLAIN] = "\033[0m", [STYLE_BOLD] = "\033[1m",     [STYLE_DIM] = "\033[2m",
+		[STYLE_GOOD] = "\033[32m", [STYLE_WARNING] = "\033[33m", [STYLE_BAD] = "\033[31m",
+	};
+	const char *no_color = getenv("NO_COLOR");
+	return is_terminal(stream) && !(no_color && *no_color) ? sequences[style] : "";
+}
+
+uint64_t monotonic_ns(void)
+{
+	struct timespec now;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
+
+void progress(const char *what, uint64_t done, uint64_t total)
+{
+	uint64_t now = monotonic_ns();
+	if (!progress_line.due_ns)
+		progress_line.due_ns = now + PROGRESS_DELAY_NS;
+	if (now < progress_line.due_ns)
+		return;
+	progress_line.due_ns = now + PROGRESS_PERIOD_NS;
+	if (!total || !is_terminal(stderr))
+		return;
+	fprintf(stderr, "\r\033[K%s: %.0f%%", what, 100.0 * done / total);
+	progress_line.shown = true;
+}
+
+void progress_end(void)
+{
+	if (progress_line.shown)
+		fputs("\r\033[K", stderr);
+	progress_line.due_ns = 0;
+	progress_line.shown = false;
+}
+
+/* Three significant digits, in units that step by a thousand. */
+static struct short_text scaled_text(double value, const char *const units[], size_t count)
+{
+	size_t unit = 0;
+	for (; value >= 999.5 && unit + 1 < count; unit++)
+		value /= 1000;
+	bool whole = value >= 99.95 || (!unit && value == floor(value));
+	struct short_text result;
+	snprintf(result.text, sizeof result.text, "%.*f%s",
+	         whole            ? 0
+	         : value >= 9.995 ? 1
+	                          : 2,
+	         value, units[unit]);
+	return result;
+}
+
+struct short_text duration_text(double ns)
+{
+	static const char *const units[] = { " ns", " us", " ms", " s" };
+	return scaled_text(ns, units, ARRAY_SIZE(units));
+}
+
+struct short_text amount_text(double value)
+{
+	static const char *const units[] = { "", " k", " M", " G", " T", " P" };
+	return scaled_text(value, units, ARRAY_SIZE(units));
+}
+
+struct table_cell {
+	char *text;
+	size_t column;
+};
+
+void table_cell(struct table *table, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	char *text = format_list(format, arguments);
+	va_end(arguments);
+	*APPEND(table->cells, table->count) = (struct table_cell){ text, table->column++ };
+}
+
+void table_cells(struct table *table, const char *cells)
+{
+	do {
+		int length = strcspn(cells, "\t");
+		table_cell(table, "%.*s", length, cells);
+		cells += length;
+	} while (*cells++);
+}
+
+void table_end_row(struct table *table)
+{
+	table->column = 0;
+}
+
+static size_t text_width(const char *text)
+{
+	size_t width = 0;
+	for (; *text; text++)
+		width += (*text & 0xc0) != 0x80;
+	return width;
+}
+
+struct column {
+	size_t width;
+	bool to_right;
+};
+
+static struct column *measure_columns(const struct table *table)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < table->count; i++)
+		count = max_u64(count, table->cells[i].column + 1);
+	struct column *columns = allocate(count, sizeof *columns);
+	for (size_t i = 0; i < table->count; i++) {
+		const char *text = table->cells[i].text;
+		struct column *column = &columns[table->cells[i].column];
+		column->width = max_u64(column->width, text_width(text));
+		column->to_right |= isdigit((unsigned char)text[*text == '+' || *text == '-']) != 0;
+	}
+	return columns;
+}
+
+static bool ends_row(const struct table *table, size_t i)
+{
+	return i + 1 == table->count || !table->cells[i + 1].column;
+}
+
+static void table_clear(struct table *table)
+{
+	for (size_t i = 0; i < table->count; i++)
+		free(table->cells[i].text);
+	free(table->cells);
+	*table = (struct table){ 0 };
+}
+
+void table_print(struct table *table, FILE *stream)
+{
+	struct column *columns = measure_columns(table);
+	const char *after_row = style(stream, STYLE_PLAIN);
+	fputs(table->count ? style(stream, STYLE_BOLD) : "", stream);
+	int gap = 0;
+	for (size_t i = 0; i < table->count; i++) {
+		const struct table_cell *cell = &table->cells[i];
+		int padding = columns[cell->column].width - text_width(cell->text);
+		bool to_right = columns[cell->column].to_right;
+		fprintf(stream, "%*s", gap + (to_right ? padding : 0), "");
+		print_plain_text(stream, cell->text);
+		gap = 2 + (to_right ? 0 : padding);
+		if (ends_row(table, i)) {
+			fprintf(stream, "%s\n", after_row);
+			after_row = "";
+			gap = 0;
+		}
+	}
+	free(columns);
+	table_clear(table);
+}
+
+void table_print_html(struct table *table, FILE *stream)
+{
+	struct column *columns = measure_columns(table);
+	const char *tag = "th";
+	fputs("<table>\n", stream);
+	for (size_t i = 0; i < table->count; i++) {
+		const struct table_cell *cell = &table->cells[i];
+		fprintf(stream, "%s<%s%s>", cell->column ? "" : "<tr>", tag,
+		        columns[cell->column].to_right ? " class=\"figure\"" : "");
+		print_html_text(stream, cell->text);
+		fprintf(stream, "</%s>", tag);
+		if (ends_row(table, i)) {
+			fputs("</tr>\n", stream);
+			tag = "td";
+		}
+	}
+	fputs("</table>\n", stream);
+	free(columns);
+	table_clear(table);
+}
+
+void print_html_text(FILE *stream, const char *text)
+{
+	for (; *text; text++) {
+		if (strchr("<>&\"'", *text))
+			fprintf(stream, "&#%d;", *text);
+		else
+			fputc(*text, stream);
+	}
+}
+
+void print_plain_text(FILE *stream, const char *text)
+{
+	while (*text) {
+		size_t length = 0;
+		while (!iscntrl((unsigned char)text[length]))
+			length++;
+		fwrite(text, 1, length, stream);
+		text += length;
+		if (*text) {
+			fputc('?', stream);
+			text++;
+		}
+	}
+}
+
+json_t *json_text(const char *text)
+{
+	if (!text)
+		return json_null();
+	size_t length = strlen(text);
+	char *quoted = allocate(JSON_STRING_BYTES(length), 1);
+	size_t size = json_string_put(quoted, text, length) - quoted;
+	json_t *string = json_loadb(quoted, size, JSON_DECODE_ANY, NULL);
+	free(quoted);
+	return string;
+}
+
+json_t *json_figure(double value)
+{
+	return isfinite(value) ? json_real(value) : json_null();
+}
+
+void print_json(json_t *value)
+{
+	json_dumpf(checked(value), stdout, JSON_INDENT(2));
+	putchar('\n');
+	json_decref(value);
+}
+
+FILE *output_open(const char *path)
+{
+	FILE *stream = strcmp(path, "-") ? fopen(path, "we") : stdout;
+	if (!stream)
+		print_message("cannot write %s: %s", path, strerror(errno));
+	return stream;
+}
+
+bool output_close(FILE *stream, const char *path)
+{
+	bool written = !fflush(stream) && !ferror(stream);
+	if (stream != stdout)
+		written &= !fclose(stream);
+	else
+		clearerr(stream);
+	return written || fail("cannot write %s: %s", path, strerror(errno));
+}

@@ -1,0 +1,68 @@
+/* What every subcommand needs to talk to its user: messages, colour, progress, tables and JSON. */
+#pragma once
+
+#include "util/macros.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+/* Prints "chronocl: message" on standard error. */
+void print_message(const char *format, ...) PRINTF_LIKE(1, 2);
+/* The same, as an expression that is false. */
+#define fail(...) (print_message(__VA_ARGS__), failed())
+static inline bool failed(void)
+{
+	return false;
+}
+
+/* These end the tool with a message when memory runs out. allocate() zeroes. */
+void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
+char *format_text(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
+/* Makes room for one more item, and zeroes it. The capacity follows from the count. */
+void *grow_array(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+/* Adds a zeroed item to an array that only APPEND has grown, and gives its address. */
+#define APPEND(items, count) ((items) = grow_array(items, count, sizeof *(items)), &(items)[(count)++])
+
+enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_GOOD, STYLE_WARNING, STYLE_BAD };
+/* The escape sequence, or "" unless the stream is a terminal and NO_COLOR is unset. */
+const char *style(FILE *stream, enum style style);
+
+/* One line on standard error, if that is a terminal, once the work has taken half a second. */
+void progress(const char *what, uint64_t done, uint64_t total);
+void progress_end(void);
+uint64_t monotonic_ns(void);
+
+/* Returned by value, so that several fit in one printf. */
+struct short_text {
+	char text[32];
+};
+struct short_text duration_text(double ns);  /* "12.3 ms" */
+struct short_text amount_text(double value); /* "12.3 M" */
+
+/* Starts zeroed. The first row is the heading. Columns that begin with a digit are set to the right. */
+struct table {
+	struct table_cell *cells;
+	size_t count, column;
+};
+void table_cell(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+/* A cell for each part of a text that tabs divide. */
+void table_cells(struct table *table, const char *cells);
+void table_end_row(struct table *table);
+/* Both leave the table empty. */
+void table_print(struct table *table, FILE *stream);
+void table_print_html(struct table *table, FILE *stream);
+
+void print_html_text(FILE *stream, const char *text);
+/* With control characters replaced, so that a name cannot steer the terminal. */
+void print_plain_text(FILE *stream, const char *text);
+
+/* Any bytes as a JSON string, and NULL as null. */
+json_t *json_text(const char *text);
+/* null unless the value is finite. */
+json_t *json_figure(double value);
+/* Prints the value on standard output and releases it. */
+void print_json(json_t *value);
+
+/* These say what went wrong. "-" is standard output. */
+FILE *output_open(const char *path);
+bool output_close(FILE *stream, const char *path);
