@@ -1,0 +1,46 @@
+/* Runs a compiler as a process, on files in memory, unless the cache has its result. */
+#pragma once
+
+#include "util/bytes.h"
+#include "util/file.h"
+#include "util/hash.h"
+
+#include <CL/cl.h>
+
+/* Starts zeroed. The caller frees text.data, which has no terminator. */
+struct build_log {
+	struct byte_writer text;
+	bool ran_tool; /* As opposed to finding everything in the cache. */
+};
+
+/* For the command line. What the tool prints, on either stream, is its log. */
+#define TOOL_OUTPUT "/dev/fd/3"
+#define TOOL_DEPENDENCIES "/dev/fd/4" /* Records as abi/compiler.h describes them. */
+
+/* Starts zeroed but for name and home. A failed allocation is reported by tool_run(). */
+struct tool {
+	const char *name;
+	enum { TOOL_IN_LIBEXEC, TOOL_ON_PATH } home;
+	struct digest key; /* Add whatever besides the tool, arguments and inputs decides the result. */
+	bool uncached;
+	struct byte_writer arguments; /* Strings, end to end. */
+	struct byte_writer inputs;    /* An array of struct span. */
+};
+
+void tool_add_argument(struct tool *tool, const char *argument);
+/* The list ends with NULL. */
+void tool_add_arguments(struct tool *tool, const char *const *arguments);
+/* Adds the name of a file with these contents, which must last until tool_run(). */
+void tool_add_input(struct tool *tool, struct span contents);
+
+/*
+ * Consumes the tool, leaving in its key the name of the cache entry. Appends to the log what the tool
+ * printed and, unless it succeeded or gave its own reasons with status 1, what became of it.
+ * Returns CL_BUILD_PROGRAM_FAILURE for any failure but CL_OUT_OF_HOST_MEMORY.
+ */
+cl_int tool_run(struct tool *tool, struct blob *output, struct build_log *log);
+
+bool tool_is_installed(const struct tool *tool);
+
+/* Appends one line to a build log. */
+void log_error(struct build_log *log, const char *format, ...) __attribute__((format(printf, 2, 3)));
