@@ -1,0 +1,35 @@
+/*
+ * What all clEnqueue* calls share. An entry point calls enqueue_check(), checks its own arguments, and
+ * ends with one of the other functions.
+ */
+#pragma once
+
+#include "core/queue.h"
+
+struct enqueue {
+	cl_command_type type;
+	cl_bool blocking;
+	cl_uint wait_count;
+	const cl_event *wait_list;
+	cl_event *event;
+	struct queue *queue; /* Set by enqueue_check(). */
+};
+
+#define ENQUEUE(type, blocking, wait_count, wait_list, event) \
+	((struct enqueue){ (type), (blocking), (wait_count), (wait_list), (event), NULL })
+
+/* Checks the queue and the wait list. */
+cl_int enqueue_check(struct enqueue *call, cl_command_queue queue);
+
+/* Checks that mem, which is NULL for a bad handle, belongs to the queue's context. */
+cl_int enqueue_check_mem(const struct enqueue *call, const struct mem *mem);
+
+/* Takes the command, even on failure. NULL stands for one that could not be allocated. */
+cl_int enqueue_command(const struct enqueue *call, struct command *command);
+
+cl_int enqueue_nothing(const struct enqueue *call);
+/* These two keep the surfaces' memory objects alive. */
+cl_int enqueue_copy(const struct enqueue *call, const struct copy *copy);
+cl_int enqueue_fill(const struct enqueue *call, const struct fill *fill);
+/* Checks the flags against mem's, and records the mapping of `address`, which lies in mem. */
+cl_int enqueue_map(const struct enqueue *call, struct mem *mem, cl_map_flags flags, void *address);

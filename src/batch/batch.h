@@ -1,0 +1,36 @@
+/* A batch buffer under construction. It remembers an overflow, so emitters return nothing. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+struct batch {
+	uint32_t *dwords;
+	size_t used, capacity; /* In dwords. */
+	bool overflowed;
+	/* Gen9 needs a stalling PIPE_CONTROL ahead of each one that writes to memory. */
+	bool stalls_before_writes;
+};
+
+static inline void batch_append(struct batch *batch, const uint32_t *dwords, size_t count)
+{
+	if (count > batch->capacity - batch->used) {
+		batch->overflowed = true;
+		return;
+	}
+	memcpy(batch->dwords + batch->used, dwords, count * sizeof *dwords);
+	batch->used += count;
+}
+
+/* Forgets what was emitted since `used` had this value. */
+static inline void batch_rewind(struct batch *batch, size_t used)
+{
+	batch->used = used;
+	batch->overflowed = false;
+}
+
+/* Writes a line for each packet, with its fields by name. The dwords may be anything. */
+void batch_print(FILE *out, const uint32_t *dwords, size_t count);

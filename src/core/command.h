@@ -1,0 +1,65 @@
+/* One enqueued piece of work. It lives from the enqueue call until its batch ends. */
+#pragma once
+
+#include "core/event.h"
+#include "core/transfer.h"
+#include "util/list.h"
+
+enum command_kind {
+	COMMAND_NOTHING, /* Markers, barriers, maps and migrations: only their place in the order matters. */
+	COMMAND_COPY,    /* The payload is a struct copy. */
+	COMMAND_FILL,    /* The payload is a struct fill. */
+	COMMAND_KERNEL,  /* The payload is the device's own. */
+	COMMAND_CALL,    /* The work is hooks->call, on a host thread. */
+};
+
+struct command;
+
+/* Each is optional. */
+struct command_hooks {
+	void (*call)(struct command *);
+	/* The work has run, and the event is about to complete. An error fails the event. */
+	cl_int (*finish)(struct command *);
+	/* Lets go of what the payload holds, whether or not the command ran or was even enqueued. */
+	void (*release)(struct command *);
+};
+
+struct command {
+	struct list link;
+	const struct command_hooks *hooks;
+	struct event *event; /* NULL if nobody can wait for it. */
+	cl_command_type type;
+	cl_int error; /* Set, it fails without running. */
+	enum command_kind kind : 8;
+	bool pooled : 1;
+	bool follows_all : 1; /* Waits for every earlier command of its queue. */
+	bool is_barrier : 1;  /* Every later command waits for it. */
+	bool behind_barrier : 1;
+	struct wait_set *waits; /* The events that it still waits for, or NULL. */
+	uint64_t queued_ns;
+	_Alignas(16) char payload[];
+};
+
+/* The payload is not initialised. hooks may be NULL. Returns NULL if out of memory. */
+struct command *command_create(struct queue *queue, enum command_kind kind, const struct command_hooks *hooks,
+                               size_t payload_bytes);
+
+/* For a command that will not be enqueued after all. */
+void command_discard(struct command *command);
+
+static inline void *command_payload(const struct command *command)
+{
+	return (void *)command->payload;
+}
+
+/* A queue's spare commands. */
+struct command_pool {
+	struct lock lock;
+	unsigned count;
+	struct list *spare; /* Chained by next. */
+};
+
+void command_release_payload(struct command *command);
+/* Takes back commands whose payloads are released. */
+void command_pool_return(struct command_pool *pool, struct command *const *commands, unsigned count);
+void command_pool_fini(struct command_pool *pool);

@@ -1,0 +1,84 @@
+/* A device is data (struct device_info) and an engine (struct device_ops). Nothing above asks which it has.
+ */
+#pragma once
+
+#include "core/clock.h"
+#include "core/device_info.h"
+#include "core/object.h"
+
+struct command;
+struct device;
+struct mem;
+struct program_ops;
+struct queue;
+
+enum {
+	MAX_ROOT_DEVICES = 4,
+	/* From device_ops.emit: the command does not fit in what is left of this batch. */
+	BATCH_FULL = 1,
+};
+
+/*
+ * A queue has one batch, which one thread at a time fills and executes inside queue_run(). So the last
+ * four operations need no lock for what belongs to the queue. No lock of the core's is held in any.
+ */
+struct device_ops {
+	/*
+	 * Optional pair. All memory objects live in host memory; these make one, never a sub-buffer, visible
+	 * to the device and may set mem->attachments[device->index]. On failure mem is unchanged.
+	 */
+	cl_int (*mem_attach)(struct device *, struct mem *);
+	void (*mem_detach)(struct device *, struct mem *);
+
+	/* Sets queue->batch, records, records_address and, if it likes, engine. Cleans up if it fails. */
+	cl_int (*queue_init)(struct queue *);
+	/* The queue is idle. This may run on any thread, the one that returns from queue_run() included. */
+	void (*queue_fini)(struct queue *);
+
+	/* Has some thread call queue_run() soon, once. Cannot fail, and does not wait. */
+	void (*schedule)(struct queue *);
+	/* Optional. Cancels schedule() if no thread has begun and the calling one is fit to run the queue. */
+	bool (*reclaim)(struct queue *);
+
+	/* Optional. Whether the core should run this copy, fill or call itself, between two batches. */
+	bool (*runs_on_host)(const struct command *);
+	/* Optional. The batch is empty again: forgets the last one's state, and emits the preamble. */
+	void (*begin)(struct queue *);
+	/*
+	 * Appends the packets that do the command's work; the queue adds stamps and flushes. On BATCH_FULL or
+	 * an overflow the queue drops those packets and tries again in the next batch. An error fails the
+	 * command.
+	 */
+	cl_int (*emit)(struct queue *, struct command *);
+	/*
+	 * Runs the batch and returns when the device has done with it. Meanwhile it calls queue_retire()
+	 * whenever the sequence number may have moved. An error fails the commands that have not retired.
+	 */
+	cl_int (*execute)(struct queue *);
+
+	/* In a forked child: starts afresh, without the parent's threads. If NULL, the child loses the
+	 * device. */
+	void (*after_fork)(struct device *);
+};
+
+struct device {
+	struct object base;
+	const struct device_ops *ops;
+	const struct program_ops *program_ops;
+	struct device_clock *clock;
+	struct device *parent; /* NULL for a root device. */
+	unsigned index;        /* Of its root device in the platform. */
+	struct device_info info;
+};
+
+static inline struct device *device_from_handle(cl_device_id handle)
+{
+	return object_from_handle(handle, OBJECT_DEVICE);
+}
+
+static inline struct device *device_root(struct device *device)
+{
+	while (device->parent)
+		device = device->parent;
+	return device;
+}

@@ -1,0 +1,96 @@
+#include "core/object.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Arbitrary, so that stray memory seldom passes for an object. */
+unsigned object_epoch = 0xc1c10000;
+
+/*
+ * The memory of the objects destroyed last. The loader reads a handle before we can check it, so this is
+ * what turns a second release, or a use just after the last one, into an error code.
+ */
+static _Atomic(struct object *) graveyard[256];
+static atomic_uint burials;
+
+void object_init(struct object *object, enum object_type type)
+{
+	*object = (struct object){
+		.dispatch = &icd_dispatch, .tag = object_epoch + type, .api_refs = 1, .refs = 1
+	};
+}
+
+void *object_create(size_t bytes, enum object_type type, void (*destroy)(struct object *))
+{
+	/* Not calloc, which bypasses glibc's per-thread cache. */
+	struct object *object = malloc(bytes);
+	if (!object)
+		return NULL;
+	memset(object + 1, 0, bytes - sizeof *object);
+	object_init(object, type);
+	object->destroy = destroy;
+	return object;
+}
+
+void object_destroy(struct object *object)
+{
+	object->tag = OBJECT_DEAD;
+	if (object->destroy)
+		object->destroy(object);
+	unsigned grave = atomic_fetch_add_explicit(&burials, 1, memory_order_relaxed) % ARRAY_SIZE(graveyard);
+	free(atomic_exchange(&graveyard[grave], object));
+}
+
+void objects_after_fork(void)
+{
+	object_epoch += OBJECT_TYPES;
+}
+
+cl_int invalid_handle(enum object_type type)
+{
+#define REFUSAL(code, noun) { code, #code, noun }
+	static const struct {
+		cl_int code;
+		const char *code_name, *noun;
+	} refusals[OBJECT_TYPES] = {
+		[OBJECT_PLATFORM] = REFUSAL(CL_INVALID_PLATFORM, "platform"),
+		[OBJECT_DEVICE] = REFUSAL(CL_INVALID_DEVICE, "device"),
+		[OBJECT_CONTEXT] = REFUSAL(CL_INVALID_CONTEXT, "context"),
+		[OBJECT_QUEUE] = REFUSAL(CL_INVALID_COMMAND_QUEUE, "command queue"),
+		[OBJECT_EVENT] = REFUSAL(CL_INVALID_EVENT, "event"),
+		[OBJECT_MEM] = REFUSAL(CL_INVALID_MEM_OBJECT, "memory object"),
+		[OBJECT_SAMPLER] = REFUSAL(CL_INVALID_SAMPLER, "sampler"),
+		[OBJECT_PROGRAM] = REFUSAL(CL_INVALID_PROGRAM, "program"),
+		[OBJECT_KERNEL] = REFUSAL(CL_INVALID_KERNEL, "kernel"),
+	};
+#undef REFUSAL
+	debug_explain(refusals[type].code_name,
+	              "the %s is null, released, of another kind, or from before a fork",
+	              refusals[type].noun);
+	return refusals[type].code;
+}
+
+cl_int object_retain(void *handle, enum object_type type)
+{
+	struct object *object = object_from_handle(handle, type);
+	if (!object)
+		return invalid_handle(type);
+	object_ref(object);
+	atomic_fetch_add_explicit(&object->api_refs, 1, memory_order_relaxed);
+	return CL_SUCCESS;
+}
+
+cl_int object_release(void *handle, enum object_type type)
+{
+	struct object *object = object_from_handle(handle, type);
+	if (!object)
+		return invalid_handle(type);
+	/* One release too many must not take a reference that is the runtime's. */
+	unsigned count = atomic_load_explicit(&object->api_refs, memory_order_relaxed);
+	do {
+		if (!count)
+			return invalid_handle(type);
+	} while (!atomic_compare_exchange_weak(&object->api_refs, &count, count - 1));
+	object_unref(object);
+	return CL_SUCCESS;
+}

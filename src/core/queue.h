@@ -1,0 +1,81 @@
+/*
+ * A command's way through its queue:
+ *
+ *   blocked --(its events and barriers are done)--> ready --(queue_run)--> batch --(queue_retire)--> done
+ *
+ * Ready commands run one after another, in the order in which they became ready. queue.c has the first
+ * half of the way, and queue_run.c the second.
+ */
+#pragma once
+
+#include "batch/batch.h"
+#include "core/command.h"
+
+enum { BATCH_MAX_COMMANDS = 128 };
+
+/* What the device writes for one command. */
+struct record {
+	uint64_t start_ticks, end_ticks;
+};
+
+/* Device-visible. The Nth command of the batch owns the Nth record until it retires. */
+struct records {
+	_Atomic uint64_t sequence; /* How many of the queue's commands the device has finished. */
+	struct record of[BATCH_MAX_COMMANDS];
+};
+
+/* The commands of the current batch. */
+struct flight {
+	unsigned taken;    /* From the ready list. */
+	unsigned emitted;  /* Of those, the ones in the batch. */
+	unsigned retired;  /* Of those, the ones that are done. */
+	uint64_t sequence; /* records->sequence before the first. */
+	uint64_t submit_ns, last_end_ns;
+	struct command *commands[BATCH_MAX_COMMANDS];
+};
+
+struct queue {
+	struct object base;
+	struct context *context;
+	struct device *device;
+	_Atomic cl_command_queue_properties properties;
+	cl_queue_properties property_list[5];
+	size_t property_count; /* With the terminator; 0 if the application gave none. */
+	void *engine;          /* The driver's own. */
+
+	struct command_pool pool;
+	struct lock lock; /* For the next four, and the commands on the lists. */
+	struct list blocked, ready;
+	size_t blocked_barriers;
+	bool scheduled; /* A thread is in queue_run(), or will be. That thread owns a reference. */
+
+	/* The rest belongs to the thread in queue_run(). */
+	char gap[CACHE_LINE_BYTES];
+	struct batch batch;
+	struct records *records;
+	uint64_t records_address; /* As the device sees it. */
+	struct flight flight;
+};
+
+static inline struct queue *queue_from_handle(cl_command_queue handle)
+{
+	return object_from_handle(handle, OBJECT_QUEUE);
+}
+
+cl_int queue_create(struct context *context, struct device *device, cl_command_queue_properties properties,
+                    struct queue **queue);
+
+/* Takes the command, unless it fails for lack of memory. The events are valid. */
+cl_int queue_add(struct queue *queue, struct command *command, const cl_event *wait_list, cl_uint wait_count);
+
+/* Waits for every command enqueued so far. */
+cl_int queue_finish(struct queue *queue);
+
+/*
+ * For drivers, in answer to schedule(): runs ready commands until there are none, or until `goal`, which
+ * may be NULL, has finished. The queue may be gone when this returns.
+ */
+void queue_run(struct queue *queue, struct event *goal);
+
+/* For drivers, inside execute(): completes the commands that the sequence number has passed. */
+void queue_retire(struct queue *queue);

@@ -1,0 +1,24 @@
+/*
+ * Work that the CPU device can spread over its threads: so many units, in any order. The payload of a
+ * COMMAND_KERNEL starts with a job.
+ */
+#pragma once
+
+#include "abi/launch.h"
+
+#include <stddef.h>
+
+/* What a thread lends to the job that it works on. */
+struct cpu_worker {
+	void *scratch; /* The job's scratch_bytes, aligned to KERNEL_ALIGNMENT. */
+	uint64_t counts[KERNEL_COUNTS];
+};
+
+struct cpu_job {
+	/* Runs the units from first up to end, in the default floating-point environment. */
+	void (*run)(const struct cpu_job *job, struct cpu_worker *worker, uint64_t first, uint64_t end);
+	uint64_t units;
+	uint64_t grain; /* Parts start at multiples of this. 0 means 1. */
+	/* If these cannot be had, the command fails with CL_OUT_OF_RESOURCES. */
+	uint64_t scratch_bytes, stack_bytes;
+};

@@ -1,0 +1,42 @@
+/*
+ * A mutex of four bytes that starts zeroed and needs no destructor, so every object can have one and a
+ * forked child can reset it. It spins briefly before it sleeps.
+ */
+#pragma once
+
+#include <stdatomic.h>
+
+enum { CACHE_LINE_BYTES = 64 };
+enum lock_state { LOCK_FREE, LOCK_HELD, LOCK_WANTED };
+
+struct lock {
+	atomic_int state;
+};
+
+/* Sleeps if *word is still `expected`. May return early. */
+void futex_wait(atomic_int *word, int expected);
+void futex_wake(atomic_int *word, int count);
+
+void lock_acquire_contended(struct lock *lock);
+
+static inline void cpu_relax(void)
+{
+#if defined(__x86_64__)
+	__builtin_ia32_pause();
+#elif defined(__aarch64__)
+	__asm__ volatile("yield");
+#endif
+}
+
+static inline void lock_acquire(struct lock *lock)
+{
+	int expected = LOCK_FREE;
+	if (!atomic_compare_exchange_strong(&lock->state, &expected, LOCK_HELD))
+		lock_acquire_contended(lock);
+}
+
+static inline void lock_release(struct lock *lock)
+{
+	if (atomic_exchange(&lock->state, LOCK_FREE) == LOCK_WANTED)
+		futex_wake(&lock->state, 1);
+}
