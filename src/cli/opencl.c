@@ -1,6 +1,7 @@
 #include "cli/opencl.h"
 
 #include "cli/output.h"
+#include "util/cl_status.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -98,48 +99,9 @@ uint64_t device_number(cl_device_id device, cl_device_info name)
 	return size == sizeof value.narrow ? value.narrow : value.wide;
 }
 
-const char *error_name(cl_int error)
-{
-#define NAMED(code) [-(code)] = #code
-	static const char *const names[] = {
-		NAMED(CL_DEVICE_NOT_FOUND),
-		NAMED(CL_DEVICE_NOT_AVAILABLE),
-		NAMED(CL_COMPILER_NOT_AVAILABLE),
-		NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE),
-		NAMED(CL_OUT_OF_RESOURCES),
-		NAMED(CL_OUT_OF_HOST_MEMORY),
-		NAMED(CL_PROFILING_INFO_NOT_AVAILABLE),
-		NAMED(CL_BUILD_PROGRAM_FAILURE),
-		NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
-		NAMED(CL_DEVICE_PARTITION_FAILED),
-		NAMED(CL_INVALID_VALUE),
-		NAMED(CL_INVALID_DEVICE),
-		NAMED(CL_INVALID_BUILD_OPTIONS),
-		NAMED(CL_INVALID_PROGRAM_EXECUTABLE),
-		NAMED(CL_INVALID_KERNEL_NAME),
-		NAMED(CL_INVALID_ARG_VALUE),
-		NAMED(CL_INVALID_ARG_SIZE),
-		NAMED(CL_INVALID_KERNEL_ARGS),
-		NAMED(CL_INVALID_WORK_DIMENSION),
-		NAMED(CL_INVALID_WORK_GROUP_SIZE),
-		NAMED(CL_INVALID_WORK_ITEM_SIZE),
-		NAMED(CL_INVALID_GLOBAL_OFFSET),
-		NAMED(CL_INVALID_OPERATION),
-		NAMED(CL_INVALID_BUFFER_SIZE),
-		NAMED(CL_INVALID_GLOBAL_WORK_SIZE),
-		NAMED(CL_INVALID_DEVICE_PARTITION_COUNT),
-	};
-#undef NAMED
-	if (error < 0 && error > -(int)ARRAY_SIZE(names) && names[-error])
-		return names[-error];
-	static char number[32];
-	snprintf(number, sizeof number, "OpenCL error %d", error);
-	return number;
-}
-
 bool succeeded(cl_int error, const char *action)
 {
-	return !error || fail("cannot %s: %s", action, error_name(error));
+	return !error || fail("cannot %s: %s", action, cl_status_name(error));
 }
 
 static void print_build_log(cl_program program)

@@ -22,7 +22,6 @@ char *device_text(cl_device_id device, cl_device_info name);
 /* Any query whose answer is an integer or a bit field. */
 uint64_t device_number(cl_device_id device, cl_device_info name);
 
-const char *error_name(cl_int error);
 /* True for CL_SUCCESS; otherwise says "cannot <action>: CL_...". */
 bool succeeded(cl_int error, const char *action);
 

@@ -1,0 +1,87 @@
+/*
+ * The stored form of a trace, which the library writes and the tool reads and merges: a JSON array of Chrome
+ * trace events, one to a line. docs/traces.md describes it. Keys and kinds may be added; changing the
+ * meaning of one needs a new TRACE_VERSION.
+ */
+#pragma once
+
+#include "util/json_string.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+	TRACE_VERSION = 1,
+	/* Longer texts are cut. */
+	TRACE_MAX_TEXT = 1024,
+	TRACE_MAX_COUNTER_NAME = 128,
+	TRACE_MAX_COUNTERS = 64,
+	TRACE_MAX_RECORD_BYTES = 8 * JSON_STRING_BYTES(TRACE_MAX_TEXT) +
+	                         TRACE_MAX_COUNTERS * (JSON_STRING_BYTES(TRACE_MAX_COUNTER_NAME) + 24),
+	/* Queues are shown as threads, with numbers that no real thread has. */
+	TRACE_FIRST_QUEUE_TRACK = 1 << 23,
+};
+
+enum trace_kind {
+	TRACE_PROCESS, /* Starts the records of one process. */
+	TRACE_EXIT,    /* The process ended in good order. */
+	TRACE_RUN,     /* The whole life of a command that the tool started. */
+	TRACE_QUEUE,
+	TRACE_PEAKS,
+	TRACE_HOST_CALL,
+	TRACE_BUILD,
+	TRACE_KERNEL,
+	TRACE_TRANSFER,
+	TRACE_SYNC,
+	TRACE_KINDS,
+};
+
+static inline bool trace_is_command(enum trace_kind kind)
+{
+	return kind == TRACE_KERNEL || kind == TRACE_TRANSFER || kind == TRACE_SYNC;
+}
+
+struct trace_counter {
+	const char *name;
+	uint64_t value;
+};
+
+/* Members that are zero are not stored. */
+struct trace_record {
+	enum trace_kind kind;
+	const char *name;
+	int64_t pid, track;
+	int64_t start_ns, duration_ns; /* The start counts from the process's origin. */
+	int64_t flow;                  /* Joins a command to the call that enqueued it. */
+
+	const char *label;  /* Of a process or queue. */
+	const char *device; /* Short, as in "cpu.1". */
+	const char *model;  /* CL_DEVICE_NAME */
+	const char *scalar_reason;
+	int64_t version, origin_unix_ns;
+	int64_t queued_ns, submit_ns; /* How long before the start. */
+	int64_t bytes, status, cached;
+	int64_t flops_per_second, bytes_per_second;
+	const struct trace_counter *counters;
+	size_t counter_count;
+};
+
+struct trace_kind_info {
+	const char *category;
+	char phase;
+	const char *name; /* Where the Chrome format fixes it. */
+};
+extern const struct trace_kind_info trace_kinds[TRACE_KINDS];
+
+/* A member of the record that is stored under "args". */
+struct trace_argument {
+	const char *key;
+	size_t offset;
+	bool is_text;
+};
+enum { TRACE_ARGUMENTS = 13 };
+extern const struct trace_argument trace_arguments[TRACE_ARGUMENTS];
+
+/* Writes one JSON object of at most TRACE_MAX_RECORD_BYTES, whatever the locale, and returns its end. */
+char *trace_record_put(char *out, const struct trace_record *record);
