@@ -58,6 +58,7 @@ endfunction()
 # A sanitizer's tree builds only the programs that carry its label.
 add_custom_target(asan_tests)
 add_custom_target(tsan_tests)
+add_custom_target(fuzz_tests)
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list IN LISTS lists)
