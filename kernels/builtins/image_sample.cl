@@ -1,0 +1,118 @@
+/*
+ * Addressing and filtering. Where the specification leaves an access outside the image undefined, a read
+ * gives the border colour and a write does nothing.
+ */
+#include "image.h"
+
+HELPER uint addressing(uint sampler)
+{
+	return sampler & KERNEL_SAMPLER_ADDRESS_MASK;
+}
+
+HELPER int3 size_of(image_ref image)
+{
+	return (int3)(image->width, image->height, image->depth);
+}
+
+HELPER bool contains(image_ref image, int axes, int3 at)
+{
+	int3 inside = as_uint3(at) < as_uint3(size_of(image));
+	return (inside.x != 0) & ((axes < 2) | (inside.y != 0)) & ((axes < 3) | (inside.z != 0));
+}
+
+HELPER int3 position_of(int axes, int3 at, int layer)
+{
+	return (int3)(at.x, axes < 2 ? 0 : at.y, axes < 3 ? layer : at.z);
+}
+
+uint4 __chronocl_read_at(image_ref image, uint sampler, int axes, int3 at, int layer)
+{
+	bool has_border = addressing(sampler) == KERNEL_SAMPLER_ADDRESS_NONE ||
+	                  addressing(sampler) == KERNEL_SAMPLER_ADDRESS_CLAMP;
+	bool inside = !has_border | contains(image, axes, at);
+	if (!has_border)
+		at = __builtin_elementwise_min(__builtin_elementwise_max(at, (int3)0), size_of(image) - 1);
+	return __chronocl_load_texel(image, position_of(axes, at, layer), inside);
+}
+
+void __chronocl_write_at(image_ref image, int axes, int3 at, int layer, uint4 colour)
+{
+	if (contains(image, axes, at) & ((uint)layer < (uint)image->layers))
+		__chronocl_store_texel(image, position_of(axes, at, layer), colour);
+}
+
+HELPER float3 in_texels(float3 at, float3 size, uint sampler)
+{
+	if (!(sampler & KERNEL_SAMPLER_NORMALIZED))
+		return at;
+	if (addressing(sampler) == KERNEL_SAMPLER_ADDRESS_REPEAT)
+		at -= __builtin_elementwise_floor(at);
+	else if (addressing(sampler) == KERNEL_SAMPLER_ADDRESS_MIRRORED_REPEAT)
+		at = __builtin_elementwise_abs(at - 2 * __builtin_elementwise_rint(0.5f * at));
+	return at * size;
+}
+
+/* Everything far outside the image reads alike, so it is brought near enough for an int. */
+HELPER int3 to_index(float3 whole)
+{
+	whole = AT_LEAST(whole, -2);
+	return __builtin_convertvector(AT_MOST(whole, 0x1p30f), int3);
+}
+
+/* For an index at most one texel outside the image. */
+HELPER int3 wrap(int3 index, int3 size, uint sampler)
+{
+	if (addressing(sampler) != KERNEL_SAMPLER_ADDRESS_REPEAT)
+		return index;
+	return index < 0 ? size - 1 : index >= size ? 0 : index;
+}
+
+/* The corners of the box of texels around a point, and the point's distance from the low corner. */
+struct box {
+	int3 low, high;
+	float3 share;
+};
+
+HELPER float4 blend(float4 low, float4 high, float share)
+{
+#pragma OPENCL FP_CONTRACT ON
+	return low * (1 - share) + high * share;
+}
+
+HELPER float4 filter_row(image_ref image, uint sampler, int axes, struct box box, int y, int z, int layer)
+{
+	uint4 low = __chronocl_read_at(image, sampler, axes, (int3)(box.low.x, y, z), layer);
+	uint4 high = __chronocl_read_at(image, sampler, axes, (int3)(box.high.x, y, z), layer);
+	return blend(as_float4(low), as_float4(high), box.share.x);
+}
+
+HELPER float4 filter_slice(image_ref image, uint sampler, int axes, struct box box, int z, int layer)
+{
+	float4 low = filter_row(image, sampler, axes, box, box.low.y, z, layer);
+	if (axes < 2)
+		return low;
+	return blend(low, filter_row(image, sampler, axes, box, box.high.y, z, layer), box.share.y);
+}
+
+HELPER float4 filter_box(image_ref image, uint sampler, int axes, struct box box, int layer)
+{
+	float4 low = filter_slice(image, sampler, axes, box, box.low.z, layer);
+	if (axes < 3)
+		return low;
+	return blend(low, filter_slice(image, sampler, axes, box, box.high.z, layer), box.share.z);
+}
+
+uint4 __chronocl_sample(image_ref image, uint sampler, int axes, float3 at, int layer)
+{
+	int3 size = size_of(image);
+	at = in_texels(at, __builtin_convertvector(size, float3), sampler);
+	if (!(sampler & KERNEL_SAMPLER_LINEAR)) {
+		int3 nearest = wrap(to_index(__builtin_elementwise_floor(at)), size, sampler);
+		return __chronocl_read_at(image, sampler, axes, nearest, layer);
+	}
+	at -= 0.5f;
+	float3 whole = __builtin_elementwise_floor(at);
+	int3 low = to_index(whole);
+	struct box box = { wrap(low, size, sampler), wrap(low + 1, size, sampler), at - whole };
+	return as_uint4(filter_box(image, sampler, axes, box, layer));
+}

@@ -1,0 +1,3 @@
+/* Exports the builtins that the rest of the library inlines. */
+#define PRIMITIVE BUILTIN
+#include "primitives.h"

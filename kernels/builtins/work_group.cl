@@ -1,0 +1,55 @@
+/* Fences, votes, and the shape of sub-groups. A work-group is exactly one sub-group. */
+#include "work_group.h"
+
+/* Only other threads can tell whether a fence is there, and only a sequential one costs time on x86-64. */
+BUILTIN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order, memory_scope scope)
+{
+	if (flags == CLK_LOCAL_MEM_FENCE || order == memory_order_relaxed)
+		return;
+	if (order == memory_order_seq_cst &&
+	    (scope == memory_scope_device || scope == memory_scope_all_devices))
+		__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	else
+		__atomic_thread_fence(__ATOMIC_ACQ_REL);
+}
+
+#define OLD_FENCE(name, order)                                                 \
+	BUILTIN void name(cl_mem_fence_flags flags)                            \
+	{                                                                      \
+		atomic_work_item_fence(flags, order, memory_scope_work_group); \
+	}
+OLD_FENCE(mem_fence, memory_order_acq_rel)
+OLD_FENCE(read_mem_fence, memory_order_acquire)
+OLD_FENCE(write_mem_fence, memory_order_release)
+
+/* Each work-item has made its share of the copies by the time it gets here. */
+BUILTIN void wait_group_events(UNUSED int count, UNUSED struct event **events)
+{
+	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+}
+
+#define VOTES(group)                                       \
+	BUILTIN int group##_reduce_max(int);               \
+	BUILTIN int group##_any(int predicate)             \
+	{                                                  \
+		return group##_reduce_max(predicate != 0); \
+	}                                                  \
+	BUILTIN int group##_all(int predicate)             \
+	{                                                  \
+		return !group##_any(!predicate);           \
+	}
+VOTES(work_group)
+VOTES(sub_group)
+
+#define QUERY(name, value)      \
+	BUILTIN uint name(void) \
+	{                       \
+		return value;   \
+	}
+QUERY(get_sub_group_size, group_size())
+QUERY(get_max_sub_group_size,
+      get_enqueued_local_size(0) * get_enqueued_local_size(1) * get_enqueued_local_size(2))
+QUERY(get_num_sub_groups, 1)
+QUERY(get_enqueued_num_sub_groups, 1)
+QUERY(get_sub_group_id, 0)
+QUERY(get_sub_group_local_id, get_local_linear_id())

@@ -1,0 +1,20 @@
+/* The work-group, as chronocl-cc presents it. One thread runs all of a group's work-items. */
+#pragma once
+
+#include "base.h"
+
+struct event;
+
+BUILTIN size_t get_enqueued_local_size(uint dimension) __attribute__((const));
+BUILTIN size_t get_local_linear_id(void) __attribute__((const));
+BUILTIN size_t get_local_size(uint dimension) __attribute__((const));
+BUILTIN cl_mem_fence_flags get_fence(void *) __attribute__((const));
+BUILTIN void barrier(cl_mem_fence_flags);
+
+/* Has 8 bytes for each work-item of the largest group, and 128 more. */
+local void *__chronocl_group_scratch(void);
+
+HELPER size_t group_size(void)
+{
+	return get_local_size(0) * get_local_size(1) * get_local_size(2);
+}
