@@ -6,10 +6,9 @@
  */
 #pragma once
 
+#include "core/opencl.h"
 #include "util/bytes.h"
 #include "util/span.h"
-
-#include <CL/cl.h>
 
 struct binary {
 	cl_program_binary_type type;

@@ -282,10 +282,10 @@ static bool publish(struct digest key, struct span contents)
 	return false;
 }
 
-void cache_store(struct digest key, const struct cache_entry *entry)
+bool cache_store(struct digest key, const struct cache_entry *entry)
 {
 	if (!make_directory() || !dependencies_hold(entry->dependencies))
-		return;
+		return false;
 	const struct span parts[] = { entry->output, entry->log, entry->dependencies };
 	struct byte_writer file = { 0 };
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
@@ -296,8 +296,10 @@ void cache_store(struct digest key, const struct cache_entry *entry)
 	write_u64(&file, key.high);
 	write_u64(&file, hash64(file.data, file.size));
 	uint64_t blocks = divide_up(file.size, BLOCK_BYTES);
-	if (!file.failed && blocks <= cache.cap_blocks / 2 &&
-	    publish(key, (struct span){ file.data, file.size }))
-		account(blocks);
+	bool stored = !file.failed && blocks <= cache.cap_blocks / 2 &&
+	              publish(key, (struct span){ file.data, file.size });
 	free(file.data);
+	if (stored)
+		account(blocks);
+	return stored;
 }

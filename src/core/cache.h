@@ -17,7 +17,7 @@ struct cache_entry {
 
 /* Finds an intact entry whose dependencies still hold. It points into *file, which the caller frees. */
 bool cache_load(struct digest key, struct cache_entry *entry, struct blob *file);
-void cache_store(struct digest key, const struct cache_entry *entry);
+bool cache_store(struct digest key, const struct cache_entry *entry);
 
 /* An entry's file starts with its output, so a shared object can be loaded from where it lies. */
 bool cache_path(struct digest key, char path[PATH_MAX]);

@@ -2,6 +2,7 @@
 
 #include "core/callback.h"
 #include "core/device.h"
+#include "util/lock.h"
 
 struct context {
 	struct object base;
@@ -11,6 +12,8 @@ struct context {
 	void *notify_data;
 	struct destructor_stack destructors;
 	cl_ulong max_mem_alloc_size; /* The largest of its devices'. */
+	struct lock svm_lock;
+	void *svm_tree; /* Its SVM allocations, for tsearch(). */
 	cl_uint device_count;
 	struct device *devices[]; /* No two are the same. */
 };

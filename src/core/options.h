@@ -1,7 +1,8 @@
 /* Build options, split and checked. */
 #pragma once
 
-#include <CL/cl.h>
+#include "core/opencl.h"
+
 #include <stdbool.h>
 
 enum build_step { STEP_BUILD, STEP_COMPILE, STEP_LINK };

@@ -6,6 +6,9 @@
 #include "core/tool.h"
 
 struct device;
+struct kernel_launch;
+struct launch;
+struct queue;
 
 struct header {
 	const char *name;
@@ -57,4 +60,14 @@ struct program_ops {
 	/* No kernel or launch of it remains. */
 	void (*unload)(struct executable *);
 	struct kernel_limits (*kernel_limits)(const struct executable *, uint32_t kernel_index);
+
+	/* The rest is the hot path of an enqueue. This sets range->local_size, to divisors of global_size. */
+	void (*choose_local_size)(const struct queue *, const struct launch *, struct kernel_launch *range);
+	/* Readies a valid launch, in launch->engine. If that takes a compiler, a failure is told in the log.
+	 */
+	cl_int (*prepare)(struct queue *, struct launch *, struct build_log *);
+	/* Optional. The launch has run, and its event is about to complete. An error fails the event. */
+	cl_int (*finish)(struct launch *);
+	/* Optional. Undoes a successful prepare(), whether or not the launch ran. */
+	void (*release)(struct launch *);
 };

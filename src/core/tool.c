@@ -184,7 +184,7 @@ static cl_int judge(const struct process *process, struct process_result result,
 	return starved ? CL_OUT_OF_HOST_MEMORY : CL_BUILD_PROGRAM_FAILURE;
 }
 
-static cl_int run_process(const struct tool *tool, const struct process *process, struct blob *output,
+static cl_int run_process(struct tool *tool, const struct process *process, struct blob *output,
                           struct build_log *log)
 {
 	log->ran_tool = true;
@@ -197,15 +197,15 @@ static cl_int run_process(const struct tool *tool, const struct process *process
 	              file_read(process->files[FILE_OUTPUT], SIZE_MAX, output)))
 		err = CL_OUT_OF_HOST_MEMORY;
 	if (!err && !tool->uncached)
-		cache_store(tool->key, &(struct cache_entry){ blob_span(*output), blob_span(printed),
-		                                              blob_span(dependencies) });
+		tool->in_cache =
+			cache_store(tool->key, &(struct cache_entry){ blob_span(*output), blob_span(printed),
+		                                                      blob_span(dependencies) });
 	free(printed.data);
 	free(dependencies.data);
 	return err;
 }
 
-static cl_int run_afresh(const struct tool *tool, const char *path, struct blob *output,
-                         struct build_log *log)
+static cl_int run_afresh(struct tool *tool, const char *path, struct blob *output, struct build_log *log)
 {
 	unsigned count = FILE_FIRST_INPUT + input_count(tool), opened = 0;
 	int *files = calloc(count, sizeof *files);
@@ -248,6 +248,7 @@ static cl_int run_or_recall(struct tool *tool, struct blob *output, struct build
 	if (tool->uncached || !cache_load(tool->key, &entry, &file))
 		return run_afresh(tool, path, output, log);
 	write_bytes(&log->text, entry.log.data, entry.log.size);
+	tool->in_cache = true;
 	*output = (struct blob){ file.data, entry.output.size };
 	return CL_SUCCESS;
 }

@@ -1,11 +1,10 @@
 /* Runs a compiler as a process, on files in memory, unless the cache has its result. */
 #pragma once
 
+#include "core/opencl.h"
 #include "util/bytes.h"
 #include "util/file.h"
 #include "util/hash.h"
-
-#include <CL/cl.h>
 
 /* Starts zeroed. The caller frees text.data, which has no terminator. */
 struct build_log {
@@ -23,6 +22,7 @@ struct tool {
 	enum { TOOL_IN_LIBEXEC, TOOL_ON_PATH } home;
 	struct digest key; /* Add whatever besides the tool, arguments and inputs decides the result. */
 	bool uncached;
+	bool in_cache;                /* After tool_run(): the entry for key holds the output. */
 	struct byte_writer arguments; /* Strings, end to end. */
 	struct byte_writer inputs;    /* An array of struct span. */
 };
@@ -34,7 +34,7 @@ void tool_add_arguments(struct tool *tool, const char *const *arguments);
 void tool_add_input(struct tool *tool, struct span contents);
 
 /*
- * Consumes the tool, leaving in its key the name of the cache entry. Appends to the log what the tool
+ * Frees the arguments and inputs. Appends to the log what the tool
  * printed and, unless it succeeded or gave its own reasons with status 1, what became of it.
  * Returns CL_BUILD_PROGRAM_FAILURE for any failure but CL_OUT_OF_HOST_MEMORY.
  */

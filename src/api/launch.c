@@ -1,0 +1,217 @@
+#include "core/launch.h"
+
+#include "api/enqueue.h"
+#include "metrics/trace.h"
+
+struct ndrange {
+	cl_uint dimensions;
+	const size_t *offset, *global_size, *local_size;
+};
+
+static cl_int set_global_range(struct kernel_launch *range, struct ndrange given)
+{
+	if (given.dimensions < 1 || given.dimensions > 3)
+		return api_error(CL_INVALID_WORK_DIMENSION, "%u dimensions are not 1, 2 or 3",
+		                 given.dimensions);
+	*range = (struct kernel_launch){ .global_size = { 1, 1, 1 }, .work_dim = given.dimensions };
+	uint64_t items = 1, end;
+	for (cl_uint d = 0; d < given.dimensions; d++) {
+		range->global_size[d] = given.global_size ? given.global_size[d] : 0;
+		range->global_offset[d] = given.offset ? given.offset[d] : 0;
+		if (__builtin_mul_overflow(items, range->global_size[d], &items))
+			return api_error(CL_INVALID_GLOBAL_WORK_SIZE,
+			                 "the number of work-items overflows size_t");
+		if (__builtin_add_overflow(range->global_size[d], range->global_offset[d], &end))
+			return api_error(CL_INVALID_GLOBAL_OFFSET,
+			                 "offset plus size overflows in dimension %u", d);
+	}
+	return CL_SUCCESS;
+}
+
+static bool is_empty(const struct kernel_launch *range)
+{
+	return !range->global_size[0] || !range->global_size[1] || !range->global_size[2];
+}
+
+static cl_int set_local_size(struct kernel_launch *range, const size_t *given,
+                             const struct kernel_version *version, const struct device_info *device)
+{
+	const uint32_t *required = version->info->required_size;
+	if (!given && !required[0])
+		return CL_SUCCESS;
+	bool must_divide = !(version->info->traits & KERNEL_ALLOWS_NON_UNIFORM) ||
+	                   !device->non_uniform_work_group_support;
+	uint64_t items = 1;
+	for (cl_uint d = 0; d < 3; d++) {
+		size_t size = d >= range->work_dim ? 1 : given ? given[d] : required[d];
+		if (required[0] && size != required[d])
+			return api_error(CL_INVALID_WORK_GROUP_SIZE,
+			                 "%s requires a local size of %u in dimension %u",
+			                 version->info->name, required[d], d);
+		if (size > device->max_work_item_sizes[d])
+			return api_error(CL_INVALID_WORK_ITEM_SIZE, "local size %zu is over the limit of %zu",
+			                 size, device->max_work_item_sizes[d]);
+		if (!size || (must_divide && size > 1 && range->global_size[d] % size))
+			return api_error(CL_INVALID_WORK_GROUP_SIZE,
+			                 "local size %zu does not divide global size %zu", size,
+			                 (size_t)range->global_size[d]);
+		range->local_size[d] = size;
+		items *= size;
+	}
+	if (items > version->limits.group_size)
+		return api_error(CL_INVALID_WORK_GROUP_SIZE,
+		                 "a group of %zu work-items is over the limit of %zu", (size_t)items,
+		                 version->limits.group_size);
+	return CL_SUCCESS;
+}
+
+static cl_int refuse_unset_argument(const struct kernel *kernel)
+{
+	uint32_t index = 0;
+	while (kernel->is_set[index])
+		index++;
+	return api_error(CL_INVALID_KERNEL_ARGS, "argument %u of %s has not been set", index,
+	                 kernel->info->name);
+}
+
+static cl_int enqueue_kernel(struct enqueue *call, cl_command_queue queue, cl_kernel handle,
+                             struct ndrange given)
+{
+	cl_int err = enqueue_check(call, queue);
+	if (err)
+		return err;
+	const struct kernel *kernel = kernel_from_handle(handle);
+	if (!kernel)
+		return invalid_handle(OBJECT_KERNEL);
+	struct program *program = kernel->program;
+	if (program->context != call->queue->context)
+		return api_error(CL_INVALID_CONTEXT, "the kernel and the queue have different contexts");
+	struct build *build = program_find_build(program, call->queue->device);
+	if (!build || !build_executable(build))
+		return api_error(CL_INVALID_PROGRAM_EXECUTABLE,
+		                 "the program was not built for the queue's device");
+	if (kernel->unset_count)
+		return refuse_unset_argument(kernel);
+	struct kernel_launch range;
+	err = set_global_range(&range, given);
+	if (err)
+		return err;
+	if (is_empty(&range))
+		return enqueue_nothing(call);
+	err = set_local_size(&range, given.local_size, &kernel->versions[build - program->builds],
+	                     &call->queue->device->info);
+	struct command *command = NULL;
+	if (!err)
+		err = launch_create(call->queue, kernel, build, &range, &command);
+	return err ? err : enqueue_command(call, command);
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
+                              const size_t *global_work_offset, const size_t *global_work_size,
+                              const size_t *local_work_size, cl_uint num_events_in_wait_list,
+                              const cl_event *event_wait_list, cl_event *event)
+{
+	TRACE_CALL();
+	struct enqueue call =
+		ENQUEUE(CL_COMMAND_NDRANGE_KERNEL, false, num_events_in_wait_list, event_wait_list, event);
+	return enqueue_kernel(
+		&call, command_queue, kernel,
+		(struct ndrange){ work_dim, global_work_offset, global_work_size, local_work_size });
+}
+
+cl_int clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel, cl_uint num_events_in_wait_list,
+                     const cl_event *event_wait_list, cl_event *event)
+{
+	TRACE_CALL();
+	static const size_t one = 1;
+	struct enqueue call =
+		ENQUEUE(CL_COMMAND_TASK, false, num_events_in_wait_list, event_wait_list, event);
+	return enqueue_kernel(&call, command_queue, kernel, (struct ndrange){ 1, NULL, &one, &one });
+}
+
+/* The argument block comes first, for its alignment, and the memory objects after it. */
+struct native_kernel {
+	void(CL_CALLBACK *function)(void *);
+	size_t args_bytes; /* Rounded up for the pointers that follow. */
+	cl_uint mem_count;
+	_Alignas(16) char args[];
+};
+
+static struct mem **native_mems(struct native_kernel *native)
+{
+	return (struct mem **)(native->args + native->args_bytes);
+}
+
+static void call_native(struct command *command)
+{
+	struct native_kernel *native = command_payload(command);
+	native->function(native->args_bytes ? native->args : NULL);
+}
+
+static void release_native(struct command *command)
+{
+	struct native_kernel *native = command_payload(command);
+	for (cl_uint i = 0; i < native->mem_count; i++)
+		object_unref(&native_mems(native)[i]->base);
+}
+
+static cl_int check_native_arguments(const struct enqueue *call, struct span args, cl_uint mem_count,
+                                     const cl_mem *mems, const void **places)
+{
+	if (!args.data != !args.size || !mems != !mem_count || !places != !mem_count)
+		return api_error(CL_INVALID_VALUE, "a list is null and has a length, or the reverse");
+	if (args.size > SIZE_MAX / 2)
+		return out_of_memory();
+	for (cl_uint i = 0; i < mem_count; i++) {
+		size_t offset = (uintptr_t)places[i] - (uintptr_t)args.data;
+		if (args.size < sizeof(void *) || offset > args.size - sizeof(void *))
+			return api_error(CL_INVALID_VALUE, "the place of buffer %u is outside the arguments",
+			                 i);
+		cl_int err = enqueue_check_mem(call, buffer_from_handle(mems[i]));
+		if (err)
+			return err;
+	}
+	return CL_SUCCESS;
+}
+
+cl_int clEnqueueNativeKernel(cl_command_queue command_queue, void(CL_CALLBACK *user_func)(void *), void *args,
+                             size_t cb_args, cl_uint num_mem_objects, const cl_mem *mem_list,
+                             const void **args_mem_loc, cl_uint num_events_in_wait_list,
+                             const cl_event *event_wait_list, cl_event *event)
+{
+	TRACE_CALL();
+	static const struct command_hooks hooks = { .call = call_native, .release = release_native };
+	struct enqueue call =
+		ENQUEUE(CL_COMMAND_NATIVE_KERNEL, false, num_events_in_wait_list, event_wait_list, event);
+	cl_int err = enqueue_check(&call, command_queue);
+	if (err)
+		return err;
+	if (!(call.queue->device->info.execution_capabilities & CL_EXEC_NATIVE_KERNEL))
+		return api_error(CL_INVALID_OPERATION, "the device runs no native kernels");
+	if (!user_func)
+		return api_error(CL_INVALID_VALUE, "the function is null");
+	err = check_native_arguments(&call, (struct span){ args, cb_args }, num_mem_objects, mem_list,
+	                             args_mem_loc);
+	if (err)
+		return err;
+	size_t args_bytes = align_up(cb_args, sizeof(struct mem *));
+	struct command *command = command_create(call.queue, COMMAND_CALL, &hooks,
+	                                         sizeof(struct native_kernel) + args_bytes +
+	                                                 num_mem_objects * sizeof(struct mem *));
+	if (!command)
+		return out_of_memory();
+	struct native_kernel *native = command_payload(command);
+	*native = (struct native_kernel){ .function = user_func,
+		                          .args_bytes = args_bytes,
+		                          .mem_count = num_mem_objects };
+	if (args)
+		memcpy(native->args, args, cb_args);
+	for (cl_uint i = 0; i < num_mem_objects; i++) {
+		struct mem *mem = (struct mem *)mem_list[i];
+		object_ref(&mem->base);
+		native_mems(native)[i] = mem;
+		memcpy(native->args + ((const char *)args_mem_loc[i] - (const char *)args), &mem->data,
+		       sizeof mem->data);
+	}
+	return enqueue_command(&call, command);
+}

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/mem.h"
+#include "core/program.h"
+
+/* A kernel on one of its program's devices. */
+struct kernel_version {
+	const struct kernel_info *info; /* NULL if the program has no executable for the device. */
+	struct kernel_limits limits;
+};
+
+/*
+ * Arguments are kept as a launch holds them, so an enqueue copies them in one piece. The kernel holds no
+ * reference to their objects: a buffer must end, and call its destructors, when the application says so.
+ */
+struct kernel {
+	struct object base;
+	struct program *program;
+	const struct kernel_info *info; /* Of any version: they have the same arguments. */
+	char *arguments;                /* The argument block, in which a local pointer is still its size. */
+	struct mem **mems;              /* Straight after the block: one for each argument, or NULL. */
+	bool *is_set;
+	uint32_t unset_count;
+	bool reaches_svm;                 /* Through pointers other than its arguments. */
+	struct kernel_version versions[]; /* In the order of program->builds. */
+};
+
+static inline struct kernel *kernel_from_handle(cl_kernel handle)
+{
+	return object_from_handle(handle, OBJECT_KERNEL);
+}
+
+static inline size_t kernel_argument_bytes(const struct kernel_info *info)
+{
+	return info->args_bytes + info->arg_count * sizeof(struct mem *);
+}
+
+static inline uint64_t argument_word(const char *block, const struct kernel_arg_info *arg)
+{
+	uint64_t word;
+	memcpy(&word, block + arg->offset, sizeof word);
+	return word;
+}
+
+/* The caller holds the program's lock. */
+cl_int kernel_create(struct program *program, const char *name, struct kernel **kernel);
+cl_int kernel_clone(const struct kernel *source, struct kernel **clone);
+
+/* value has the argument's size in the block. */
+void kernel_set_argument(struct kernel *kernel, uint32_t index, const void *value, struct mem *mem);
+
+/* CL_KERNEL_LOCAL_MEM_SIZE, which saturates. */
+uint64_t kernel_local_bytes(const struct kernel *kernel, const struct kernel_info *version);

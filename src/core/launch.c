@@ -1,0 +1,115 @@
+#include "core/launch.h"
+
+#include "core/queue.h"
+
+#include <stdlib.h>
+
+static cl_int finish_launch(struct command *command)
+{
+	struct launch *launch = command_launch(command);
+	return launch->code->ops->finish ? launch->code->ops->finish(launch) : CL_SUCCESS;
+}
+
+static void release_launch(struct command *command)
+{
+	struct launch *launch = command_launch(command);
+	if (launch->prepared && launch->code->ops->release)
+		launch->code->ops->release(launch);
+	struct mem **mems = launch_mems(launch);
+	for (uint32_t i = 0; i < launch->info->arg_count; i++)
+		if (mems[i])
+			object_unref(&mems[i]->base);
+	code_unref(launch->code);
+}
+
+static const struct command_hooks launch_hooks = { .finish = finish_launch, .release = release_launch };
+
+static cl_int check_arguments(const struct kernel *kernel, const struct kernel_info *info,
+                              const struct device *device)
+{
+	for (uint32_t i = 0; i < info->arg_count; i++)
+		if (kernel->mems[i] && !mem_from_handle((cl_mem)kernel->mems[i]))
+			return api_error(CL_INVALID_MEM_OBJECT, "argument %u of %s has been released", i,
+			                 info->name);
+	uint64_t local_bytes = kernel_local_bytes(kernel, info);
+	if (local_bytes > device->info.local_mem_size)
+		return api_error(CL_OUT_OF_RESOURCES,
+		                 "%s needs %zu bytes of local memory, and the device has %zu", info->name,
+		                 (size_t)local_bytes, (size_t)device->info.local_mem_size);
+	return CL_SUCCESS;
+}
+
+/* Takes the references, and turns the sizes of local arguments into offsets. */
+static void bind_arguments(struct launch *launch, const struct kernel *kernel)
+{
+	const struct kernel_info *info = launch->info;
+	memcpy(launch->arguments, kernel->arguments, kernel_argument_bytes(info));
+	for (uint32_t i = 0; i < info->arg_count; i++) {
+		const struct kernel_arg_info *arg = &info->args[i];
+		if (kernel->mems[i]) {
+			object_ref(&kernel->mems[i]->base);
+		} else if (arg->kind == KERNEL_ARG_LOCAL) {
+			memcpy(launch->arguments + arg->offset, &launch->range.local_bytes, sizeof(uint64_t));
+			launch->range.local_bytes +=
+				align_up(argument_word(kernel->arguments, arg), KERNEL_ALIGNMENT);
+		} else if (arg->kind == KERNEL_ARG_GLOBAL || arg->kind == KERNEL_ARG_CONSTANT) {
+			launch->reaches_svm |= argument_word(kernel->arguments, arg) != 0;
+		}
+	}
+}
+
+static cl_int prepare(struct queue *queue, struct launch *launch, struct program *program,
+                      struct build *build)
+{
+	const struct program_ops *ops = launch->code->ops;
+	struct kernel_launch *range = &launch->range;
+	if (!range->local_size[0])
+		ops->choose_local_size(queue, launch, range);
+	for (int d = 0; d < 3; d++)
+		range->group_count[d] = range->local_size[d] == 1
+		                                ? range->global_size[d]
+		                                : divide_up(range->global_size[d], range->local_size[d]);
+	struct build_log log = { 0 };
+	cl_int err = ops->prepare(queue, launch, &log);
+	launch->prepared = !err;
+	if (log.text.data) {
+		program_extend_log(program, build, &log);
+		write_string(&log.text, "");
+		if (err && !log.text.failed)
+			context_notify(program->context, (const char *)log.text.data);
+		free(log.text.data);
+	}
+	if (err == CL_BUILD_PROGRAM_FAILURE)
+		return api_error(CL_OUT_OF_RESOURCES, "%s has no machine code; the build log says why",
+		                 launch->info->name);
+	return err;
+}
+
+cl_int launch_create(struct queue *queue, const struct kernel *kernel, struct build *build,
+                     const struct kernel_launch *range, struct command **created)
+{
+	const struct kernel_info *info = kernel->versions[build - kernel->program->builds].info;
+	cl_int err = check_arguments(kernel, info, queue->device);
+	if (err)
+		return err;
+	struct command *command =
+		command_create(queue, COMMAND_KERNEL, &launch_hooks,
+	                       offsetof(struct launch, arguments) + kernel_argument_bytes(info));
+	if (!command)
+		return out_of_memory();
+	struct launch *launch = command_launch(command);
+	code_ref(build->code);
+	launch->code = build->code;
+	launch->info = info;
+	launch->scalar_reason = NULL;
+	launch->counting = false;
+	launch->reaches_svm = kernel->reaches_svm;
+	launch->range = *range;
+	bind_arguments(launch, kernel);
+	err = prepare(queue, launch, kernel->program, build);
+	if (err)
+		command_discard(command);
+	else
+		*created = command;
+	return err;
+}

@@ -1,0 +1,44 @@
+/* The payload of a COMMAND_KERNEL, on every device: a kernel's range and arguments as they were enqueued. */
+#pragma once
+
+#include "abi/launch.h"
+#include "core/command.h"
+#include "core/kernel.h"
+
+enum { LAUNCH_ENGINE_BYTES = 48 };
+
+struct launch {
+	_Alignas(16) char engine[LAUNCH_ENGINE_BYTES]; /* The device's own; see program_ops.prepare. */
+	struct code *code;
+	const struct kernel_info *info; /* One of code->executable->kernels. */
+	const char *scalar_reason;      /* From prepare(): why the kernel is not vectorised, or NULL. */
+	bool counting;                  /* Exact counters are on. */
+	bool reaches_svm;               /* It may use memory that belongs to none of its memory objects. */
+	bool prepared;
+	struct kernel_launch range; /* The core sets all up to local_bytes. */
+	/* The argument block of abi/launch.h, with host addresses. launch_mems() follows it. */
+	char arguments[];
+};
+
+static inline struct launch *command_launch(const struct command *command)
+{
+	return command_payload(command);
+}
+
+/* For each argument its buffer or image, or NULL. The launch holds a reference to each. */
+static inline struct mem **launch_mems(const struct launch *launch)
+{
+	return (struct mem **)(launch->arguments + launch->info->args_bytes);
+}
+
+static inline uint32_t launch_kernel_index(const struct launch *launch)
+{
+	return launch->info - launch->code->executable->kernels;
+}
+
+/*
+ * Makes the command, for a build that has an executable and a kernel whose arguments are all set. The
+ * range has valid sizes and offsets, and a local size of zeroes if the device is to choose one.
+ */
+cl_int launch_create(struct queue *queue, const struct kernel *kernel, struct build *build,
+                     const struct kernel_launch *range, struct command **command);

@@ -1,0 +1,123 @@
+#include "cpu/machine_code.h"
+
+#include "core/cache.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#ifdef __x86_64__
+#include <sys/platform/x86.h>
+
+/* From the C library's copy, because a virtual machine traps each CPUID instruction. */
+static void add_processor(struct digest *key)
+{
+	const struct cpuid_feature *first = __x86_get_cpuid_feature_leaf(CPUID_INDEX_1);
+	digest_add(key, &first->cpuid_array[cpuid_register_index_eax],
+	           sizeof(unsigned)); /* Family and model. */
+	for (unsigned leaf = CPUID_INDEX_1; leaf <= CPUID_INDEX_7_ECX_1; leaf++)
+		digest_add(key, __x86_get_cpuid_feature_leaf(leaf)->active_array, sizeof first->active_array);
+}
+#else
+#include <sys/auxv.h>
+
+static void add_processor(struct digest *key)
+{
+	const unsigned long features[] = { getauxval(AT_HWCAP), getauxval(AT_HWCAP2) };
+	digest_add(key, features, sizeof features);
+}
+#endif
+
+/*
+ * dlopen() takes a name that it has seen for the library that it loaded then, and descriptor numbers come
+ * round again. So each load spells its path differently, in a binary number of slashes and dots. The
+ * process is named by its id, since to a debugger "self" would be the debugger.
+ */
+static void name_descriptor(int fd, char path[PATH_MAX])
+{
+	static atomic_ulong loads;
+	char process[24] = "";
+	path += sprintf(path, "/proc/%s/fd",
+	                readlink("/proc/self", process, sizeof process - 1) > 0 ? process : "self");
+	for (unsigned long number = ++loads; number; number /= 2)
+		path = stpcpy(path, number % 2 ? "/." : "/");
+	sprintf(path, "/%d", fd);
+}
+
+static void *open_from_memory(const char *name, struct span object, struct build_log *log)
+{
+	char path[PATH_MAX];
+	snprintf(path, NAME_MAX / 2, "%s", name);
+	int fd = file_in_memory(path, object);
+	if (fd < 0) {
+		log_error(log, "cannot make a file for the code of %s: %s", name, strerrordesc_np(errno));
+		return NULL;
+	}
+	name_descriptor(fd, path);
+	void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+	if (!library)
+		log_error(log, "cannot load the code of %s: %s", name, dlerror());
+	close(fd);
+	return library;
+}
+
+/* A real file is best, because profilers and debuggers look there for symbols. */
+static void *open_from_cache(struct digest key)
+{
+	char path[PATH_MAX];
+	void *library = cache_path(key, path) ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
+	if (!library)
+		dlerror(); /* Leaves no error for the host to find. */
+	return library;
+}
+
+static cl_int compile(struct tool *tool, struct span module, const char *kernel_name,
+                      const struct kernel_variant *variant, struct blob *object, struct build_log *log)
+{
+	char text[VARIANT_TEXT_BYTES];
+	variant_format(variant, text);
+	tool_add_arguments(
+		tool, (const char *[]){ "-o", TOOL_OUTPUT, "--name", kernel_name, "--variant", text, NULL });
+	const char *target = getenv("CHRONOCL_CPU_TARGET");
+	if (target && *target)
+		tool_add_arguments(tool, (const char *[]){ "--target", target, NULL });
+	add_processor(&tool->key);
+	tool_add_input(tool, module);
+	return tool_run(tool, object, log);
+}
+
+cl_int machine_code_load(struct span module, const char *kernel_name, const struct kernel_variant *variant,
+                         bool explain, struct machine_code **loaded, struct build_log *log)
+{
+	struct tool tool = CPU_COMPILER;
+	tool_add_arguments(&tool, (const char *[]){ "kernel", explain ? "--explain" : NULL, NULL });
+	struct blob object;
+	cl_int err = compile(&tool, module, kernel_name, variant, &object, log);
+	if (err)
+		return err;
+	void *library = tool.in_cache ? open_from_cache(tool.key) : NULL;
+	if (!library)
+		library = open_from_memory(kernel_name, blob_span(object), log);
+	free(object.data);
+	if (!library)
+		return CL_BUILD_PROGRAM_FAILURE;
+	const struct kernel_code *code = dlsym(library, KERNEL_CODE_SYMBOL);
+	*loaded = code ? malloc(sizeof **loaded) : NULL;
+	if (!*loaded) {
+		dlclose(library);
+		log_error(log, "the code of %s %s", kernel_name,
+		          code ? "does not fit in memory" : "has no entry point");
+		return code ? CL_OUT_OF_HOST_MEMORY : CL_BUILD_PROGRAM_FAILURE;
+	}
+	**loaded = (struct machine_code){ .code = code, .variant = *variant, .library = library };
+	return CL_SUCCESS;
+}
+
+void machine_code_unload(struct machine_code *machine_code)
+{
+	dlclose(machine_code->library);
+	free(machine_code);
+}
