@@ -28,7 +28,7 @@ cl_int enqueue_check_mem(const struct enqueue *call, const struct mem *mem);
 cl_int enqueue_command(const struct enqueue *call, struct command *command);
 
 cl_int enqueue_nothing(const struct enqueue *call);
-/* These two keep the surfaces' memory objects alive. */
+/* These two keep the surfaces' memory objects alive. An empty extent makes a command that does nothing. */
 cl_int enqueue_copy(const struct enqueue *call, const struct copy *copy);
 cl_int enqueue_fill(const struct enqueue *call, const struct fill *fill);
 /* Checks the flags against mem's, and records the mapping of `address`, which lies in mem. */

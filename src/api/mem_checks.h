@@ -12,6 +12,7 @@ cl_int inherit_mem_flags(cl_mem_flags *flags, const struct mem *parent);
 /* No property is defined, so the list must be NULL or empty. */
 cl_int check_mem_properties(const cl_mem_properties *properties);
 
+cl_int check_buffer_range(const struct mem *buffer, size_t offset, size_t size);
 cl_int check_host_may_read(const struct mem *mem);
 cl_int check_host_may_write(const struct mem *mem);
 cl_int check_map_flags(cl_map_flags flags);

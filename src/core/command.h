@@ -27,16 +27,16 @@ struct command_hooks {
 struct command {
 	struct list link;
 	const struct command_hooks *hooks;
-	struct event *event; /* NULL if nobody can wait for it. */
-	cl_command_type type;
-	cl_int error; /* Set, it fails without running. */
+	struct event *event;  /* NULL if nobody can wait for it. */
+	cl_command_type type; /* 0 for the marker that clFinish waits on. */
+	cl_int error;         /* Set, it fails without running. */
 	enum command_kind kind : 8;
 	bool pooled : 1;
 	bool follows_all : 1; /* Waits for every earlier command of its queue. */
 	bool is_barrier : 1;  /* Every later command waits for it. */
 	bool behind_barrier : 1;
 	struct wait_set *waits; /* The events that it still waits for, or NULL. */
-	uint64_t queued_ns;
+	uint64_t queued_ns;     /* 0 if nobody will read its stamps. */
 	_Alignas(16) char payload[];
 };
 
@@ -51,6 +51,12 @@ static inline void *command_payload(const struct command *command)
 {
 	return (void *)command->payload;
 }
+
+/* What a copy or a fill writes; 0 for the other kinds. */
+size_t command_bytes(const struct command *command);
+
+/* Makes a call, or does a part of a copy or a fill as copy_run() does, on the calling thread. */
+void command_run_on_host(struct command *command, size_t first, size_t end, bool streaming);
 
 /* A queue's spare commands. */
 struct command_pool {

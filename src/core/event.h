@@ -25,7 +25,7 @@ struct event {
 	struct event_watcher *watchers;
 	struct event_callback *callbacks;
 	/* Under the queue's lock: its command is in line to run, so later ones there need not watch it. */
-	bool in_line;
+	atomic_bool in_line;
 	bool profiled;
 	uint64_t stamps_ns[STAMPS]; /* Valid once it is complete. */
 };

@@ -73,7 +73,7 @@ struct mem_request {
 };
 
 /* The request is valid. */
-cl_int mem_create(struct context *context, const struct mem_request *request, struct mem **mem);
+cl_int mem_create(struct context *context, const struct mem_request *request, struct mem **result);
 
 /* Open mappings. An address may be mapped many times. */
 cl_int mem_add_mapping(struct mem *mem, void *address);

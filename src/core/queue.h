@@ -11,26 +11,28 @@
 #include "batch/batch.h"
 #include "core/command.h"
 
-enum { BATCH_MAX_COMMANDS = 128 };
+enum {
+	BATCH_MAX_COMMANDS = 128,
+	QUEUE_PROPERTIES = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE,
+};
 
 /* What the device writes for one command. */
 struct record {
 	uint64_t start_ticks, end_ticks;
 };
 
-/* Device-visible. The Nth command of the batch owns the Nth record until it retires. */
+/* Device-visible. The Nth command of the flight owns the Nth record until it retires. */
 struct records {
-	_Atomic uint64_t sequence; /* How many of the queue's commands the device has finished. */
+	_Atomic uint64_t sequence; /* Of the last command that the device finished. */
 	struct record of[BATCH_MAX_COMMANDS];
 };
 
-/* The commands of the current batch. */
+/* The commands taken from the ready list together. As a rule they make one batch. */
 struct flight {
-	unsigned taken;    /* From the ready list. */
-	unsigned emitted;  /* Of those, the ones in the batch. */
-	unsigned retired;  /* Of those, the ones that are done. */
-	uint64_t sequence; /* records->sequence before the first. */
-	uint64_t submit_ns, last_end_ns;
+	unsigned taken, emitted, retired; /* Each counts from the first command. */
+	uint64_t sequence;                /* Of the command before the first. */
+	uint64_t submit_ns;               /* 0 until a command with stamps is submitted. */
+	uint64_t last_stamp_ns;
 	struct command *commands[BATCH_MAX_COMMANDS];
 };
 
@@ -49,6 +51,8 @@ struct queue {
 	size_t blocked_barriers;
 	bool scheduled; /* A thread is in queue_run(), or will be. That thread owns a reference. */
 
+	atomic_int unreported_error; /* Of a command that had no event to carry it. */
+
 	/* The rest belongs to the thread in queue_run(). */
 	char gap[CACHE_LINE_BYTES];
 	struct batch batch;
@@ -63,7 +67,7 @@ static inline struct queue *queue_from_handle(cl_command_queue handle)
 }
 
 cl_int queue_create(struct context *context, struct device *device, cl_command_queue_properties properties,
-                    struct queue **queue);
+                    struct queue **result);
 
 /* Takes the command, unless it fails for lack of memory. The events are valid. */
 cl_int queue_add(struct queue *queue, struct command *command, const cl_event *wait_list, cl_uint wait_count);

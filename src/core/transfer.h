@@ -40,5 +40,11 @@ static inline size_t extent_bytes(struct extent extent)
 void copy_run(const struct copy *copy, size_t first, size_t end, bool streaming);
 void fill_run(const struct fill *fill, size_t first, size_t end, bool streaming);
 
+/* The bytes from the first that a transfer touches to the end of the last. */
+size_t surface_span(const struct surface *surface, struct extent extent);
+
+/* Makes the extent one row, if on both surfaces each row follows the last without a gap. */
+void join_rows(struct extent *extent, struct surface *a, struct surface *b);
+
 /* Whether the copy would write a byte that it also reads. */
 bool copy_overlaps(const struct copy *copy);

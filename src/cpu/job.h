@@ -6,6 +6,7 @@
 
 #include "abi/launch.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* What a thread lends to the job that it works on. */
@@ -22,3 +23,9 @@ struct cpu_job {
 	/* If these cannot be had, the command fails with CL_OUT_OF_RESOURCES. */
 	uint64_t scratch_bytes, stack_bytes;
 };
+
+struct cpu_device;
+
+/* Runs the job on the calling thread and on whichever of the device's join in. False if it could not start.
+ */
+bool job_run(struct cpu_device *device, const struct cpu_job *job);

@@ -31,7 +31,8 @@ static void *thread_main(void *argument)
 	return NULL;
 }
 
-static bool create_with_signals_blocked(const pthread_attr_t *attributes, struct start *start)
+static bool create_with_signals_blocked(pthread_t *thread, const pthread_attr_t *attributes,
+                                        struct start *start)
 {
 	/* These go to the thread that caused them, and blocking them would bypass the host's handlers. */
 	static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS };
@@ -40,28 +41,57 @@ static bool create_with_signals_blocked(const pthread_attr_t *attributes, struct
 	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
 		sigdelset(&blocked, faults[i]);
 	pthread_sigmask(SIG_SETMASK, &blocked, &saved);
-	pthread_t thread;
-	bool created = !pthread_create(&thread, attributes, thread_main, start);
+	bool created = !pthread_create(thread, attributes, thread_main, start);
 	pthread_sigmask(SIG_SETMASK, &saved, NULL);
+	return created;
+}
+
+static bool create(pthread_t *thread, size_t stack_bytes, const struct start *start)
+{
+	pthread_attr_t attributes;
+	if (pthread_attr_init(&attributes))
+		return false;
+	struct start *copy = malloc(sizeof *copy);
+	if (copy)
+		*copy = *start;
+	bool created = copy && !pthread_attr_setstacksize(&attributes, stack_bytes) &&
+	               create_with_signals_blocked(thread, &attributes, copy);
+	pthread_attr_destroy(&attributes);
+	if (!created)
+		free(copy);
 	return created;
 }
 
 bool thread_start(const char *name, const cpu_set_t *cpus, void (*run)(void *), void *argument)
 {
-	pthread_attr_t attributes;
-	struct start *start = malloc(sizeof *start);
-	if (!start || pthread_attr_init(&attributes)) {
-		free(start);
-		return false;
-	}
-	*start = (struct start){ .name = name, .confined = cpus, .run = run, .argument = argument };
+	struct start start = { .name = name, .confined = cpus, .run = run, .argument = argument };
 	if (cpus)
-		start->cpus = *cpus;
-	pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-	pthread_attr_setstacksize(&attributes, STACK_BYTES);
-	bool created = create_with_signals_blocked(&attributes, start);
-	pthread_attr_destroy(&attributes);
-	if (!created)
-		free(start);
-	return created;
+		start.cpus = *cpus;
+	pthread_t thread;
+	return create(&thread, STACK_BYTES, &start) && !pthread_detach(thread);
+}
+
+bool thread_run_with_stack(size_t stack_bytes, void (*run)(void *), void *argument)
+{
+	struct start start = { .name = "chronocl-stack", .run = run, .argument = argument };
+	pthread_t thread;
+	return stack_bytes < SIZE_MAX / 2 && create(&thread, stack_bytes + STACK_BYTES, &start) &&
+	       !pthread_join(thread, NULL);
+}
+
+size_t thread_stack_left(void)
+{
+	static _Thread_local struct {
+		bool asked;
+		void *lowest;
+		size_t bytes;
+	} stack;
+	pthread_attr_t attributes;
+	if (!stack.asked && !pthread_getattr_np(pthread_self(), &attributes)) {
+		pthread_attr_getstack(&attributes, &stack.lowest, &stack.bytes);
+		pthread_attr_destroy(&attributes);
+	}
+	stack.asked = true;
+	size_t left = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)stack.lowest;
+	return left < stack.bytes ? left : 0;
 }

@@ -8,3 +8,9 @@
  * environment. cpus may be NULL, for those of the calling thread. name has at most 15 characters.
  */
 bool thread_start(const char *name, const cpu_set_t *cpus, void (*run)(void *), void *argument);
+
+/* Runs the function on such a thread with at least so much stack, and waits for it. */
+bool thread_run_with_stack(size_t stack_bytes, void (*run)(void *), void *argument);
+
+/* How much stack the calling thread has left: 0 if unknown, as on a coroutine's. */
+size_t thread_stack_left(void);

@@ -1,0 +1,151 @@
+/* The table through which the loader reaches every entry point. */
+#include "api/icd.h"
+
+#include "core/object.h"
+
+#include <string.h>
+
+/*
+ * For the slots of extensions that the platform does not list. Those that make an object differ only in
+ * how many arguments come before errcode_ret, and each argument takes one integer register.
+ */
+static cl_int no_operation(void)
+{
+	return api_error(CL_INVALID_OPERATION,
+	                 "the call belongs to an extension that ChronoCL does not have");
+}
+
+#define NO_OBJECT(name, ...)                                          \
+	static void *name(__VA_ARGS__, cl_int *errcode_ret)           \
+	{                                                             \
+		return api_result(NULL, no_operation(), errcode_ret); \
+	}
+#define IGNORED(name) uintptr_t name __attribute__((unused))
+
+NO_OBJECT(no_object_after_2, IGNORED(a), IGNORED(b))
+NO_OBJECT(no_object_after_3, IGNORED(a), IGNORED(b), IGNORED(c))
+NO_OBJECT(no_object_after_4, IGNORED(a), IGNORED(b), IGNORED(c), IGNORED(d))
+NO_OBJECT(no_object_after_5, IGNORED(a), IGNORED(b), IGNORED(c), IGNORED(d), IGNORED(e))
+
+#define ENTRY(name) .name = name
+
+const cl_icd_dispatch icd_dispatch = {
+	.clGetPlatformIDs = clIcdGetPlatformIDsKHR,
+	ENTRY(clGetPlatformInfo),
+	ENTRY(clGetExtensionFunctionAddress),
+	ENTRY(clGetExtensionFunctionAddressForPlatform),
+
+	ENTRY(clGetDeviceIDs),
+	ENTRY(clGetDeviceInfo),
+	ENTRY(clGetDeviceAndHostTimer),
+	ENTRY(clGetHostTimer),
+	ENTRY(clCreateSubDevices),
+	ENTRY(clRetainDevice),
+	ENTRY(clReleaseDevice),
+
+	ENTRY(clCreateContext),
+	ENTRY(clCreateContextFromType),
+	ENTRY(clRetainContext),
+	ENTRY(clReleaseContext),
+	ENTRY(clGetContextInfo),
+	ENTRY(clSetContextDestructorCallback),
+
+	ENTRY(clCreateCommandQueue),
+	ENTRY(clCreateCommandQueueWithProperties),
+	ENTRY(clRetainCommandQueue),
+	ENTRY(clReleaseCommandQueue),
+	ENTRY(clGetCommandQueueInfo),
+	ENTRY(clSetCommandQueueProperty),
+	ENTRY(clFlush),
+	ENTRY(clFinish),
+	ENTRY(clEnqueueMarker),
+	ENTRY(clEnqueueMarkerWithWaitList),
+	ENTRY(clEnqueueBarrier),
+	ENTRY(clEnqueueBarrierWithWaitList),
+	ENTRY(clEnqueueWaitForEvents),
+
+	ENTRY(clCreateUserEvent),
+	ENTRY(clSetUserEventStatus),
+	ENTRY(clRetainEvent),
+	ENTRY(clReleaseEvent),
+	ENTRY(clGetEventInfo),
+	ENTRY(clGetEventProfilingInfo),
+	ENTRY(clSetEventCallback),
+	ENTRY(clWaitForEvents),
+
+	ENTRY(clCreateBuffer),
+	ENTRY(clCreateBufferWithProperties),
+	ENTRY(clCreateSubBuffer),
+	ENTRY(clRetainMemObject),
+	ENTRY(clReleaseMemObject),
+	ENTRY(clGetMemObjectInfo),
+	ENTRY(clSetMemObjectDestructorCallback),
+	ENTRY(clEnqueueReadBuffer),
+	ENTRY(clEnqueueWriteBuffer),
+	ENTRY(clEnqueueCopyBuffer),
+	ENTRY(clEnqueueReadBufferRect),
+	ENTRY(clEnqueueWriteBufferRect),
+	ENTRY(clEnqueueCopyBufferRect),
+	ENTRY(clEnqueueFillBuffer),
+	ENTRY(clEnqueueMapBuffer),
+	ENTRY(clEnqueueUnmapMemObject),
+	ENTRY(clEnqueueMigrateMemObjects),
+
+	.clGetGLObjectInfo = (void *)no_operation,
+	.clGetGLTextureInfo = (void *)no_operation,
+	.clEnqueueAcquireGLObjects = (void *)no_operation,
+	.clEnqueueReleaseGLObjects = (void *)no_operation,
+	.clGetGLContextInfoKHR = (void *)no_operation,
+	.clGetDeviceIDsFromD3D10KHR = (void *)no_operation,
+	.clEnqueueAcquireD3D10ObjectsKHR = (void *)no_operation,
+	.clEnqueueReleaseD3D10ObjectsKHR = (void *)no_operation,
+	.clGetDeviceIDsFromD3D11KHR = (void *)no_operation,
+	.clEnqueueAcquireD3D11ObjectsKHR = (void *)no_operation,
+	.clEnqueueReleaseD3D11ObjectsKHR = (void *)no_operation,
+	.clGetDeviceIDsFromDX9MediaAdapterKHR = (void *)no_operation,
+	.clEnqueueAcquireDX9MediaSurfacesKHR = (void *)no_operation,
+	.clEnqueueReleaseDX9MediaSurfacesKHR = (void *)no_operation,
+	.clEnqueueAcquireEGLObjectsKHR = (void *)no_operation,
+	.clEnqueueReleaseEGLObjectsKHR = (void *)no_operation,
+	.clCreateSubDevicesEXT = (void *)no_operation,
+	.clRetainDeviceEXT = (void *)no_operation,
+	.clReleaseDeviceEXT = (void *)no_operation,
+	.clCreateEventFromGLsyncKHR = (void *)no_object_after_2,
+	.clCreateFromGLBuffer = (void *)no_object_after_3,
+	.clCreateFromGLRenderbuffer = (void *)no_object_after_3,
+	.clCreateFromD3D10BufferKHR = (void *)no_object_after_3,
+	.clCreateFromD3D11BufferKHR = (void *)no_object_after_3,
+	.clCreateEventFromEGLSyncKHR = (void *)no_object_after_3,
+	.clCreateFromD3D10Texture2DKHR = (void *)no_object_after_4,
+	.clCreateFromD3D10Texture3DKHR = (void *)no_object_after_4,
+	.clCreateFromD3D11Texture2DKHR = (void *)no_object_after_4,
+	.clCreateFromD3D11Texture3DKHR = (void *)no_object_after_4,
+	.clCreateFromGLTexture = (void *)no_object_after_5,
+	.clCreateFromGLTexture2D = (void *)no_object_after_5,
+	.clCreateFromGLTexture3D = (void *)no_object_after_5,
+	.clCreateFromDX9MediaSurfaceKHR = (void *)no_object_after_5,
+	.clCreateFromEGLImageKHR = (void *)no_object_after_5,
+};
+
+#define EXTENSION_FUNCTION(name) { #name, (void *)(name) }
+
+static const struct {
+	const char *name;
+	void *address;
+} extension_functions[] = {
+	EXTENSION_FUNCTION(clIcdGetPlatformIDsKHR),
+};
+
+EXPORTED void *clGetExtensionFunctionAddress(const char *func_name)
+{
+	for (size_t i = 0; func_name && i < ARRAY_SIZE(extension_functions); i++)
+		if (!strcmp(func_name, extension_functions[i].name))
+			return extension_functions[i].address;
+	return NULL;
+}
+
+void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *func_name)
+{
+	return object_from_handle(platform, OBJECT_PLATFORM) ? clGetExtensionFunctionAddress(func_name)
+	                                                     : NULL;
+}

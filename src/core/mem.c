@@ -1,0 +1,167 @@
+#include "core/mem.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+	HUGE_PAGE_BYTES = 2 << 20,
+	/* Buffers that all start on a huge page would compete for the same cache sets, element by element. */
+	STAGGER_BYTES = 4096 + 5 * MEM_ALIGNMENT,
+	STAGGERS = 16,
+};
+
+static char *map_huge_pages(size_t bytes)
+{
+	char *start = mmap(NULL, bytes + HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+	                   -1, 0);
+	if (start == MAP_FAILED)
+		return NULL;
+	size_t lead = -(uintptr_t)start % HUGE_PAGE_BYTES;
+	if (lead)
+		munmap(start, lead);
+	munmap(start + lead + bytes, HUGE_PAGE_BYTES - lead);
+	madvise(start + lead, bytes, MADV_HUGEPAGE);
+	return start + lead;
+}
+
+void *storage_alloc(struct storage *storage, size_t size, size_t alignment)
+{
+	static atomic_uint turn;
+	*storage = (struct storage){ 0 };
+	if (size > SIZE_MAX / 2)
+		return NULL;
+	size = align_up(size, alignment);
+	if (size < HUGE_PAGE_BYTES)
+		return storage->block = aligned_alloc(alignment, size);
+	size_t offset = align_up(atomic_fetch_add(&turn, 1) % STAGGERS * STAGGER_BYTES, alignment);
+	size_t bytes = align_up(offset + size, getpagesize());
+	char *block = map_huge_pages(bytes);
+	if (!block)
+		return NULL;
+	*storage = (struct storage){ block, bytes };
+	return block + offset;
+}
+
+void storage_free(struct storage *storage)
+{
+	if (storage->mapped_bytes)
+		munmap(storage->block, storage->mapped_bytes);
+	else
+		free(storage->block);
+	*storage = (struct storage){ 0 };
+}
+
+static cl_int attach_to_devices(struct mem *mem)
+{
+	for (cl_uint i = 0; i < mem->context->device_count; i++) {
+		struct device *device = mem->context->devices[i];
+		if (!device->ops->mem_attach || mem->attached & 1u << device->index)
+			continue;
+		cl_int error = device->ops->mem_attach(device, mem);
+		if (error)
+			return error;
+		mem->attached |= 1u << device->index;
+	}
+	return CL_SUCCESS;
+}
+
+static void mem_destroy(struct object *object)
+{
+	struct mem *mem = (struct mem *)object;
+	for (cl_uint i = 0; mem->attached; i++) {
+		struct device *device = mem->context->devices[i];
+		if (mem->attached & 1u << device->index)
+			device->ops->mem_detach(device, mem);
+		mem->attached &= ~(1u << device->index);
+	}
+	/* The application may free its own memory here, so the devices had to let go first. */
+	for (struct destructor destructor; destructor_pop(&mem->destructors, &destructor);)
+		destructor.of_mem((cl_mem)mem, destructor.user_data);
+	storage_free(&mem->storage);
+	free(mem->mappings);
+	if (mem->parent)
+		object_unref(&mem->parent->base);
+	object_unref(&mem->context->base);
+}
+
+/* A device that attaches memory does so by whole pages. */
+static size_t storage_alignment(const struct context *context)
+{
+	for (cl_uint i = 0; i < context->device_count; i++)
+		if (context->devices[i]->ops->mem_attach)
+			return getpagesize();
+	return MEM_ALIGNMENT;
+}
+
+static cl_int find_memory(struct mem *mem, const struct mem_request *request)
+{
+	if (request->parent) {
+		object_ref(&request->parent->base);
+		mem->parent = request->parent;
+		mem->offset = request->offset;
+		mem->data = mem->parent->data + mem->offset;
+		mem->uses_svm = mem->parent->uses_svm;
+		return CL_SUCCESS;
+	}
+	mem->data = mem->flags & CL_MEM_USE_HOST_PTR
+	                    ? request->host_ptr
+	                    : storage_alloc(&mem->storage, mem->size, storage_alignment(mem->context));
+	if (!mem->data)
+		return api_error(CL_MEM_OBJECT_ALLOCATION_FAILURE, "the host cannot give %zu bytes",
+		                 mem->size);
+	return attach_to_devices(mem);
+}
+
+cl_int mem_create(struct context *context, const struct mem_request *request, struct mem **result)
+{
+	struct mem *mem = object_create(request->object_bytes, OBJECT_MEM, mem_destroy);
+	if (!mem)
+		return out_of_memory();
+	object_ref(&context->base);
+	mem->context = context;
+	mem->type = request->type;
+	mem->flags = request->flags;
+	mem->size = request->size;
+	cl_int error = find_memory(mem, request);
+	if (error)
+		object_unref(&mem->base);
+	else
+		*result = mem;
+	return error;
+}
+
+static bool make_room_for_mapping(struct mem *mem)
+{
+	if (mem->map_count < mem->map_capacity)
+		return true;
+	size_t capacity = max_u64(2 * mem->map_capacity, 4);
+	void **mappings = reallocarray(mem->mappings, capacity, sizeof *mappings);
+	if (!mappings)
+		return false;
+	mem->mappings = mappings;
+	mem->map_capacity = capacity;
+	return true;
+}
+
+cl_int mem_add_mapping(struct mem *mem, void *address)
+{
+	lock_acquire(&mem->lock);
+	bool has_room = make_room_for_mapping(mem);
+	if (has_room)
+		mem->mappings[mem->map_count++] = address;
+	lock_release(&mem->lock);
+	return has_room ? CL_SUCCESS : out_of_memory();
+}
+
+bool mem_remove_mapping(struct mem *mem, void *address)
+{
+	lock_acquire(&mem->lock);
+	size_t after = mem->map_count;
+	while (after && mem->mappings[after - 1] != address)
+		after--;
+	if (after)
+		mem->mappings[after - 1] = mem->mappings[--mem->map_count];
+	lock_release(&mem->lock);
+	return after;
+}

@@ -1,0 +1,39 @@
+#include "core/platform.h"
+
+#include "core/callback.h"
+
+struct platform platform;
+
+void platform_add_device(struct device *device)
+{
+	if (platform.device_count == MAX_ROOT_DEVICES)
+		return;
+	object_init(&device->base, OBJECT_DEVICE);
+	device->index = platform.device_count;
+	platform.devices[platform.device_count++] = device;
+}
+
+cl_uint platform_find_devices(cl_device_type type, cl_device_id devices[MAX_ROOT_DEVICES])
+{
+	cl_uint count = 0;
+	for (unsigned i = 0; i < platform.device_count; i++)
+		if (type & (platform.devices[i]->info.type | (i ? 0 : CL_DEVICE_TYPE_DEFAULT)))
+			devices[count++] = (cl_device_id)platform.devices[i];
+	return count;
+}
+
+void platform_after_fork(void)
+{
+	objects_after_fork();
+	callbacks_after_fork();
+	object_init(&platform.base, OBJECT_PLATFORM);
+	unsigned inherited = platform.device_count;
+	platform.device_count = 0;
+	for (unsigned i = 0; i < inherited; i++) {
+		struct device *device = platform.devices[i];
+		if (device->ops->after_fork) {
+			device->ops->after_fork(device);
+			platform_add_device(device);
+		}
+	}
+}

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/device.h"
+
+#define PLATFORM_OPENCL_VERSION "OpenCL 3.0 ChronoCL " CHRONOCL_VERSION
+
+struct platform {
+	struct object base;
+	unsigned device_count;
+	struct device *devices[MAX_ROOT_DEVICES];
+};
+
+/* Constant once the loader has asked for it. */
+extern struct platform platform;
+
+/* For drivers, as they start. The device's base is not yet set, and it lasts as long as the process. */
+void platform_add_device(struct device *device);
+
+/* Gives the devices of the type, which is valid, and returns how many they are. */
+cl_uint platform_find_devices(cl_device_type type, cl_device_id devices[MAX_ROOT_DEVICES]);
+
+/* Leaves a forked child with the platform and its root devices, and no other valid object. */
+void platform_after_fork(void);

@@ -1,0 +1,251 @@
+/*
+ * Execution: from the ready list, through a batch, to the event. For each command the batch has
+ *
+ *   PIPE_CONTROL  stall, write timestamp          to its record's start   (if it has stamps)
+ *   the device's packets for the work
+ *   PIPE_CONTROL  stall, flush, write timestamp   to its record's end     (if it has stamps)
+ *   PIPE_CONTROL  stall, flush, write immediate   its sequence number
+ */
+#include "batch/packets.h"
+#include "core/queue.h"
+#include "util/cl_status.h"
+
+static void advance(const struct command *command, cl_int status)
+{
+	if (command->event && command->type)
+		event_advance(command->event, status);
+}
+
+/* The commands of a flight share one SUBMIT, taken when the first of them is handed over. */
+static void mark_submitted(struct queue *queue, const struct command *command)
+{
+	struct flight *flight = &queue->flight;
+	if (command->queued_ns && !flight->submit_ns)
+		flight->submit_ns = flight->last_stamp_ns = clock_now_ns(queue->device->clock);
+	advance(command, CL_SUBMITTED);
+}
+
+/* Ends the flight's next command. start_ns and end_ns matter only if it has stamps. */
+static void retire_next(struct queue *queue, uint64_t start_ns, uint64_t end_ns)
+{
+	struct flight *flight = &queue->flight;
+	struct command *command = flight->commands[flight->retired++];
+	struct event *event = command->event;
+	cl_int status = command->error;
+	if (!status && command->hooks->finish)
+		status = command->hooks->finish(command);
+	if (event && event->profiled && !status) {
+		/* The host's stamps are estimates on some devices, and give way to those that the device
+		 * wrote. */
+		event->stamps_ns[STAMP_SUBMIT] = min_u64(flight->submit_ns, start_ns);
+		event->stamps_ns[STAMP_QUEUED] = min_u64(command->queued_ns, event->stamps_ns[STAMP_SUBMIT]);
+		event->stamps_ns[STAMP_START] = start_ns;
+		event->stamps_ns[STAMP_END] = end_ns;
+	}
+	if (status && !event && status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+		atomic_store(&queue->unreported_error, status);
+	/* All at once, as that moves each reference count between CPUs once; and before clFinish can return.
+	 */
+	if (flight->retired == flight->taken)
+		for (unsigned i = 0; i < flight->taken; i++)
+			command_release_payload(flight->commands[i]);
+	if (event) {
+		event_advance(event, status);
+		object_unref(&event->base);
+	}
+}
+
+void queue_retire(struct queue *queue)
+{
+	struct flight *flight = &queue->flight;
+	struct device_clock *clock = queue->device->clock;
+	uint64_t sequence = atomic_load_explicit(&queue->records->sequence, memory_order_acquire);
+	while (flight->retired < flight->emitted && flight->sequence + flight->retired < sequence) {
+		uint64_t start_ns = 0;
+		if (flight->commands[flight->retired]->queued_ns) {
+			const struct record *record = &queue->records->of[flight->retired];
+			start_ns = clock_ticks_to_ns(clock, record->start_ticks, flight->last_stamp_ns);
+			flight->last_stamp_ns = clock_ticks_to_ns(clock, record->end_ticks, start_ns);
+		}
+		retire_next(queue, start_ns, flight->last_stamp_ns);
+		if (flight->retired < flight->emitted)
+			advance(flight->commands[flight->retired], CL_RUNNING);
+	}
+}
+
+static void doom(struct command *command, cl_int error)
+{
+	if (!command->error)
+		command->error = error;
+	if (command->event)
+		atomic_store(&command->event->in_line, false);
+}
+
+/* The device failed a command. Those in line behind it fail too, as they rely on order and watch no events.
+ */
+static void doom_the_line(struct queue *queue, cl_int error)
+{
+	struct flight *flight = &queue->flight;
+	lock_acquire(&queue->lock);
+	for (unsigned i = flight->retired; i < flight->taken; i++)
+		doom(flight->commands[i], error);
+	list_for_each(link, &queue->ready)
+		doom(CONTAINER_OF(link, struct command, link), error);
+	lock_release(&queue->lock);
+	char text[128];
+	snprintf(text, sizeof text, "a command failed on the device with %s", cl_status_name(error));
+	context_notify(queue->context, text);
+}
+
+static bool stays_on_host(const struct queue *queue, const struct command *command)
+{
+	const struct device_ops *ops = queue->device->ops;
+	return command->error || (ops->runs_on_host && ops->runs_on_host(command));
+}
+
+static void run_on_host(struct queue *queue, struct command *command)
+{
+	struct device_clock *clock = queue->device->clock;
+	uint64_t start_ns = 0;
+	if (!command->error) {
+		mark_submitted(queue, command);
+		advance(command, CL_RUNNING);
+		if (command->queued_ns)
+			start_ns = clock_now_ns(clock);
+		command_run_on_host(command, 0, command_bytes(command), false);
+		if (command->queued_ns)
+			queue->flight.last_stamp_ns = clock_now_ns(clock);
+	}
+	retire_next(queue, start_ns, queue->flight.last_stamp_ns);
+}
+
+static cl_int emit_command(struct queue *queue, unsigned index)
+{
+	struct batch *batch = &queue->batch;
+	struct command *command = queue->flight.commands[index];
+	uint64_t record =
+		queue->records_address + offsetof(struct records, of) + index * sizeof(struct record);
+	if (command->queued_ns)
+		emit_pipe_control(batch, &(struct pipe_control){
+						 .flags = PIPE_CS_STALL,
+						 .post_sync = POST_SYNC_TIMESTAMP,
+						 .address = record + offsetof(struct record, start_ticks),
+					 });
+	cl_int error =
+		command->kind == COMMAND_NOTHING ? CL_SUCCESS : queue->device->ops->emit(queue, command);
+	if (command->queued_ns)
+		emit_pipe_control(batch, &(struct pipe_control){
+						 .flags = PIPE_CS_STALL | PIPE_DC_FLUSH,
+						 .post_sync = POST_SYNC_TIMESTAMP,
+						 .address = record + offsetof(struct record, end_ticks),
+					 });
+	emit_pipe_control(batch,
+	                  &(struct pipe_control){
+				  .flags = PIPE_CS_STALL | PIPE_DC_FLUSH | PIPE_NOTIFY,
+				  .post_sync = POST_SYNC_IMMEDIATE,
+				  .address = queue->records_address + offsetof(struct records, sequence),
+				  .immediate = queue->flight.sequence + index + 1,
+			  });
+	bool full = batch->overflowed || batch->capacity - batch->used < BATCH_END_DWORDS;
+	return !error && full ? BATCH_FULL : error;
+}
+
+/* Emits as many commands as will go. One that fails after others is left to be the first of the next batch.
+ */
+static cl_int fill_batch(struct queue *queue)
+{
+	struct flight *flight = &queue->flight;
+	struct batch *batch = &queue->batch;
+	batch_rewind(batch, 0);
+	if (queue->device->ops->begin)
+		queue->device->ops->begin(queue);
+	flight->emitted = flight->retired;
+	while (flight->emitted < flight->taken && !stays_on_host(queue, flight->commands[flight->emitted])) {
+		size_t used = batch->used;
+		cl_int error = emit_command(queue, flight->emitted);
+		if (error && flight->emitted == flight->retired)
+			return error == BATCH_FULL ? CL_OUT_OF_RESOURCES : error;
+		if (error) {
+			batch_rewind(batch, used);
+			break;
+		}
+		flight->emitted++;
+	}
+	emit_batch_end(batch);
+	return CL_SUCCESS;
+}
+
+static void print_batch(const struct queue *queue)
+{
+	flockfile(stderr);
+	debug_print(DEBUG_BATCH, "batch of %u commands for queue %p on %s",
+	            queue->flight.emitted - queue->flight.retired, (const void *)queue,
+	            queue->device->info.name);
+	batch_print(stderr, queue->batch.dwords, queue->batch.used);
+	funlockfile(stderr);
+}
+
+static cl_int run_batch(struct queue *queue)
+{
+	struct flight *flight = &queue->flight;
+	cl_int error = fill_batch(queue);
+	if (error)
+		return error;
+	if (debug_enabled(DEBUG_BATCH))
+		print_batch(queue);
+	for (unsigned i = flight->retired; i < flight->emitted; i++)
+		mark_submitted(queue, flight->commands[i]);
+	advance(flight->commands[flight->retired], CL_RUNNING);
+	error = queue->device->ops->execute(queue);
+	queue_retire(queue);
+	if (flight->retired == flight->emitted)
+		return CL_SUCCESS;
+	return error ? error : CL_OUT_OF_RESOURCES;
+}
+
+static void run_flight(struct queue *queue)
+{
+	struct flight *flight = &queue->flight;
+	while (flight->retired < flight->taken) {
+		struct command *next = flight->commands[flight->retired];
+		cl_int error = CL_SUCCESS;
+		if (stays_on_host(queue, next))
+			run_on_host(queue, next);
+		else if ((error = run_batch(queue)))
+			doom_the_line(queue, error);
+	}
+	command_pool_return(&queue->pool, flight->commands, flight->taken);
+	flight->sequence += flight->taken;
+	flight->taken = flight->emitted = flight->retired = 0;
+	flight->submit_ns = 0;
+}
+
+/* Under the lock. Stops at the goal, so that a waiting thread runs nothing that it need not wait for. */
+static void take_flight(struct queue *queue, const struct event *goal)
+{
+	struct flight *flight = &queue->flight;
+	while (flight->taken < BATCH_MAX_COMMANDS && !list_is_empty(&queue->ready)) {
+		struct command *command = CONTAINER_OF(queue->ready.next, struct command, link);
+		list_remove(&command->link);
+		flight->commands[flight->taken++] = command;
+		if (goal && command->event == goal)
+			return;
+	}
+}
+
+void queue_run(struct queue *queue, struct event *goal)
+{
+	lock_acquire(&queue->lock);
+	while (!list_is_empty(&queue->ready) && !(goal && status_is_final(event_status(goal)))) {
+		take_flight(queue, goal);
+		lock_release(&queue->lock);
+		run_flight(queue);
+		lock_acquire(&queue->lock);
+	}
+	bool has_more = queue->scheduled = !list_is_empty(&queue->ready);
+	lock_release(&queue->lock);
+	if (has_more)
+		queue->device->ops->schedule(queue);
+	else
+		object_unref(&queue->base);
+}

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/queue.h"
+#include "cpu/pool.h"
+
+struct cpu_device {
+	struct device base;
+	struct pool *pool; /* Of base.info.max_compute_units. */
+};
+
+/* Adds the CPU to the platform. */
+void cpu_driver_start(void);
+
+void cpu_describe(struct device_info *info);
+
+/* The command streamer: device_ops.execute. */
+cl_int cpu_execute(struct queue *queue);

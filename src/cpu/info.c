@@ -1,0 +1,84 @@
+#include "abi/features.h"
+#include "abi/launch.h"
+#include "cpu/device.h"
+#include "cpu/machine.h"
+
+#define EXTENSION(name) { CL_MAKE_VERSION(1, 0, 0), #name },
+#define FEATURE(name) { CL_MAKE_VERSION(3, 0, 0), #name },
+
+static const cl_name_version extensions[] = { CPU_LANGUAGE_EXTENSIONS(EXTENSION) EXTENSION(cl_khr_icd) };
+static const cl_name_version features[] = { CPU_LANGUAGE_FEATURES(FEATURE) };
+
+enum {
+	IEEE_FP_CONFIG = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO |
+	                 CL_FP_ROUND_TO_INF | CL_FP_FMA,
+	ATOMIC_CAPABILITIES = CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
+	                      CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |
+	                      CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES,
+};
+
+/* What does not depend on the machine. */
+static const struct device_info any_cpu = {
+	.type = CL_DEVICE_TYPE_CPU,
+	.max_work_group_size = KERNEL_MAX_GROUP_SIZE,
+	.max_work_item_sizes = { KERNEL_MAX_GROUP_SIZE, KERNEL_MAX_GROUP_SIZE, KERNEL_MAX_GROUP_SIZE },
+	.preferred_work_group_size_multiple = 32,
+	.max_num_sub_groups = 1,
+	/* The lanes hold work-items, so scalar code is what fills them best. */
+	.vector_widths = { 1, 1, 1, 1, 1, 1, 1 },
+	.global_mem_cacheline_size = CACHE_LINE_BYTES,
+	.local_mem_type = CL_GLOBAL,
+	.local_mem_size = 256 << 10,
+	.max_constant_buffer_size = 64 << 20,
+	.max_constant_args = 128,
+	.max_parameter_size = 4096,
+	.max_global_variable_size = 64 << 20,
+	.printf_buffer_size = 16 << 20,
+
+	.image_support = CL_TRUE,
+	.max_read_image_args = 128,
+	.max_write_image_args = 128,
+	.max_read_write_image_args = 128,
+	.max_samplers = 128,
+	.image2d_max_size = 16384,
+	.image3d_max_size = 2048,
+	.image_max_buffer_size = 1 << 27,
+	.image_max_array_size = 2048,
+
+	.half_fp_config = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST,
+	.single_fp_config = IEEE_FP_CONFIG | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
+	.double_fp_config = IEEE_FP_CONFIG,
+	.execution_capabilities = CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL,
+	.svm_capabilities = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
+	                    CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS,
+	.atomic_memory_capabilities = ATOMIC_CAPABILITIES,
+	.atomic_fence_capabilities = ATOMIC_CAPABILITIES | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM,
+	.non_uniform_work_group_support = CL_TRUE,
+	.work_group_collective_functions_support = CL_TRUE,
+	.generic_address_space_support = CL_TRUE,
+	.extensions = { extensions, ARRAY_SIZE(extensions) },
+	.opencl_c_features = { features, ARRAY_SIZE(features) },
+};
+
+static cl_uint pci_vendor_id(const char *vendor)
+{
+	if (!strcmp(vendor, "GenuineIntel"))
+		return 0x8086;
+	return strcmp(vendor, "AuthenticAMD") ? 0 : 0x1022;
+}
+
+void cpu_describe(struct device_info *info)
+{
+	struct machine machine;
+	machine_probe(&machine, "");
+	*info = any_cpu;
+	snprintf(info->name, sizeof info->name, "%s", machine.model);
+	snprintf(info->vendor, sizeof info->vendor, "%s", machine.vendor);
+	info->vendor_id = pci_vendor_id(machine.vendor);
+	info->max_compute_units = machine.cpus;
+	info->max_clock_frequency = machine.megahertz;
+	info->global_mem_cache_size = machine.cache_bytes;
+	/* The rest is left to the application and the system. */
+	info->global_mem_size = machine.memory_bytes / 4 * 3 & ~(uint64_t)0xfffff;
+	info->max_mem_alloc_size = info->global_mem_size / 2;
+}

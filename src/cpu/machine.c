@@ -1,0 +1,141 @@
+#include "cpu/machine.h"
+
+#include "util/macros.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <sched.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { TEXT_BYTES = 2048, ASSUMED_CACHE_BYTES = 8 << 20 };
+
+/* Reads the start of a file; the text is empty if there is none. */
+PRINTF_LIKE(2, 3) static void read_text(char text[TEXT_BYTES], const char *path_format, ...)
+{
+	char path[PATH_MAX];
+	va_list arguments;
+	va_start(arguments, path_format);
+	vsnprintf(path, sizeof path, path_format, arguments);
+	va_end(arguments);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t length = fd < 0 ? 0 : read(fd, text, TEXT_BYTES - 1);
+	text[length > 0 ? length : 0] = '\0';
+	if (fd >= 0)
+		close(fd);
+}
+
+/* 0 for "max", -1 and anything else that is not a limit. */
+static uint64_t parse_limit(const char *text)
+{
+	long long value = strtoll(text, NULL, 10);
+	return value > 0 ? value : 0;
+}
+
+static void apply_quota(struct machine *machine, uint64_t quota, uint64_t period)
+{
+	if (quota && period)
+		machine->cpus = min_u64(machine->cpus, divide_up(quota, period));
+}
+
+static void apply_memory_limit(struct machine *machine, const char *folder, const char *file)
+{
+	char text[TEXT_BYTES];
+	read_text(text, "%s/%s", folder, file);
+	if (parse_limit(text))
+		machine->memory_bytes = min_u64(machine->memory_bytes, parse_limit(text));
+}
+
+static void apply_unified(struct machine *machine, const char *folder)
+{
+	char text[TEXT_BYTES];
+	read_text(text, "%s/cpu.max", folder);
+	apply_quota(machine, parse_limit(text), parse_limit(text + strcspn(text, " ")));
+	apply_memory_limit(machine, folder, "memory.max");
+}
+
+static void apply_v1_cpu(struct machine *machine, const char *folder)
+{
+	char quota[TEXT_BYTES], period[TEXT_BYTES];
+	read_text(quota, "%s/cpu.cfs_quota_us", folder);
+	read_text(period, "%s/cpu.cfs_period_us", folder);
+	apply_quota(machine, parse_limit(quota), parse_limit(period));
+}
+
+static void apply_v1_memory(struct machine *machine, const char *folder)
+{
+	apply_memory_limit(machine, folder, "memory.limit_in_bytes");
+}
+
+static const struct hierarchy {
+	const char *controllers, *mount;
+	void (*apply)(struct machine *, const char *folder);
+} hierarchies[] = {
+	{ "::", "", apply_unified },
+	{ ":cpu:", "/cpu", apply_v1_cpu },
+	{ ":cpu,cpuacct:", "/cpu", apply_v1_cpu },
+	{ ":cpuacct,cpu:", "/cpu", apply_v1_cpu },
+	{ ":memory:", "/memory", apply_v1_memory },
+};
+
+/* The limits of every group up to the top hold. In a container the top may be all that is mounted. */
+static void apply_cgroups(struct machine *machine, const char *root)
+{
+	char groups[TEXT_BYTES], folder[PATH_MAX];
+	read_text(groups, "%s/proc/self/cgroup", root);
+	for (const struct hierarchy *it = hierarchies; it < hierarchies + ARRAY_SIZE(hierarchies); it++) {
+		const char *group = strstr(groups, it->controllers);
+		if (!group)
+			continue;
+		group += strlen(it->controllers);
+		for (int length = (int)strcspn(group, "\n"); length >= 0; length--) {
+			bool ends_name = group[length] == '/' || group[length] == '\n' || !group[length];
+			if (!ends_name || (length && group[length - 1] == '/'))
+				continue;
+			snprintf(folder, sizeof folder, "%s/sys/fs/cgroup%s%.*s", root, it->mount, length,
+			         group);
+			it->apply(machine, folder);
+		}
+	}
+}
+
+static void copy_field(char *value, size_t size, const char *cpuinfo, const char *key, const char *fallback)
+{
+	const char *line = strstr(cpuinfo, key);
+	const char *text = line ? strstr(line, ": ") : NULL;
+	text = text ? text + 2 : fallback;
+	snprintf(value, size, "%.*s", (int)strcspn(text, "\n"), text);
+}
+
+static void identify(struct machine *machine, const char *root)
+{
+	char text[TEXT_BYTES], megahertz[16];
+	read_text(text, "%s/proc/cpuinfo", root);
+	copy_field(machine->model, sizeof machine->model, text, "\nmodel name", "CPU");
+	copy_field(machine->vendor, sizeof machine->vendor, text, "\nvendor_id", "ChronoCL");
+	copy_field(megahertz, sizeof megahertz, text, "\ncpu MHz", "");
+	read_text(text, "%s/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq", root);
+	machine->megahertz = *text ? parse_limit(text) / 1000 : parse_limit(megahertz);
+	for (int index = 3; index >= 0 && !machine->cache_bytes; index--) {
+		read_text(text, "%s/sys/devices/system/cpu/cpu0/cache/index%d/size", root, index);
+		machine->cache_bytes = parse_limit(text) << 10;
+	}
+	if (!machine->cache_bytes)
+		machine->cache_bytes = ASSUMED_CACHE_BYTES;
+}
+
+void machine_probe(struct machine *machine, const char *root)
+{
+	cpu_set_t allowed;
+	*machine = (struct machine){
+		.cpus = sched_getaffinity(getpid(), sizeof allowed, &allowed)
+		                ? min_u64(sysconf(_SC_NPROCESSORS_ONLN), CPU_SETSIZE)
+		                : (unsigned)CPU_COUNT(&allowed),
+		.memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * getpagesize(),
+	};
+	identify(machine, root);
+	apply_cgroups(machine, root);
+}

@@ -1,0 +1,258 @@
+#include "cpu/pool.h"
+
+#include "util/macros.h"
+#include "util/spin.h"
+#include "util/thread.h"
+
+#include <semaphore.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+	/* An offer is ripe once a poller has seen it on two polls. */
+	POLL_INTERVAL_NS = 2000,
+	/* Each thread that joins a job calls for so many more. */
+	WAKE_FAN_OUT = 4,
+	/* Besides the helpers: so many queues can be inside kernels at once. */
+	MOST_QUEUE_THREADS = 256,
+};
+
+#define NO_TICKET UINT64_MAX
+
+struct pool {
+	/* What pollers read without the lock. */
+	_Atomic uint64_t last_ticket;
+	_Atomic uint64_t oldest_ticket[OFFER_KINDS]; /* Of the offers that could be taken now. */
+	atomic_uint polling;                         /* Including the threads that are on their way. */
+
+	_Alignas(CACHE_LINE_BYTES) struct lock lock;
+	struct list offers[OFFER_KINDS];
+	unsigned threads, sleeping, helping;
+	bool closed;
+	sem_t alarm;
+
+	unsigned size;
+	bool confined;
+	cpu_set_t cpus;
+};
+
+#define load(atomic) atomic_load_explicit(atomic, memory_order_relaxed)
+#define store(atomic, value) atomic_store_explicit(atomic, value, memory_order_relaxed)
+
+static struct offer *first_offer(struct pool *pool, enum offer_kind kind)
+{
+	if (list_is_empty(&pool->offers[kind]) || (kind == OFFER_JOB && pool->helping + 1 >= pool->size))
+		return NULL;
+	return CONTAINER_OF(pool->offers[kind].next, struct offer, link);
+}
+
+static void publish(struct pool *pool, enum offer_kind kind)
+{
+	const struct offer *offer = first_offer(pool, kind);
+	store(&pool->oldest_ticket[kind], offer ? offer->ticket : NO_TICKET);
+}
+
+static void close_offer(struct offer *offer)
+{
+	list_remove(&offer->link);
+	store(&offer->open, false);
+}
+
+static void worker_main(void *argument);
+
+/* Under the lock, so that a failure is never counted on. Threads are started seldom. */
+static bool add_thread(struct pool *pool)
+{
+	cpu_set_t cpus = pool->cpus;
+	/* The main thread's CPUs, as the calling thread may be pinned. */
+	bool has_cpus = pool->confined || !sched_getaffinity(getpid(), sizeof cpus, &cpus);
+	if (pool->threads >= pool->size + MOST_QUEUE_THREADS ||
+	    !thread_start("chronocl-worker", has_cpus ? &cpus : NULL, worker_main, pool))
+		return false;
+	pool->threads++;
+	pool->polling++;
+	return true;
+}
+
+/* Releases the lock, and sees to it that so many threads are polling. */
+static void unlock_and_summon(struct pool *pool, unsigned wanted)
+{
+	unsigned wakes = 0;
+	for (; load(&pool->polling) < wanted && pool->sleeping; wakes++) {
+		pool->sleeping--;
+		pool->polling++;
+	}
+	while (load(&pool->polling) < wanted && add_thread(pool))
+		;
+	lock_release(&pool->lock);
+	while (wakes--)
+		sem_post(&pool->alarm);
+}
+
+static unsigned pollers_wanted(struct pool *pool)
+{
+	const struct offer *job = first_offer(pool, OFFER_JOB);
+	unsigned helpers = job ? min_u64(job->seats, pool->size - 1 - pool->helping) : 0;
+	return max_u64(min_u64(helpers, WAKE_FAN_OUT), first_offer(pool, OFFER_QUEUE) != NULL);
+}
+
+/* Takes the oldest offer of the kind if its ticket is at most `ripe`, and does the work. */
+static bool take_offer(struct pool *pool, enum offer_kind kind, uint64_t ripe)
+{
+	if (load(&pool->oldest_ticket[kind]) > ripe)
+		return false;
+	lock_acquire(&pool->lock);
+	struct offer *offer = first_offer(pool, kind);
+	if (!offer || offer->ticket > ripe) {
+		lock_release(&pool->lock);
+		return false;
+	}
+	unsigned seat = offer->admit ? offer->admit(offer) : 0;
+	if (!--offer->seats)
+		close_offer(offer);
+	pool->helping += kind == OFFER_JOB;
+	pool->polling--;
+	publish(pool, kind);
+	unlock_and_summon(pool, pollers_wanted(pool));
+
+	offer->work(offer, seat);
+
+	lock_acquire(&pool->lock);
+	pool->helping -= kind == OFFER_JOB;
+	pool->polling++;
+	publish(pool, kind);
+	lock_release(&pool->lock);
+	return true;
+}
+
+/* Lets one interval pass, unless the thread is eager and a job turns up. False once it is time to sleep. */
+static bool await_next_poll(struct pool *pool, struct spin *spin, bool eager)
+{
+	bool stays = spin_on(spin);
+	for (uint64_t until = spin->now_ns + POLL_INTERVAL_NS; stays && spin->now_ns < until;
+	     stays = spin_on(spin))
+		if (eager && load(&pool->oldest_ticket[OFFER_JOB]) != NO_TICKET)
+			break;
+	return stays;
+}
+
+/* Takes offers until there has been nothing to do for a while. */
+static void poll_offers(struct pool *pool)
+{
+	struct spin spin = { 0 };
+	/* A large job is mostly followed by another, so a thread that has just helped joins the next at once.
+	 */
+	bool eager = false;
+	for (uint64_t ripe = load(&pool->last_ticket);;) {
+		uint64_t newest = load(&pool->last_ticket), begin_ns = host_time_ns();
+		bool helped = eager && take_offer(pool, OFFER_JOB, newest);
+		if (helped || take_offer(pool, OFFER_QUEUE, ripe) ||
+		    (helped = take_offer(pool, OFFER_JOB, ripe))) {
+			eager = helped && host_time_ns() - begin_ns > POLL_INTERVAL_NS;
+			spin = (struct spin){ 0 };
+			ripe = load(&pool->last_ticket);
+			continue;
+		}
+		/* While offers come and go, one thread stays, so that their makers need wake nobody. */
+		if (newest != ripe && load(&pool->polling) == 1)
+			spin.start_ns = begin_ns;
+		ripe = newest;
+		if (!await_next_poll(pool, &spin, eager))
+			return;
+	}
+}
+
+/* Releases the lock. */
+static void leave(struct pool *pool)
+{
+	bool is_last = !--pool->threads;
+	lock_release(&pool->lock);
+	if (is_last) {
+		sem_destroy(&pool->alarm);
+		free(pool);
+	}
+}
+
+static void worker_main(void *argument)
+{
+	struct pool *pool = argument;
+	for (;;) {
+		poll_offers(pool);
+		lock_acquire(&pool->lock);
+		if (pool->closed)
+			break;
+		/* An offer made since the last poll has counted on this thread. */
+		bool sleeps = !pollers_wanted(pool);
+		pool->polling -= sleeps;
+		pool->sleeping += sleeps;
+		lock_release(&pool->lock);
+		while (sleeps && sem_wait(&pool->alarm))
+			;
+	}
+	leave(pool);
+}
+
+void pool_after_fork(struct pool *pool)
+{
+	*pool = (struct pool){ .size = pool->size, .confined = pool->confined, .cpus = pool->cpus };
+	sem_init(&pool->alarm, 0, 0);
+	for (int kind = 0; kind < OFFER_KINDS; kind++) {
+		list_init(&pool->offers[kind]);
+		publish(pool, kind);
+	}
+}
+
+struct pool *pool_create(unsigned size, const cpu_set_t *cpus)
+{
+	struct pool *pool = aligned_alloc(_Alignof(struct pool), sizeof *pool);
+	if (!pool)
+		return NULL;
+	*pool = (struct pool){ .size = size, .confined = cpus };
+	if (cpus)
+		pool->cpus = *cpus;
+	pool_after_fork(pool);
+	return pool;
+}
+
+void pool_close(struct pool *pool)
+{
+	lock_acquire(&pool->lock);
+	pool->closed = true;
+	for (; pool->sleeping; pool->sleeping--)
+		sem_post(&pool->alarm);
+	/* The caller leaves like one more thread. */
+	pool->threads++;
+	leave(pool);
+}
+
+bool pool_start(struct pool *pool)
+{
+	lock_acquire(&pool->lock);
+	bool started = pool->threads || add_thread(pool);
+	lock_release(&pool->lock);
+	return started;
+}
+
+void pool_offer(struct pool *pool, struct offer *offer)
+{
+	enum offer_kind kind = offer->kind;
+	lock_acquire(&pool->lock);
+	offer->ticket = load(&pool->last_ticket) + 1;
+	store(&pool->last_ticket, offer->ticket);
+	store(&offer->open, true);
+	list_append(&pool->offers[kind], &offer->link);
+	publish(pool, kind);
+	unlock_and_summon(pool, first_offer(pool, kind) != NULL);
+}
+
+bool pool_withdraw(struct pool *pool, struct offer *offer)
+{
+	lock_acquire(&pool->lock);
+	bool was_open = load(&offer->open);
+	if (was_open) {
+		close_offer(offer);
+		publish(pool, offer->kind);
+	}
+	lock_release(&pool->lock);
+	return was_open;
+}

@@ -1,0 +1,74 @@
+/* The CPU device's command streamer. Its addresses are the host's, and its timestamp is the host's clock. */
+#include "batch/packets.h"
+#include "cpu/device.h"
+#include "cpu/job.h"
+#include "util/host_time.h"
+
+enum {
+	/* A transfer up to this size stays on one thread. */
+	TRANSFER_GRAIN_BYTES = 128 << 10,
+	NATIVE_STACK_BYTES = 1 << 20,
+};
+
+/* The job for any command but a kernel, which brings its own. */
+struct command_job {
+	struct cpu_job base;
+	struct command *command;
+	bool streaming;
+};
+
+static void run_command_part(const struct cpu_job *base, struct cpu_worker *worker, uint64_t first,
+                             uint64_t end)
+{
+	(void)worker;
+	const struct command_job *job = (const struct command_job *)base;
+	command_run_on_host(job->command, first, end, job->streaming);
+}
+
+static bool run_command(struct cpu_device *device, struct command *command)
+{
+	if (command->kind == COMMAND_KERNEL)
+		return job_run(device, command_payload(command));
+	size_t bytes = command_bytes(command);
+	struct command_job job = {
+		.base = { .run = run_command_part,
+		          .units = max_u64(bytes, 1),
+		          .grain = TRANSFER_GRAIN_BYTES,
+		          .stack_bytes = command->kind == COMMAND_CALL ? NATIVE_STACK_BYTES : 0 },
+		.command = command,
+		/* What would not stay in the cache anyway need not be read into it first. */
+		.streaming = bytes >= device->base.info.global_mem_cache_size / 2,
+	};
+	return job_run(device, &job.base);
+}
+
+/* A job has ended, and its stores are drained, before the next packet starts: stalls and flushes always hold.
+ */
+static void run_pipe_control(struct queue *queue, struct pipe_control packet)
+{
+	if (packet.post_sync) {
+		uint64_t value = packet.post_sync == POST_SYNC_TIMESTAMP ? host_time_ns() : packet.immediate;
+		atomic_store_explicit((_Atomic uint64_t *)(uintptr_t)packet.address, value,
+		                      memory_order_release);
+	}
+	if (packet.flags & PIPE_NOTIFY)
+		queue_retire(queue);
+}
+
+cl_int cpu_execute(struct queue *queue)
+{
+	struct cpu_device *device = (struct cpu_device *)queue->device;
+	for (const uint32_t *packet = queue->batch.dwords;; packet += packet_dwords(*packet)) {
+		switch (packet_opcode(*packet)) {
+		case PIPE_CONTROL: run_pipe_control(queue, unpack_pipe_control(packet)); break;
+		case CPU_JOB:
+			if (!run_command(device, (struct command *)(uintptr_t)qword_at(packet + 1)))
+				return api_error(
+					CL_OUT_OF_RESOURCES,
+					"the host has no room for a kernel's local or private memory");
+			break;
+		case MI_BATCH_BUFFER_END: return CL_SUCCESS;
+		default: return api_error(CL_INVALID_OPERATION, "the CPU device has no packet %#x", *packet);
+		}
+	}
+}
