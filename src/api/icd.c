@@ -1,9 +1,32 @@
 /* The table through which the loader reaches every entry point. */
 #include "api/icd.h"
 
-#include "core/object.h"
+#include "core/context.h"
 
 #include <string.h>
+
+cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint packet_size, cl_uint max_packets,
+                    const cl_pipe_properties *properties, cl_int *errcode_ret)
+{
+	(void)flags, (void)packet_size, (void)max_packets, (void)properties;
+	if (!context_from_handle(context))
+		return api_result(NULL, invalid_handle(OBJECT_CONTEXT), errcode_ret);
+	return api_result(NULL, api_error(CL_INVALID_OPERATION, "no device has pipes"), errcode_ret);
+}
+
+cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info name, size_t size, void *value, size_t *size_ret)
+{
+	(void)pipe, (void)name, (void)size, (void)value, (void)size_ret;
+	return api_error(CL_INVALID_MEM_OBJECT, "no device has pipes");
+}
+
+cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device, cl_command_queue queue)
+{
+	(void)device, (void)queue;
+	if (!context_from_handle(context))
+		return invalid_handle(OBJECT_CONTEXT);
+	return api_error(CL_INVALID_OPERATION, "no device has device-side queues");
+}
 
 /*
  * For the slots of extensions that the platform does not list. Those that make an object differ only in
@@ -91,6 +114,71 @@ const cl_icd_dispatch icd_dispatch = {
 	ENTRY(clEnqueueUnmapMemObject),
 	ENTRY(clEnqueueMigrateMemObjects),
 
+	ENTRY(clCreateProgramWithSource),
+	ENTRY(clCreateProgramWithIL),
+	ENTRY(clCreateProgramWithBinary),
+	ENTRY(clCreateProgramWithBuiltInKernels),
+	ENTRY(clRetainProgram),
+	ENTRY(clReleaseProgram),
+	ENTRY(clBuildProgram),
+	ENTRY(clCompileProgram),
+	ENTRY(clLinkProgram),
+	ENTRY(clSetProgramSpecializationConstant),
+	ENTRY(clSetProgramReleaseCallback),
+	ENTRY(clUnloadCompiler),
+	ENTRY(clUnloadPlatformCompiler),
+	ENTRY(clGetProgramInfo),
+	ENTRY(clGetProgramBuildInfo),
+
+	ENTRY(clCreateKernel),
+	ENTRY(clCreateKernelsInProgram),
+	ENTRY(clCloneKernel),
+	ENTRY(clRetainKernel),
+	ENTRY(clReleaseKernel),
+	ENTRY(clSetKernelArg),
+	ENTRY(clSetKernelArgSVMPointer),
+	ENTRY(clSetKernelExecInfo),
+	ENTRY(clGetKernelInfo),
+	ENTRY(clGetKernelArgInfo),
+	ENTRY(clGetKernelWorkGroupInfo),
+	ENTRY(clGetKernelSubGroupInfo),
+	ENTRY(clEnqueueNDRangeKernel),
+	ENTRY(clEnqueueTask),
+	ENTRY(clEnqueueNativeKernel),
+
+	ENTRY(clCreateImageWithProperties),
+	ENTRY(clCreateImage),
+	ENTRY(clCreateImage2D),
+	ENTRY(clCreateImage3D),
+	ENTRY(clGetSupportedImageFormats),
+	ENTRY(clGetImageInfo),
+	ENTRY(clEnqueueReadImage),
+	ENTRY(clEnqueueWriteImage),
+	ENTRY(clEnqueueCopyImageToBuffer),
+	ENTRY(clEnqueueCopyBufferToImage),
+	ENTRY(clEnqueueCopyImage),
+	ENTRY(clEnqueueFillImage),
+	ENTRY(clEnqueueMapImage),
+	ENTRY(clCreateSampler),
+	ENTRY(clCreateSamplerWithProperties),
+	ENTRY(clRetainSampler),
+	ENTRY(clReleaseSampler),
+	ENTRY(clGetSamplerInfo),
+
+	ENTRY(clSVMAlloc),
+	ENTRY(clSVMFree),
+	ENTRY(clEnqueueSVMFree),
+	ENTRY(clEnqueueSVMMemcpy),
+	ENTRY(clEnqueueSVMMemFill),
+	ENTRY(clEnqueueSVMMap),
+	ENTRY(clEnqueueSVMUnmap),
+	ENTRY(clEnqueueSVMMigrateMem),
+
+	ENTRY(clCreatePipe),
+	ENTRY(clGetPipeInfo),
+	ENTRY(clSetDefaultDeviceCommandQueue),
+	.clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
+
 	.clGetGLObjectInfo = (void *)no_operation,
 	.clGetGLTextureInfo = (void *)no_operation,
 	.clEnqueueAcquireGLObjects = (void *)no_operation,
@@ -134,6 +222,7 @@ static const struct {
 	void *address;
 } extension_functions[] = {
 	EXTENSION_FUNCTION(clIcdGetPlatformIDsKHR),
+	{ "clGetKernelSubGroupInfoKHR", (void *)clGetKernelSubGroupInfo },
 };
 
 EXPORTED void *clGetExtensionFunctionAddress(const char *func_name)

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { POOLED_PAYLOAD_BYTES = 320, MOST_SPARE_COMMANDS = 4 * BATCH_MAX_COMMANDS };
+enum { POOLED_PAYLOAD_BYTES = 448, MOST_SPARE_COMMANDS = 4 * BATCH_MAX_COMMANDS };
 
 static struct command *take_spare(struct command_pool *pool)
 {

@@ -1,5 +1,7 @@
 #include "core/mem.h"
 
+#include "core/svm.h"
+
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -107,6 +109,7 @@ static cl_int find_memory(struct mem *mem, const struct mem_request *request)
 	mem->data = mem->flags & CL_MEM_USE_HOST_PTR
 	                    ? request->host_ptr
 	                    : storage_alloc(&mem->storage, mem->size, storage_alignment(mem->context));
+	mem->uses_svm = mem->flags & CL_MEM_USE_HOST_PTR && svm_bytes_from(mem->context, mem->data);
 	if (!mem->data)
 		return api_error(CL_MEM_OBJECT_ALLOCATION_FAILURE, "the host cannot give %zu bytes",
 		                 mem->size);

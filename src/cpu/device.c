@@ -2,6 +2,7 @@
 
 #include "batch/packets.h"
 #include "core/platform.h"
+#include "cpu/program.h"
 #include "util/thread.h"
 
 #include <stdlib.h>
@@ -93,6 +94,7 @@ void cpu_driver_start(void)
 	static struct device_clock host_clock;
 	static struct cpu_device root;
 	root.base.ops = &cpu_ops;
+	root.base.program_ops = &cpu_program_ops;
 	root.base.clock = &host_clock;
 	cpu_describe(&root.base.info);
 	root.pool = pool_create(root.base.info.max_compute_units, NULL);
