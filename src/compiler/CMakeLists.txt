@@ -1,0 +1,71 @@
+enable_language(CXX)
+option(CHRONOCL_SHARED_LLVM "Link chronocl-cc to shared LLVM and clang: far smaller, but slower to start" OFF)
+
+find_program(LLVM_CONFIG llvm-config-19 REQUIRED)
+function(ask_llvm_config variable)
+  execute_process(COMMAND ${LLVM_CONFIG} ${ARGN} OUTPUT_VARIABLE answer OUTPUT_STRIP_TRAILING_WHITESPACE
+                  COMMAND_ERROR_IS_FATAL ANY)
+  separate_arguments(answer)
+  set(${variable} ${answer} PARENT_SCOPE)
+endfunction()
+ask_llvm_config(llvm_bin --bindir)
+ask_llvm_config(llvm_lib --libdir)
+ask_llvm_config(llvm_include --includedir)
+
+add_executable(make_index builtins/make_index.c builtins/signature.c support.c)
+get_property(bitcode GLOBAL PROPERTY CHRONOCL_BUILTIN_BITCODE)
+add_custom_command(
+  OUTPUT library_index.c
+  COMMAND ${llvm_bin}/llvm-nm --print-file-name --defined-only --extern-only ${bitcode} > library_symbols.txt
+  COMMAND make_index library_index.c library_symbols.txt ${bitcode}
+  DEPENDS make_index builtin_bitcode ${bitcode}
+  COMMENT "Indexing the builtin library")
+# The index embeds the files, so it can change while its text does not.
+set_source_files_properties(library_index.c PROPERTIES OBJECT_DEPENDS "${bitcode}")
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX make_index)
+add_executable(chronocl-cc ${sources} toolchain.cpp library_index.c)
+set_target_properties(chronocl-cc PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CHRONOCL_LIBEXEC_DIR} CXX_STANDARD 17 POSITION_INDEPENDENT_CODE OFF)
+set_source_files_properties(toolchain.cpp PROPERTIES COMPILE_OPTIONS "-g0;-O1")
+set_source_files_properties(program/frontend.c PROPERTIES
+  COMPILE_DEFINITIONS OPENCL_BASE_HEADER="${llvm_lib}/clang/19/include/opencl-c-base.h")
+target_include_directories(chronocl-cc SYSTEM PRIVATE ${llvm_include})
+target_link_directories(chronocl-cc PRIVATE ${llvm_lib})
+target_link_libraries(chronocl-cc PRIVATE chronocl_abi lldELF lldCommon)
+target_link_options(chronocl-cc PRIVATE -B${llvm_bin} -fuse-ld=lld -Wl,--gc-sections,--as-needed)
+
+if(CHRONOCL_SHARED_LLVM)
+  ask_llvm_config(llvm_libraries --link-shared --libs)
+  target_link_libraries(chronocl-cc PRIVATE clang-cpp ${llvm_libraries} z zstd)
+  return()
+endif()
+
+# Start-up is much of a small build's time: a static executable at a fixed address needs no relocation, and
+# empty initialisers for the other back ends, which lld calls, keep those out of it.
+ask_llvm_config(other_targets --targets-built)
+list(REMOVE_ITEM other_targets X86)
+# Debian's clang asks for the Polly plug-in, which is not used.
+set(stubs [[
+struct plugin { unsigned interface; const char *name, *version; void (*add_passes)(void *); };
+static void add_no_passes(void *builder) { (void)builder; }
+struct plugin polly(void) __asm__("_Z18getPollyPluginInfov");
+struct plugin polly(void) { return (struct plugin){ 1, "", "", add_no_passes }; }
+]])
+foreach(target IN LISTS other_targets)
+  foreach(part TargetInfo Target TargetMC AsmPrinter AsmParser)
+    string(APPEND stubs "void LLVMInitialize${target}${part}(void) {}\n")
+  endforeach()
+endforeach()
+file(CONFIGURE OUTPUT other_targets.c CONTENT "${stubs}")
+target_sources(chronocl-cc PRIVATE other_targets.c)
+
+ask_llvm_config(llvm_libraries --link-static --libs x86 passes lto option coverage irreader frontenddriver
+                frontendhlsl frontendopenmp windowsdriver)
+list(FILTER llvm_libraries EXCLUDE REGEX Polly)
+set(clang_libraries CodeGen Frontend Driver Parse Serialization Sema APINotes Analysis ASTMatchers Edit AST Lex
+    Support Basic)
+list(TRANSFORM clang_libraries PREPEND clang)
+target_link_libraries(chronocl-cc PRIVATE ${clang_libraries} ${llvm_libraries} libz.a libzstd.a)
+target_link_options(chronocl-cc PRIVATE -no-pie -static-libstdc++ -static-libgcc)

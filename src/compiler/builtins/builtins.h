@@ -1,0 +1,13 @@
+#pragma once
+
+#include "compiler/builtins/signature.h"
+#include "compiler/ir.h"
+
+/* Whether the library or the compiler implements the function. */
+bool builtin_exists(const char *symbol);
+
+/* Defines every builtin that the module calls, except those that the compiler lowers itself. */
+void link_builtins(LLVMModuleRef ir);
+
+/* Links what the module declares, and whatever that needs, from a lazy module, which it consumes. */
+void link_needed(LLVMModuleRef ir, LLVMModuleRef source);

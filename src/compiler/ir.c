@@ -1,0 +1,281 @@
+#include "compiler/ir.h"
+
+#include <string.h>
+
+static LLVMValueRef first_instruction_from(LLVMBasicBlockRef block)
+{
+	while (block && !LLVMGetFirstInstruction(block))
+		block = LLVMGetNextBasicBlock(block);
+	return block ? LLVMGetFirstInstruction(block) : NULL;
+}
+
+LLVMValueRef first_instruction(LLVMValueRef function)
+{
+	return first_instruction_from(LLVMGetFirstBasicBlock(function));
+}
+
+LLVMValueRef next_instruction(LLVMValueRef instruction)
+{
+	LLVMValueRef next = LLVMGetNextInstruction(instruction);
+	return next ? next
+	            : first_instruction_from(LLVMGetNextBasicBlock(LLVMGetInstructionParent(instruction)));
+}
+
+LLVMValueRef next_phi(LLVMValueRef phi)
+{
+	return LLVMIsAPHINode(LLVMGetNextInstruction(phi));
+}
+
+LLVMValueRef first_non_phi(LLVMBasicBlockRef block)
+{
+	LLVMValueRef instruction = LLVMGetFirstInstruction(block);
+	while (LLVMIsAPHINode(instruction))
+		instruction = LLVMGetNextInstruction(instruction);
+	return instruction;
+}
+
+LLVMTypeRef pointer_type(enum address_space space)
+{
+	return LLVMPointerTypeInContext(LLVMGetGlobalContext(), space);
+}
+
+LLVMTypeRef element_type(LLVMTypeRef type)
+{
+	return is_vector(type) ? LLVMGetElementType(type) : type;
+}
+
+unsigned element_count(LLVMTypeRef type)
+{
+	return is_vector(type) ? LLVMGetVectorSize(type) : 1;
+}
+
+bool is_vector(LLVMTypeRef type)
+{
+	return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
+}
+
+bool is_pointer(LLVMTypeRef type)
+{
+	return LLVMGetTypeKind(type) == LLVMPointerTypeKind;
+}
+
+bool is_integer(LLVMTypeRef type)
+{
+	return LLVMGetTypeKind(type) == LLVMIntegerTypeKind;
+}
+
+bool is_floating(LLVMTypeRef type)
+{
+	LLVMTypeKind kind = LLVMGetTypeKind(type);
+	return kind == LLVMHalfTypeKind || kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind;
+}
+
+bool is_aggregate(LLVMTypeRef type)
+{
+	return LLVMGetTypeKind(type) == LLVMStructTypeKind || LLVMGetTypeKind(type) == LLVMArrayTypeKind;
+}
+
+bool is_void(LLVMTypeRef type)
+{
+	return LLVMGetTypeKind(type) == LLVMVoidTypeKind;
+}
+
+LLVMTargetDataRef data_layout(void)
+{
+	static LLVMTargetDataRef layout;
+	if (!layout)
+		layout = LLVMCreateTargetData("e-i64:64-i128:128");
+	return layout;
+}
+
+uint64_t stored_size(LLVMTypeRef type)
+{
+	return LLVMStoreSizeOfType(data_layout(), type);
+}
+
+uint64_t allocated_size(LLVMTypeRef type)
+{
+	return LLVMABISizeOfType(data_layout(), type);
+}
+
+LLVMValueRef const_int(LLVMTypeRef type, int64_t value)
+{
+	if (is_vector(type))
+		return const_steps(element_type(type), element_count(type), value, 0);
+	return LLVMConstInt(type, value, true);
+}
+
+LLVMValueRef const_i32(int64_t value)
+{
+	return const_int(LLVMInt32Type(), value);
+}
+
+LLVMValueRef const_i64(int64_t value)
+{
+	return const_int(LLVMInt64Type(), value);
+}
+
+LLVMValueRef const_steps(LLVMTypeRef element, unsigned count, int64_t first, int64_t step)
+{
+	LLVMValueRef values[count];
+	for (unsigned i = 0; i < count; i++)
+		values[i] = LLVMConstInt(element, first + (uint64_t)step * i, true);
+	return LLVMConstVector(values, count);
+}
+
+bool is_const_int(LLVMValueRef value, int64_t *result)
+{
+	if (!LLVMIsAConstantInt(value) || LLVMGetIntTypeWidth(LLVMTypeOf(value)) > 64)
+		return false;
+	*result = LLVMConstIntGetSExtValue(value);
+	return true;
+}
+
+const char *name_of(LLVMValueRef value)
+{
+	size_t length;
+	const char *name = LLVMGetValueName2(value, &length);
+	return length ? name : "";
+}
+
+void set_name(LLVMValueRef value, const char *name)
+{
+	LLVMSetValueName2(value, name, strlen(name));
+}
+
+LLVMOpcode opcode_of(LLVMValueRef value)
+{
+	return LLVMGetInstructionOpcode(value);
+}
+
+const char *callee_name(LLVMValueRef value)
+{
+	LLVMValueRef callee = LLVMIsACallInst(value) ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL;
+	return callee ? name_of(callee) : "";
+}
+
+LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block)
+{
+	unsigned i = 0;
+	while (LLVMGetIncomingBlock(phi, i) != block)
+		i++;
+	return LLVMGetIncomingValue(phi, i);
+}
+
+void add_incoming(LLVMValueRef phi, LLVMValueRef value, LLVMBasicBlockRef block)
+{
+	LLVMAddIncoming(phi, &value, &block, 1);
+}
+
+void replace_and_erase(LLVMValueRef instruction, LLVMValueRef replacement)
+{
+	LLVMReplaceAllUsesWith(instruction, replacement);
+	LLVMInstructionEraseFromParent(instruction);
+}
+
+bool has_marker(LLVMValueRef instruction, const char *kind)
+{
+	return LLVMGetMetadata(instruction, LLVMGetMDKindID(kind, strlen(kind)));
+}
+
+void set_marker(LLVMValueRef instruction, const char *kind)
+{
+	LLVMSetMetadata(instruction, LLVMGetMDKindID(kind, strlen(kind)), LLVMMDNode(NULL, 0));
+}
+
+int address_index(LLVMValueRef instruction)
+{
+	switch (opcode_of(instruction)) {
+	case LLVMLoad:
+	case LLVMAtomicRMW:
+	case LLVMAtomicCmpXchg: return 0;
+	case LLVMStore: return 1;
+	default: return -1;
+	}
+}
+
+LLVMValueRef address_of(LLVMValueRef instruction)
+{
+	int index = address_index(instruction);
+	return index < 0 ? NULL : LLVMGetOperand(instruction, index);
+}
+
+LLVMTypeRef accessed_type(LLVMValueRef instruction)
+{
+	if (opcode_of(instruction) == LLVMLoad)
+		return LLVMTypeOf(instruction);
+	return LLVMTypeOf(LLVMGetOperand(instruction, 1 - address_index(instruction)));
+}
+
+bool is_plain_access(LLVMValueRef instruction)
+{
+	LLVMOpcode opcode = opcode_of(instruction);
+	return (opcode == LLVMLoad || opcode == LLVMStore) && !LLVMGetVolatile(instruction) &&
+	       LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic;
+}
+
+LLVMValueRef underlying_object(LLVMValueRef pointer)
+{
+	enum { MOST_STEPS = 256 };
+	LLVMValueRef seen[MOST_STEPS] = { pointer }, object = NULL;
+	unsigned count = 1;
+	for (unsigned next = 0; next < count; next++) {
+		LLVMValueRef value = seen[next];
+		LLVMOpcode opcode = LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : opcode_of(value);
+		int first = opcode == LLVMSelect, end = 1;
+		if (opcode == LLVMPHI || opcode == LLVMSelect) {
+			end = LLVMGetNumOperands(value);
+		} else if (opcode != LLVMGetElementPtr && opcode != LLVMAddrSpaceCast) {
+			if (object)
+				return pointer;
+			object = value;
+			continue;
+		}
+		for (int i = first; i < end; i++) {
+			LLVMValueRef source = LLVMGetOperand(value, i);
+			unsigned known = 0;
+			while (known < count && seen[known] != source)
+				known++;
+			if (known == MOST_STEPS)
+				return pointer;
+			if (known == count)
+				seen[count++] = source;
+		}
+	}
+	return object ? object : pointer;
+}
+
+enum address_space pointer_space(LLVMValueRef pointer)
+{
+	unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
+	return space == SPACE_GENERIC ? LLVMGetPointerAddressSpace(LLVMTypeOf(underlying_object(pointer)))
+	                              : space;
+}
+
+static unsigned attribute_kind(const char *name)
+{
+	return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+LLVMAttributeRef find_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name)
+{
+	unsigned kind = attribute_kind(name);
+	return kind ? LLVMGetEnumAttributeAtIndex(function, index, kind)
+	            : LLVMGetStringAttributeAtIndex(function, index, name, strlen(name));
+}
+
+void add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name, uint64_t value)
+{
+	LLVMAddAttributeAtIndex(function, index,
+	                        LLVMCreateEnumAttribute(LLVMGetGlobalContext(), attribute_kind(name), value));
+}
+
+void remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name)
+{
+	LLVMRemoveEnumAttributeAtIndex(function, index, attribute_kind(name));
+}
+
+void remove_call_attribute(LLVMValueRef call, const char *name)
+{
+	LLVMRemoveCallSiteEnumAttribute(call, LLVMAttributeFunctionIndex, attribute_kind(name));
+}

@@ -1,0 +1,97 @@
+/* The second half of the compiler: from a portable module to the machine code of one kernel variant. */
+#pragma once
+
+#include "abi/module.h"
+#include "abi/variant.h"
+#include "compiler/build.h"
+#include "compiler/target.h"
+
+/* Calls that stand for themselves until a late pass replaces them. */
+#define BARRIER_SYMBOL "chronocl.barrier"
+#define COUNT_SYMBOL "chronocl.count" /* (i32 enum kernel_count, i64 amount) */
+/* Marks an alloca that holds no work-item's data and so stays on the stack. */
+#define TEMPORARY_MARKER "chronocl.temporary"
+
+/* So much scratch on either side of any local or private variable may be read and written back. */
+enum { SCRATCH_MARGIN = 512 };
+
+/*
+ * The parameters of kernel.function. It first runs one work-item. The vectoriser makes it run a chunk,
+ * and then the ids are those of the chunk's first item. It returns the state to resume from.
+ */
+enum item_param {
+	ITEM_LAUNCH,
+	ITEM_ARGS,
+	ITEM_LOCAL_VARIABLES,
+	ITEM_LOCAL_ARGS,
+	ITEM_FRAMES_START, /* Local memory ends here, and the frames of all chunks begin. */
+	ITEM_FRAMES_END,
+	ITEM_FRAME, /* This chunk's private memory. */
+	ITEM_COUNTS,
+	ITEM_LOCAL_ID,
+	ITEM_GLOBAL_ID = ITEM_LOCAL_ID + 3,
+	ITEM_GROUP_ID = ITEM_GLOBAL_ID + 3,
+	ITEM_GROUP_SIZE = ITEM_GROUP_ID + 3,
+	ITEM_LANE = ITEM_GROUP_SIZE + 3,
+	ITEM_LANE_COUNT,
+	ITEM_ROW_LEFT, /* The items from this one to the end of its row. */
+	ITEM_STATE,
+	ITEM_PARAMS,
+};
+
+/* A higher state names the barrier that the chunk waits at. */
+enum { STATE_FINISHED, STATE_START };
+
+struct kernel {
+	struct module program;
+	const struct kernel_info *info;
+	struct kernel_variant variant;
+	struct target target;
+	bool explain;
+
+	LLVMModuleRef ir;
+	LLVMValueRef function;
+	unsigned width, rows;
+	const char *scalar_reason;
+	bool has_barriers;
+	uint64_t local_bytes, frame_bytes;
+};
+
+static inline LLVMValueRef item_param(const struct kernel *kernel, enum item_param param)
+{
+	return LLVMGetParam(kernel->function, param);
+}
+
+static inline bool has_flag(const struct kernel *kernel, enum variant_flag flag)
+{
+	return kernel->variant.flags & flag;
+}
+
+void explain(const struct kernel *kernel, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* print_after names a pass whose output goes to standard error, or is NULL. */
+void run_pipeline(struct kernel *kernel, const char *print_after);
+
+void load_kernel(struct kernel *kernel);
+void count_source_operations(struct kernel *kernel);
+void retarget(struct kernel *kernel);
+void guard_divisions(struct kernel *kernel);
+void create_item_function(struct kernel *kernel);
+void lower_primitives(struct kernel *kernel);
+void lower_printf(struct kernel *kernel);
+void merge_counts(struct kernel *kernel);
+void vectorise(struct kernel *kernel);
+void lower_counts(struct kernel *kernel);
+void lower_vector_library_calls(struct kernel *kernel);
+void unlock_local_atomics(struct kernel *kernel);
+void place_variables(struct kernel *kernel);
+void split_at_barriers(struct kernel *kernel);
+void create_group_loop(struct kernel *kernel);
+void relax_alignment(struct kernel *kernel);
+void export_code(struct kernel *kernel);
+
+/* A builtin that the compiler lowers itself. */
+bool is_primitive(const char *name);
+/* A function that takes vectors of any width, under the name that wide_library_name() gives. */
+bool is_vector_library_call(LLVMValueRef call);
+const char *wide_library_name(LLVMValueRef call);

@@ -1,0 +1,102 @@
+#include "compiler/builtins/builtins.h"
+#include "compiler/passes/passes.h"
+
+#include <llvm-c/Analysis.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define INSTCOMBINE "instcombine<no-verify-fixpoint>"
+
+void explain(const struct kernel *kernel, const char *format, ...)
+{
+	if (!kernel->explain)
+		return;
+	va_list args;
+	va_start(args, format);
+	fprintf(stderr, "%s: ", kernel->info->name);
+	vfprintf(stderr, format, args);
+	fputc('\n', stderr);
+	va_end(args);
+}
+
+static void add_builtins(struct kernel *kernel)
+{
+	link_builtins(kernel->ir);
+}
+
+/* Callees are simplified first, so that the work is not repeated for each call. */
+static void inline_everything(struct kernel *kernel)
+{
+	run_passes(
+		kernel->ir, &kernel->target,
+		"cgscc(inline<only-mandatory>,function(sroa<modify-cfg>,early-cse,simplifycfg)),globaldce");
+}
+
+/* Far shorter than default<O2>, which takes twice as long and hides the index arithmetic from the vectoriser.
+ */
+static void optimise_item(struct kernel *kernel)
+{
+	run_passes(kernel->ir, &kernel->target,
+	           format_text("function(%s" INSTCOMBINE ",simplifycfg,"
+	                       "loop-mssa(loop-rotate,licm),simplifycfg,loop(loop-deletion,loop-unroll-full),"
+	                       "sroa<modify-cfg>,%sgvn," INSTCOMBINE ",adce,simplifycfg)",
+	                       kernel->variant.max_width > 1 ? "sroa<modify-cfg>,scalarizer," : "",
+	                       kernel->variant.max_width > 1 ? "scalarizer," : ""));
+}
+
+static void optimise_group(struct kernel *kernel)
+{
+	/* instcombine would undo the vectoriser's choices of mask and address forms. */
+	const char *passes = kernel->width * kernel->rows > 1
+	                             ? "early-cse<memssa>,simplifycfg,loop-mssa(licm),adce,sink"
+	                             : "early-cse<memssa>," INSTCOMBINE
+	                               ",simplifycfg,loop-mssa(licm),loop(indvars),"
+	                               "slp-vectorizer," INSTCOMBINE ",adce";
+	run_passes(kernel->ir, &kernel->target,
+	           format_text("always-inline,globaldce,function(sroa<preserve-cfg>,%s)", passes));
+}
+
+static void verify(struct kernel *kernel)
+{
+	char *message;
+	if (LLVMVerifyModule(kernel->ir, LLVMReturnStatusAction, &message))
+		fail(COMPILER_REJECTED, "internal compiler error: %s", message);
+}
+
+static const struct {
+	const char *name;
+	void (*run)(struct kernel *);
+} pipeline[] = {
+	{ "load", load_kernel },
+	{ "count", count_source_operations },
+	{ "builtins", add_builtins },
+	{ "retarget", retarget },
+	{ "guards", guard_divisions },
+	{ "item", create_item_function },
+	{ "inline", inline_everything },
+	{ "primitives", lower_primitives },
+	{ "printf", lower_printf },
+	{ "optimise-item", optimise_item },
+	{ "merge-counts", merge_counts },
+	{ "vectorise", vectorise },
+	{ "lower-counts", lower_counts },
+	{ "vector-library", lower_vector_library_calls },
+	{ "local-atomics", unlock_local_atomics },
+	{ "variables", place_variables },
+	{ "barriers", split_at_barriers },
+	{ "alignment", relax_alignment },
+	{ "group-loop", create_group_loop },
+	{ "verify", verify },
+	{ "optimise-group", optimise_group },
+	{ "export", export_code },
+};
+
+void run_pipeline(struct kernel *kernel, const char *print_after)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(pipeline); i++) {
+		pipeline[i].run(kernel);
+		if (print_after && !strcmp(print_after, pipeline[i].name))
+			LLVMDumpModule(kernel->ir);
+	}
+}

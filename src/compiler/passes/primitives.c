@@ -1,0 +1,283 @@
+/*
+ * Replaces the builtins that depend on where a work-item runs.
+ *
+ *   before:  %id = call i64 @_Z13get_global_idj(i32 1)
+ *   after:   %id = zext i32 %global_id.1 to i64
+ *
+ * Runs after inlining, because only the item function has the ids and the launch.
+ */
+#include "abi/image.h"
+#include "compiler/builtins/signature.h"
+#include "compiler/passes/passes.h"
+#include "compiler/program/program.h"
+
+#include <string.h>
+
+struct lowering {
+	struct kernel *kernel;
+	LLVMBuilderRef builder;
+	LLVMValueRef call;
+};
+
+typedef LLVMValueRef dimension_fn(const struct lowering *at, unsigned d);
+
+static LLVMValueRef to_size(const struct lowering *at, LLVMValueRef value)
+{
+	return LLVMBuildZExtOrBitCast(at->builder, value, LLVMInt64Type(), "");
+}
+
+static LLVMValueRef launch_field(const struct lowering *at, LLVMTypeRef type, size_t offset)
+{
+	return build_fixed_load(at->builder, type, item_param(at->kernel, ITEM_LAUNCH), offset);
+}
+
+/* Reading only the low half tells LLVM that the value is small. */
+static LLVMValueRef launch_size(const struct lowering *at, size_t offset, unsigned d)
+{
+	LLVMTypeRef type = LLVMTypeOf(item_param(at->kernel, ITEM_GLOBAL_ID));
+	return to_size(at, launch_field(at, type, offset + d * sizeof(uint64_t)));
+}
+
+static LLVMValueRef global_id(const struct lowering *at, unsigned d)
+{
+	return to_size(at, item_param(at->kernel, ITEM_GLOBAL_ID + d));
+}
+
+static LLVMValueRef local_id(const struct lowering *at, unsigned d)
+{
+	if (at->kernel->info->required_size[d] == 1)
+		return const_i64(0);
+	return to_size(at, item_param(at->kernel, ITEM_LOCAL_ID + d));
+}
+
+static LLVMValueRef group_id(const struct lowering *at, unsigned d)
+{
+	return to_size(at, item_param(at->kernel, ITEM_GROUP_ID + d));
+}
+
+static LLVMValueRef global_size(const struct lowering *at, unsigned d)
+{
+	return launch_size(at, offsetof(struct kernel_launch, global_size), d);
+}
+
+static LLVMValueRef global_offset(const struct lowering *at, unsigned d)
+{
+	return launch_size(at, offsetof(struct kernel_launch, global_offset), d);
+}
+
+static LLVMValueRef group_count(const struct lowering *at, unsigned d)
+{
+	return launch_size(at, offsetof(struct kernel_launch, group_count), d);
+}
+
+static LLVMValueRef enqueued_size(const struct lowering *at, unsigned d)
+{
+	if (at->kernel->info->required_size[d])
+		return const_i64(at->kernel->info->required_size[d]);
+	size_t offset = offsetof(struct kernel_launch, local_size) + d * sizeof(uint32_t);
+	return to_size(at, launch_field(at, LLVMInt32Type(), offset));
+}
+
+static LLVMValueRef local_size(const struct lowering *at, unsigned d)
+{
+	const struct kernel_info *info = at->kernel->info;
+	if (info->required_size[d] && !(info->traits & KERNEL_ALLOWS_NON_UNIFORM))
+		return enqueued_size(at, d);
+	return to_size(at, item_param(at->kernel, ITEM_GROUP_SIZE + d));
+}
+
+static LLVMValueRef by_dimension(const struct lowering *at, dimension_fn *query, int otherwise)
+{
+	LLVMValueRef dimension = LLVMGetOperand(at->call, 0), result = const_i64(otherwise);
+	int64_t known;
+	if (is_const_int(dimension, &known))
+		return known >= 0 && known < 3 ? query(at, known) : result;
+	for (unsigned d = 0; d < 3; d++)
+		result = LLVMBuildSelect(at->builder,
+		                         LLVMBuildICmp(at->builder, LLVMIntEQ, dimension, const_i32(d), ""),
+		                         query(at, d), result, "");
+	return result;
+}
+
+static LLVMValueRef linear(const struct lowering *at, dimension_fn *id, dimension_fn *size)
+{
+	LLVMValueRef result = id(at, 2);
+	for (int d = 1; d >= 0; d--)
+		result = LLVMBuildAdd(at->builder, LLVMBuildMul(at->builder, result, size(at, d), ""),
+		                      id(at, d), "");
+	return result;
+}
+
+static LLVMValueRef id_without_offset(const struct lowering *at, unsigned d)
+{
+	return LLVMBuildSub(at->builder, global_id(at, d), global_offset(at, d), "");
+}
+
+static LLVMValueRef global_linear_id(const struct lowering *at)
+{
+	return linear(at, id_without_offset, global_size);
+}
+
+static LLVMValueRef local_linear_id(const struct lowering *at)
+{
+	return linear(at, local_id, local_size);
+}
+
+static LLVMValueRef work_dim(const struct lowering *at)
+{
+	return launch_field(at, LLVMInt32Type(), offsetof(struct kernel_launch, work_dim));
+}
+
+/* One thread runs the whole group, so its items see each other's writes without a fence. */
+static LLVMValueRef barrier(const struct lowering *at)
+{
+	enum { MEMORY_SCOPE_DEVICE = 2, MEMORY_SCOPE_ALL_DEVICES = 3 };
+	int64_t scope = 0;
+	if (LLVMGetNumArgOperands(at->call) > 1 &&
+	    (!is_const_int(LLVMGetOperand(at->call, 1), &scope) || scope == MEMORY_SCOPE_DEVICE ||
+	     scope == MEMORY_SCOPE_ALL_DEVICES))
+		LLVMBuildFence(at->builder, LLVMAtomicOrderingAcquireRelease, false, "");
+	LLVMValueRef call = build_named_call(at->builder, BARRIER_SYMBOL, LLVMVoidType(), NULL, 0);
+	add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "convergent", 0);
+	add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "nounwind", 0);
+	add_attribute(at->kernel->function, LLVMAttributeFunctionIndex, "convergent", 0);
+	return call;
+}
+
+static LLVMValueRef lies_between(const struct lowering *at, enum item_param start, enum item_param end)
+{
+	LLVMBuilderRef b = at->builder;
+	LLVMValueRef address = LLVMBuildPtrToInt(b, LLVMGetOperand(at->call, 0), LLVMInt64Type(), "");
+	LLVMValueRef low = LLVMBuildPtrToInt(b, item_param(at->kernel, start), LLVMInt64Type(), "");
+	LLVMValueRef high = LLVMBuildPtrToInt(b, item_param(at->kernel, end), LLVMInt64Type(), "");
+	return LLVMBuildICmp(b, LLVMIntULT, LLVMBuildSub(b, address, low, ""), LLVMBuildSub(b, high, low, ""),
+	                     "");
+}
+
+/* Local and private memory are all in the worker's scratch, so an address tells its space. */
+static LLVMValueRef points_into(const struct lowering *at, enum address_space space)
+{
+	enum address_space known = pointer_space(LLVMGetOperand(at->call, 0));
+	LLVMValueRef object = underlying_object(LLVMGetOperand(at->call, 0));
+	if (object == item_param(at->kernel, ITEM_LOCAL_ARGS))
+		known = SPACE_LOCAL;
+	if (known != SPACE_GENERIC && (known != SPACE_PRIVATE || LLVMIsAAllocaInst(object)))
+		return const_int(LLVMInt1Type(), known == space);
+	if (space == SPACE_LOCAL)
+		return lies_between(at, ITEM_LOCAL_VARIABLES, ITEM_FRAMES_START);
+	if (space == SPACE_PRIVATE)
+		return lies_between(at, ITEM_FRAMES_START, ITEM_FRAMES_END);
+	return LLVMBuildNot(at->builder, lies_between(at, ITEM_LOCAL_VARIABLES, ITEM_FRAMES_END), "");
+}
+
+static LLVMValueRef to_space(const struct lowering *at)
+{
+	LLVMTypeRef type = LLVMTypeOf(at->call);
+	return LLVMBuildSelect(at->builder, points_into(at, LLVMGetPointerAddressSpace(type)),
+	                       LLVMBuildPointerCast(at->builder, LLVMGetOperand(at->call, 0), type, ""),
+	                       LLVMConstNull(type), "");
+}
+
+static LLVMValueRef fence_flags(const struct lowering *at)
+{
+	enum { LOCAL_MEM_FENCE = 1, GLOBAL_MEM_FENCE = 2 };
+	return LLVMBuildSelect(at->builder, points_into(at, SPACE_LOCAL), const_i32(LOCAL_MEM_FENCE),
+	                       const_i32(GLOBAL_MEM_FENCE), "");
+}
+
+static LLVMValueRef sampler_literal(const struct lowering *at)
+{
+	return LLVMBuildIntToPtr(at->builder, to_size(at, LLVMGetOperand(at->call, 0)), LLVMTypeOf(at->call),
+	                         "");
+}
+
+static LLVMValueRef image_format(const struct lowering *at)
+{
+	LLVMValueRef field = build_offset(at->builder, LLVMGetOperand(at->call, 0),
+	                                  const_i64(offsetof(struct kernel_image, format)));
+	return build_load(at->builder, LLVMInt32Type(), field, 4);
+}
+
+static LLVMValueRef group_scratch(const struct lowering *at)
+{
+	static const char name[] = "chronocl.group_scratch";
+	LLVMValueRef scratch = LLVMGetNamedGlobal(at->kernel->ir, name);
+	if (!scratch) {
+		LLVMTypeRef type = LLVMArrayType2(LLVMInt64Type(), KERNEL_MAX_GROUP_SIZE + 16);
+		scratch = LLVMAddGlobalInAddressSpace(at->kernel->ir, type, name, SPACE_LOCAL);
+		LLVMSetInitializer(scratch, LLVMGetUndef(type));
+		LLVMSetLinkage(scratch, LLVMInternalLinkage);
+	}
+	return scratch;
+}
+
+static const struct primitive {
+	const char *name;
+	LLVMValueRef (*lower)(const struct lowering *at);
+	dimension_fn *query;
+	int otherwise; /* What a query gives for a dimension above 2. */
+} primitives[] = {
+	{ "get_global_id", .query = global_id },
+	{ "get_local_id", .query = local_id },
+	{ "get_group_id", .query = group_id },
+	{ "get_global_offset", .query = global_offset },
+	{ "get_global_size", .query = global_size, .otherwise = 1 },
+	{ "get_local_size", .query = local_size, .otherwise = 1 },
+	{ "get_enqueued_local_size", .query = enqueued_size, .otherwise = 1 },
+	{ "get_num_groups", .query = group_count, .otherwise = 1 },
+	{ "get_global_linear_id", .lower = global_linear_id },
+	{ "get_local_linear_id", .lower = local_linear_id },
+	{ "get_work_dim", .lower = work_dim },
+	{ "barrier", .lower = barrier },
+	{ "work_group_barrier", .lower = barrier },
+	{ "sub_group_barrier", .lower = barrier },
+	{ "__to_global", .lower = to_space },
+	{ "__to_local", .lower = to_space },
+	{ "__to_private", .lower = to_space },
+	{ "get_fence", .lower = fence_flags },
+	{ "__translate_sampler_initializer", .lower = sampler_literal },
+	{ "__chronocl_image_format", .lower = image_format },
+	{ "__chronocl_group_scratch", .lower = group_scratch },
+};
+
+static const struct primitive *find_primitive(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(primitives); i++)
+		if (!strcmp(name, primitives[i].name))
+			return &primitives[i];
+	return NULL;
+}
+
+bool is_primitive(const char *name)
+{
+	return find_primitive(name) || !strcmp(name, "printf");
+}
+
+static void lower_program_variables(struct kernel *kernel)
+{
+	LLVMValueRef block = LLVMGetNamedGlobal(kernel->ir, VARIABLES_SYMBOL);
+	if (!block)
+		return;
+	struct lowering at = { kernel, builder_before(first_instruction(kernel->function)), NULL };
+	struct map replacements = { 0 };
+	map_put(&replacements, block,
+	        launch_field(&at, LLVMTypeOf(block), offsetof(struct kernel_launch, variables)));
+	replace_globals(kernel->function, &replacements);
+}
+
+void lower_primitives(struct kernel *kernel)
+{
+	for_each_function(function, kernel->ir) {
+		const struct primitive *primitive = find_primitive(parse_signature(name_of(function)).name);
+		if (!primitive)
+			continue;
+		for_each_use(use, function) {
+			LLVMValueRef call = LLVMGetUser(use);
+			struct lowering at = { kernel, builder_before(call), call };
+			replace_and_erase(call, primitive->query ? by_dimension(&at, primitive->query,
+			                                                        primitive->otherwise)
+			                                         : primitive->lower(&at));
+		}
+	}
+	lower_program_variables(kernel);
+}

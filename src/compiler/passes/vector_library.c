@@ -1,0 +1,84 @@
+/*
+ * Calls SLEEF and the hardware's estimate of rsqrt a register at a time. Scalar calls go the same way, so
+ * that a result does not depend on the width or on whether its argument was uniform.
+ *
+ *   before:  call <16 x float> @Sleef_sinf_u35.wide(<16 x float> %x)
+ *   after:   two calls of <8 x float> @Sleef_sinf8_u35avx2
+ */
+#include "compiler/passes/passes.h"
+#include "compiler/vectorise/shuffles.h"
+
+#include <string.h>
+
+static bool is_estimate(const char *name)
+{
+	return strstr(name, "__chronocl_rsqrt_estimate");
+}
+
+bool is_vector_library_call(LLVMValueRef call)
+{
+	const char *name = callee_name(call);
+	if (!starts_with(name, "Sleef_") && !is_estimate(name))
+		return false;
+	for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+		if (LLVMTypeOf(LLVMGetOperand(call, i)) != LLVMTypeOf(call))
+			return false;
+	return true;
+}
+
+const char *wide_library_name(LLVMValueRef call)
+{
+	return format_text("%s.wide", callee_name(call));
+}
+
+/* Sleef_sinf_u35 becomes Sleef_sinf8_u35avx2, and Sleef_fmod becomes Sleef_fmodd4_avx2. */
+static const char *sleef_name(const struct target *target, const char *scalar, LLVMTypeRef type)
+{
+	int stem = strlen("Sleef_") + strcspn(scalar + strlen("Sleef_"), "_.");
+	const char *accuracy = scalar + stem + (scalar[stem] == '_');
+	return format_text("%.*s%s%u_%.*s%s", stem, scalar, element_type(type) == LLVMDoubleType() ? "d" : "",
+	                   element_count(type), (int)strcspn(accuracy, "."), accuracy, target->sleef_suffix);
+}
+
+static const char *estimate_name(LLVMTypeRef type)
+{
+	return element_count(type) == 8 ? "llvm.x86.avx.rsqrt.ps.256" : "llvm.x86.sse.rsqrt.ps";
+}
+
+static void lower_call(const struct target *target, LLVMValueRef call)
+{
+	LLVMBuilderRef builder = builder_before(call);
+	const char *name = callee_name(call);
+	LLVMTypeRef type = LLVMTypeOf(call), element = element_type(type);
+	/* AVX-512 has estimates of its own, which differ. */
+	unsigned bytes = is_estimate(name) ? min_u64(target->register_bytes, 32) : target->register_bytes;
+	unsigned lanes = element_count(type), step = bytes / stored_size(element);
+	LLVMTypeRef piece_type = LLVMVectorType(element, step);
+	name = is_estimate(name) ? estimate_name(piece_type) : sleef_name(target, name, piece_type);
+
+	unsigned arg_count = LLVMGetNumArgOperands(call), piece_count = divide_up(lanes, step);
+	LLVMValueRef pieces[piece_count], args[arg_count];
+	for (unsigned p = 0; p < piece_count; p++) {
+		for (unsigned i = 0; i < arg_count; i++) {
+			LLVMValueRef arg = LLVMGetOperand(call, i);
+			args[i] = is_vector(type) ? build_slice(builder, arg, p * step, step)
+			                          : build_splat(builder, arg, step);
+		}
+		pieces[p] = build_named_call(builder, name, piece_type, args, arg_count);
+	}
+	LLVMValueRef callee = LLVMGetCalledValue(pieces[0]);
+	add_attribute(callee, LLVMAttributeFunctionIndex, "memory", 0);
+	add_attribute(callee, LLVMAttributeFunctionIndex, "nounwind", 0);
+	add_attribute(callee, LLVMAttributeFunctionIndex, "willreturn", 0);
+	replace_and_erase(call,
+	                  is_vector(type)
+	                          ? build_slice(builder, build_concat(builder, pieces, piece_count), 0, lanes)
+	                          : LLVMBuildExtractElement(builder, pieces[0], const_i32(0), ""));
+}
+
+void lower_vector_library_calls(struct kernel *kernel)
+{
+	for_each_instruction(instruction, kernel->function)
+		if (is_vector_library_call(instruction))
+			lower_call(&kernel->target, instruction);
+}

@@ -1,0 +1,30 @@
+/* clang and lld have no C interface for this; toolchain.cpp is the project's only C++. */
+#pragma once
+
+#include <llvm-c/Types.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A zero byte follows the data. */
+struct memory_file {
+	const char *path;
+	const char *data;
+	size_t size;
+};
+
+/* Told of each path that clang tries on disk. data is NULL where nothing exists. */
+typedef void file_observer(void *observer, const char *path, const char *data, size_t size);
+
+/* Takes clang -cc1 arguments. Diagnostics go to standard error; NULL if one was an error. */
+LLVMModuleRef run_clang(const char *const *args, unsigned arg_count, const struct memory_file *files,
+                        unsigned file_count, file_observer *observe, void *observer);
+
+bool run_lld(const char *const *args, unsigned arg_count);
+
+#ifdef __cplusplus
+}
+#endif
