@@ -32,6 +32,11 @@ struct cli_option {
 	uint64_t min, max;
 };
 
+#define DEVICE_OPTION(index)                                                                               \
+	{ "device", 'd', OPTION_COUNT, &(index), "N", "use the Nth device of 'chronocl info' (default 0)", \
+	  0,        255 }
+#define JSON_OPTION(flag) { "json", 0, OPTION_FLAG, &(flag), NULL, "print JSON", 0, 0 }
+
 struct cli_command {
 	const char *name;
 	const char *operands; /* As the usage line shows them. */

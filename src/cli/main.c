@@ -4,8 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+extern const struct cli_command profile_command, report_command, diff_command, counters_command, run_command,
+	bench_command;
+
 static const struct cli_command *const commands[] = {
-	NULL,
+	&profile_command, &report_command, &diff_command, &counters_command,
+	&run_command,     &bench_command,  NULL,
 };
 
 static void print_usage(FILE *stream)

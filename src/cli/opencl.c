@@ -44,18 +44,25 @@ static cl_platform_id find_platform(void)
 	return NULL;
 }
 
-cl_platform_id open_platform(void)
+bool point_loader_at_library(void)
 {
 	char *library = library_path();
 	if (!library)
-		return NULL;
+		return false;
 	/* ocl-icd takes a library in the first variable, and the Khronos loader in the second. */
 	setenv("OCL_ICD_VENDORS", library, true);
 	setenv("OCL_ICD_FILENAMES", library, true);
+	free(library);
+	return true;
+}
+
+cl_platform_id open_platform(void)
+{
+	if (!point_loader_at_library())
+		return NULL;
 	cl_platform_id platform = find_platform();
 	if (!platform)
-		print_message("the OpenCL loader could not load %s", library);
-	free(library);
+		print_message("the OpenCL loader could not load %s", getenv("OCL_ICD_VENDORS"));
 	return platform;
 }
 

@@ -12,7 +12,8 @@ enum install_dir { INSTALL_LIB, INSTALL_LIBEXEC };
 char *installed_file(enum install_dir dir, const char *name);
 char *library_path(void);
 
-/* These give NULL or 0 after a message. They point the loader's variables at ChronoCL. */
+/* These give false, NULL or 0 after a message. All set the loader's variables, for children too. */
+bool point_loader_at_library(void);
 cl_platform_id open_platform(void);
 cl_uint list_devices(cl_device_id devices[MAX_DEVICES]);
 cl_device_id open_device(uint64_t index);

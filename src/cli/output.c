@@ -1,6 +1,8 @@
 #include "cli/output.h"
 
+#include "util/host_time.h"
 #include "util/json_string.h"
+#include "util/path.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -8,7 +10,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { PROGRESS_DELAY_NS = 500000000, PROGRESS_PERIOD_NS = 100000000 };
@@ -84,16 +86,9 @@ const char *style(FILE *stream, enum style style)
 	return is_terminal(stream) && !(no_color && *no_color) ? sequences[style] : "";
 }
 
-uint64_t monotonic_ns(void)
-{
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
-}
-
 void progress(const char *what, uint64_t done, uint64_t total)
 {
-	uint64_t now = monotonic_ns();
+	uint64_t now = host_time_ns();
 	if (!progress_line.due_ns)
 		progress_line.due_ns = now + PROGRESS_DELAY_NS;
 	if (now < progress_line.due_ns)
@@ -202,7 +197,7 @@ static bool ends_row(const struct table *table, size_t i)
 	return i + 1 == table->count || !table->cells[i + 1].column;
 }
 
-static void table_clear(struct table *table)
+void table_clear(struct table *table)
 {
 	for (size_t i = 0; i < table->count; i++)
 		free(table->cells[i].text);
@@ -296,11 +291,41 @@ json_t *json_figure(double value)
 	return isfinite(value) ? json_real(value) : json_null();
 }
 
+json_t *json_count(uint64_t value)
+{
+	return value <= INT64_MAX ? json_integer(value) : json_real(value);
+}
+
+void json_put(json_t *object, const char *key, json_t *value)
+{
+	json_t *valid_key = json_text(key);
+	json_object_set_new(object, json_string_value(valid_key), value);
+	json_decref(valid_key);
+}
+
+void print_json_to(FILE *stream, json_t *value)
+{
+	json_dumpf(checked(value), stream, JSON_INDENT(2));
+	fputc('\n', stream);
+	json_decref(value);
+}
+
 void print_json(json_t *value)
 {
-	json_dumpf(checked(value), stdout, JSON_INDENT(2));
-	putchar('\n');
-	json_decref(value);
+	print_json_to(stdout, value);
+}
+
+bool path_is_stream(const char *path)
+{
+	struct stat status;
+	return !strcmp(path, "-") || !strncmp(path, "/dev/std", strlen("/dev/std")) ||
+	       (!stat(path, &status) && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
+char *numbered_path(const char *path, uint64_t number)
+{
+	int stem = path_stem_length(path);
+	return format_text("%.*s.%ju%s", stem, path, (uintmax_t)number, path + stem);
 }
 
 FILE *output_open(const char *path)
@@ -319,4 +344,9 @@ bool output_close(FILE *stream, const char *path)
 	else
 		clearerr(stream);
 	return written || fail("cannot write %s: %s", path, strerror(errno));
+}
+
+const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
 }

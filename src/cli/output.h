@@ -30,14 +30,14 @@ const char *style(FILE *stream, enum style style);
 /* One line on standard error, if that is a terminal, once the work has taken half a second. */
 void progress(const char *what, uint64_t done, uint64_t total);
 void progress_end(void);
-uint64_t monotonic_ns(void);
 
 /* Returned by value, so that several fit in one printf. */
 struct short_text {
-	char text[32];
+	char text[40];
 };
 struct short_text duration_text(double ns);  /* "12.3 ms" */
 struct short_text amount_text(double value); /* "12.3 M" */
+const char *plural(uint64_t count);
 
 /* Starts zeroed. The first row is the heading. Columns that begin with a digit are set to the right. */
 struct table {
@@ -48,7 +48,8 @@ void table_cell(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 /* A cell for each part of a text that tabs divide. */
 void table_cells(struct table *table, const char *cells);
 void table_end_row(struct table *table);
-/* Both leave the table empty. */
+/* These leave the table empty. */
+void table_clear(struct table *table);
 void table_print(struct table *table, FILE *stream);
 void table_print_html(struct table *table, FILE *stream);
 
@@ -60,9 +61,17 @@ void print_plain_text(FILE *stream, const char *text);
 json_t *json_text(const char *text);
 /* null unless the value is finite. */
 json_t *json_figure(double value);
+json_t *json_count(uint64_t value);
+/* Adds a member, whose key may be any bytes, and takes the value. */
+void json_put(json_t *object, const char *key, json_t *value);
 /* Prints the value on standard output and releases it. */
 void print_json(json_t *value);
+void print_json_to(FILE *stream, json_t *value);
 
+/* "-" and the likes of /dev/stdout, whose names must stay as they are. */
+bool path_is_stream(const char *path);
+/* "out.2.txt" from "out.txt". The caller frees it. */
+char *numbered_path(const char *path, uint64_t number);
 /* These say what went wrong. "-" is standard output. */
 FILE *output_open(const char *path);
 bool output_close(FILE *stream, const char *path);

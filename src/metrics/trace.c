@@ -7,7 +7,6 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 atomic_bool trace_active;
@@ -28,18 +27,6 @@ static _Thread_local struct {
 	pid_t id;
 	uint64_t flow; /* Of the innermost call in progress. */
 } thread;
-
-static uint64_t read_clock(clockid_t clock)
-{
-	struct timespec now;
-	clock_gettime(clock, &now);
-	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
-}
-
-uint64_t trace_now_ns(void)
-{
-	return read_clock(CLOCK_MONOTONIC);
-}
 
 static void stop(const char *cause)
 {
@@ -62,14 +49,13 @@ static const char *begin_process(void)
 	if (failure)
 		return failure;
 	trace.pid = getpid();
-	/* The time of day is the one clock that processes on different machines share. */
-	uint64_t age_ns = trace_now_ns() - trace.origin_ns;
+	uint64_t age_ns = host_time_ns() - trace.origin_ns;
 	return append(&(struct trace_record){
 		.kind = TRACE_PROCESS,
 		.start_ns = trace.origin_ns,
 		.label = program_invocation_short_name,
 		.version = TRACE_VERSION,
-		.origin_unix_ns = read_clock(CLOCK_REALTIME) - age_ns,
+		.origin_unix_ns = unix_time_ns() - age_ns,
 	});
 }
 
@@ -95,7 +81,7 @@ static void forget_parent(void)
 	lock = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 	trace.file = (struct trace_file){ 0 };
 	trace.pid = 0;
-	trace.origin_ns = trace_now_ns();
+	trace.origin_ns = host_time_ns();
 	thread.id = 0;
 	thread.flow = 0;
 }
@@ -105,7 +91,7 @@ static void start_once(void)
 	const char *path = secure_getenv("CHRONOCL_TRACE");
 	if (!path || !*path)
 		return;
-	trace.origin_ns = trace_now_ns();
+	trace.origin_ns = host_time_ns();
 	/* The application may change its directory later. */
 	char directory[PATH_MAX];
 	bool relative = *path != '/' && getcwd(directory, sizeof directory);
@@ -135,7 +121,7 @@ __attribute__((destructor)) static void end_process(void)
 	bool has_file = trace.pid == getpid();
 	pthread_mutex_unlock(&lock);
 	if (has_file)
-		trace_write(&(struct trace_record){ .kind = TRACE_EXIT, .start_ns = trace_now_ns() });
+		trace_write(&(struct trace_record){ .kind = TRACE_EXIT, .start_ns = host_time_ns() });
 }
 
 void trace_build(uint64_t start_ns, const char *name, bool cached, const char *scalar_reason)
@@ -146,7 +132,7 @@ void trace_build(uint64_t start_ns, const char *name, bool cached, const char *s
 		.kind = TRACE_BUILD,
 		.name = name,
 		.start_ns = start_ns,
-		.duration_ns = trace_now_ns() - start_ns,
+		.duration_ns = host_time_ns() - start_ns,
 		.cached = cached,
 		.scalar_reason = scalar_reason,
 	});
@@ -160,7 +146,7 @@ uint64_t trace_new_flow(void)
 
 void trace_call_enter(struct trace_call *call, const char *name)
 {
-	*call = (struct trace_call){ .name = name, .start_ns = trace_now_ns(), .outer_flow = thread.flow };
+	*call = (struct trace_call){ .name = name, .start_ns = host_time_ns(), .outer_flow = thread.flow };
 	thread.flow = 0;
 }
 
@@ -170,7 +156,7 @@ void trace_call_leave(const struct trace_call *call)
 		.kind = TRACE_HOST_CALL,
 		.name = call->name,
 		.start_ns = call->start_ns,
-		.duration_ns = trace_now_ns() - call->start_ns,
+		.duration_ns = host_time_ns() - call->start_ns,
 		.flow = thread.flow,
 	};
 	thread.flow = call->outer_flow;

@@ -1,6 +1,7 @@
 /* Records what the application does into the file that CHRONOCL_TRACE names. All of it is thread-safe. */
 #pragma once
 
+#include "util/host_time.h"
 #include "util/trace_record.h"
 
 #include <stdatomic.h>
@@ -14,15 +15,13 @@ static inline bool trace_enabled(void)
 
 /* Starts recording if the environment asks for it. Later calls do nothing. */
 void trace_start(void);
-/* The host clock, on which records start. */
-uint64_t trace_now_ns(void);
-/* Fills in the process, and the calling thread if the record has no track. */
+/* Takes a start in host time. Fills in the process, and the calling thread if the record has no track. */
 void trace_write(struct trace_record *record);
 
 /* The start of a span, or 0 when nothing is recorded. */
 static inline uint64_t trace_begin(void)
 {
-	return trace_enabled() ? trace_now_ns() : 0;
+	return trace_enabled() ? host_time_ns() : 0;
 }
 
 /*

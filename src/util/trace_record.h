@@ -10,6 +10,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
 enum {
 	TRACE_VERSION = 1,
@@ -40,6 +41,14 @@ enum trace_kind {
 static inline bool trace_is_command(enum trace_kind kind)
 {
 	return kind == TRACE_KERNEL || kind == TRACE_TRANSFER || kind == TRACE_SYNC;
+}
+
+/* For origins: the time of day is the one clock that processes on different machines share. */
+static inline int64_t unix_time_ns(void)
+{
+	struct timespec now;
+	clock_gettime(CLOCK_REALTIME, &now);
+	return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
 struct trace_counter {

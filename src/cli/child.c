@@ -1,0 +1,86 @@
+#include "cli/child.h"
+
+#include "cli/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { EXIT_NOT_RUNNABLE = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL_BASE = 128 };
+
+static const int relayed[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH };
+
+static int wait_relaying(pid_t child, const sigset_t *signals)
+{
+	int status = 0;
+	while (!waitpid(child, &status, WNOHANG)) {
+		siginfo_t info;
+		if (sigwaitinfo(signals, &info) < 0 || info.si_signo == SIGCHLD)
+			continue;
+		/* The terminal signals the whole group, except that a hang-up goes to the session's leader
+		 * alone. */
+		bool from_terminal =
+			info.si_code == SI_KERNEL && !(info.si_signo == SIGHUP && getsid(0) == getpid());
+		if (!from_terminal && info.si_pid != child)
+			kill(child, info.si_signo);
+	}
+	return status;
+}
+
+bool child_run(char **argv, int *wait_status)
+{
+	*wait_status = W_EXITCODE(EXIT_NOT_RUNNABLE, 0);
+	int failure_pipe[2];
+	if (pipe2(failure_pipe, O_CLOEXEC))
+		return fail("cannot run %s: %s", argv[0], strerror(errno));
+
+	sigset_t signals, inherited_mask;
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGCHLD);
+	for (size_t i = 0; i < ARRAY_SIZE(relayed); i++)
+		sigaddset(&signals, relayed[i]);
+	sigprocmask(SIG_BLOCK, &signals, &inherited_mask);
+	/* An ignored SIGCHLD would discard the exit status. */
+	sighandler_t inherited_action = signal(SIGCHLD, SIG_DFL);
+
+	pid_t child = fork();
+	int error = child < 0 ? errno : 0;
+	if (!child) {
+		/* SIGKILL cannot be passed on in any other way. */
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		signal(SIGCHLD, inherited_action);
+		sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
+		execvp(argv[0], argv);
+		error = errno;
+		bool told = write(failure_pipe[1], &error, sizeof error) > 0;
+		_exit(told && error == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_RUNNABLE);
+	}
+	close(failure_pipe[1]);
+	bool started = child > 0 && read(failure_pipe[0], &error, sizeof error) <= 0;
+	close(failure_pipe[0]);
+	if (child > 0)
+		*wait_status = wait_relaying(child, &signals);
+
+	/* Signals that came with the child's last one must not cost the summary. Later ones act as usual. */
+	while (sigtimedwait(&signals, NULL, &(struct timespec){ 0 }) > 0)
+		continue;
+	sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
+	return started || fail("cannot run %s: %s", argv[0], strerror(error));
+}
+
+int child_mirror_status(int wait_status)
+{
+	if (!WIFSIGNALED(wait_status))
+		return WEXITSTATUS(wait_status);
+	int number = WTERMSIG(wait_status);
+	fflush(NULL);
+	/* A core dump of the tool would replace the command's. */
+	prctl(PR_SET_DUMPABLE, 0);
+	signal(number, SIG_DFL);
+	raise(number);
+	return EXIT_SIGNAL_BASE + number;
+}
