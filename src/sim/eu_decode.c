@@ -50,6 +50,7 @@ static int register_offset(const struct raw_operand *raw)
 	case ARF_N: return REG_NOTIFY;
 	case ARF_CE: return REG_CHANNEL_ENABLE;
 	case ARF_IP: return REG_IP;
+	case ARF_TM: return REG_TIME;
 	case ARF_NULL: return REG_NULL;
 	default: return -1;
 	}
@@ -157,7 +158,7 @@ static bool decode_operand(struct instruction *instruction, struct operand *oper
 
 	if (untyped)
 		raw.type = TYPE_D;
-	instruction->reads_position |= raw.file == ARF_IP || raw.file == ARF_CE;
+	instruction->reads_position |= raw.file == ARF_IP || raw.file == ARF_CE || raw.file == ARF_TM;
 	return decode_register(operand, raw, untyped ? 1 : instruction->lanes);
 }
 

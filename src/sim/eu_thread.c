@@ -270,6 +270,7 @@ static void step(struct eu_thread *thread)
 	if (instruction->reads_position) {
 		store_u32(thread->registers + REG_IP, address_of(thread, instruction));
 		store_u32(thread->registers + REG_CHANNEL_ENABLE, thread->active);
+		store_u32(thread->registers + REG_TIME, (uint32_t)host_now_ns());
 	}
 	instruction->execute(thread, instruction, mask & first_lanes(instruction->lanes));
 	if (instruction->destination.offsets[0] == REG_CONTROL)
