@@ -67,6 +67,8 @@ cl_int enqueue_command(const struct enqueue *call, struct command *command)
 		event->profiled = true;
 		command->queued_ns = clock_now_ns(queue->device->clock);
 	}
+	if (trace_enabled())
+		trace_command_enqueued(queue, command);
 	cl_int error = queue_add(queue, command, call->wait_list, call->wait_count);
 	if (error)
 		command_discard(command);

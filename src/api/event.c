@@ -21,9 +21,11 @@ cl_int clSetUserEventStatus(cl_event handle, cl_int status)
 		return api_error(CL_INVALID_EVENT, "the event is not a user event");
 	if (!status_is_final(status))
 		return api_error(CL_INVALID_VALUE, "status %d is not a final status", status);
-	if (!event_advance(event, status))
-		return api_error(CL_INVALID_OPERATION, "the event's status was set before");
-	return CL_SUCCESS;
+	/* A thread that sees the status may release the event before this call has ended. */
+	object_ref(&event->base);
+	bool was_open = event_advance(event, status);
+	object_unref(&event->base);
+	return was_open ? CL_SUCCESS : api_error(CL_INVALID_OPERATION, "the event's status was set before");
 }
 
 cl_int clRetainEvent(cl_event event)

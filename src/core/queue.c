@@ -44,6 +44,8 @@ cl_int queue_create(struct context *context, struct device *device, cl_command_q
 	object_ref(&context->base);
 	object_ref(&device->base);
 	queue->base.destroy = queue_destroy;
+	if (trace_enabled())
+		trace_queue_created(queue);
 	*result = queue;
 	return CL_SUCCESS;
 }

@@ -10,6 +10,7 @@
 
 #include "batch/batch.h"
 #include "core/command.h"
+#include "core/tracing.h"
 
 enum {
 	BATCH_MAX_COMMANDS = 128,
@@ -59,6 +60,7 @@ struct queue {
 	struct records *records;
 	uint64_t records_address; /* As the device sees it. */
 	struct flight flight;
+	struct queue_trace trace;
 };
 
 static inline struct queue *queue_from_handle(cl_command_queue handle)

@@ -34,6 +34,8 @@ static void retire_next(struct queue *queue, uint64_t start_ns, uint64_t end_ns)
 	cl_int status = command->error;
 	if (!status && command->hooks->finish)
 		status = command->hooks->finish(command);
+	if (trace_enabled())
+		trace_command_retired(queue, command, status, start_ns, end_ns);
 	if (event && event->profiled && !status) {
 		/* The host's stamps are estimates on some devices, and give way to those that the device
 		 * wrote. */
