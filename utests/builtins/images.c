@@ -101,7 +101,7 @@ static const char round_trip_source[] =
 	"	write_image##suffix(image, (int2)(1, 0), (Colour)1); \\\n"
 	"	write_image##suffix(image, (int2)(0, 1 << 30), (Colour)1); \\\n"
 	"	atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel, memory_scope_work_item); "
-        "\\\n"
+	"\\\n"
 	"	*result = convert_float4(read_image##suffix(image, (int2)(0, 7))); \\\n"
 	"}\n"
 	"ROUND_TRIP(f, float4, 2, -2, 0.2f, 0.6f)\n"
