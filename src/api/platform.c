@@ -1,7 +1,9 @@
 #include "core/platform.h"
 
+#include "abi/private_info.h"
 #include "api/icd.h"
 #include "cpu/device.h"
+#include "intel/driver.h"
 #include "metrics/trace.h"
 #include "util/host_time.h"
 
@@ -12,10 +14,15 @@ enum { MOST_EXTENSIONS = 64 };
 
 /* The only place above the drivers that knows which there are. Each adds the devices that it finds. */
 static const struct {
-	const char *name; /* In CHRONOCL_DEVICES. */
-	void (*start)(void);
+	const char *name;    /* In CHRONOCL_DEVICES. */
+	void (*start)(void); /* NULL if this build lacks the driver. */
 } drivers[] = {
 	{ "cpu", cpu_driver_start },
+#ifdef CHRONOCL_HAVE_INTEL
+	{ "intel", intel_driver_start },
+#else
+	{ "intel", NULL },
+#endif
 };
 
 static void start_platform(void)
@@ -24,9 +31,17 @@ static void start_platform(void)
 	trace_start();
 	object_init(&platform.base, OBJECT_PLATFORM);
 	const char *wanted = secure_getenv("CHRONOCL_DEVICES");
-	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++)
-		if (word_list_has(wanted && *wanted ? wanted : "cpu", drivers[i].name))
+	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++) {
+		const char *name = drivers[i].name;
+		if (!drivers[i].start)
+			platform_explain_missing(name,
+			                         "not in this build; install its packages and build again");
+		else if (!word_list_has(wanted && *wanted ? wanted : "cpu", name))
+			platform_explain_missing(
+				name, "not enabled; set CHRONOCL_DEVICES=%s, or cpu,intel for both", name);
+		else
 			drivers[i].start();
+	}
 	pthread_atfork(NULL, NULL, platform_after_fork);
 }
 
@@ -105,6 +120,7 @@ static cl_int platform_info(cl_platform_info name, struct info out)
 	case CL_PLATFORM_EXTENSIONS: return info_names(out, common_extensions(extensions), false);
 	case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
 		return info_name_versions(out, common_extensions(extensions));
+	case PLATFORM_MISSING_DEVICES: return info_string(out, platform.missing_devices);
 	default: return info_unknown(name);
 	}
 }

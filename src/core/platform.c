@@ -2,6 +2,10 @@
 
 #include "core/callback.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
 struct platform platform;
 
 void platform_add_device(struct device *device)
@@ -11,6 +15,18 @@ void platform_add_device(struct device *device)
 	object_init(&device->base, OBJECT_DEVICE);
 	device->index = platform.device_count;
 	platform.devices[platform.device_count++] = device;
+}
+
+void platform_explain_missing(const char *driver, const char *format, ...)
+{
+	char reason[256];
+	va_list arguments;
+	va_start(arguments, format);
+	vsnprintf(reason, sizeof reason, format, arguments);
+	va_end(arguments);
+	size_t used = strlen(platform.missing_devices);
+	snprintf(platform.missing_devices + used, sizeof platform.missing_devices - used, "%s: %s\n", driver,
+	         reason);
 }
 
 cl_uint platform_find_devices(cl_device_type type, cl_device_id devices[MAX_ROOT_DEVICES])

@@ -15,5 +15,10 @@ set_target_properties(chronocl_sim PROPERTIES OUTPUT_NAME chronocl-sim
                                               LIBRARY_OUTPUT_DIRECTORY ${CHRONOCL_LIBEXEC_DIR})
 install(TARGETS chronocl_sim LIBRARY DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/chronocl)
 
-# For the tests that are repeated on the GPU.
-set_property(GLOBAL PROPERTY CHRONOCL_SIM_LIBRARY ${CHRONOCL_LIBEXEC_DIR}/libchronocl-sim.so)
+# The tests that are repeated on the GPU need the driver and its compiler too.
+find_program(OCLOC_PROGRAM ocloc)
+if(TARGET chronocl_intel AND OCLOC_PROGRAM)
+  set_property(GLOBAL PROPERTY CHRONOCL_SIM_ENVIRONMENT
+    LD_PRELOAD=${CHRONOCL_LIBEXEC_DIR}/libchronocl-sim.so CHRONOCL_DEVICES=intel CHRONOCL_SIM_DEVICE=skl)
+  add_dependencies(chronocl chronocl_sim)
+endif()

@@ -244,6 +244,15 @@ static const struct ioctl_entry {
 	I915_IOCTL(PERF_OPEN, perf_open),
 };
 
+bool failing_ioctl_exists(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(ioctls); i++)
+		if (!*machine.fail_ioctl || !strcmp(ioctls[i].name, machine.fail_ioctl))
+			return true;
+	complain("setting", "there is no ioctl called %s", machine.fail_ioctl);
+	return false;
+}
+
 /* Like the kernel, it goes by the number alone and pads an older, shorter argument with zeroes. */
 static int call(const struct ioctl_entry *entry, struct client *client, unsigned long request, void *argument)
 {

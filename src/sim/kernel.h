@@ -56,6 +56,8 @@ struct request {
 };
 
 /* ioctl.c */
+/* Whether the ioctl that is to fail, if any, exists. Says so if not. */
+bool failing_ioctl_exists(void);
 struct client *client_open(void);
 void client_close(struct client *client);
 int client_ioctl(struct client *client, unsigned long request, void *argument);

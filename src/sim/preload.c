@@ -76,7 +76,7 @@ static int add_node(int flags)
 
 	if (!node)
 		return -EMFILE;
-	if (!open_nodes && !machine_power_on())
+	if (!open_nodes && !(machine_power_on() && failing_ioctl_exists()))
 		return -ENODEV;
 	if (machine.node_denied)
 		return -EACCES;

@@ -1,0 +1,162 @@
+/* chronocl info: the devices, and why any is missing. */
+#include "cli/info.h"
+
+#include "abi/private_info.h"
+#include "cli/command.h"
+#include "cli/opencl.h"
+#include "cli/output.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MISSING_TEXT_BYTES = 1024 };
+
+static bool as_json;
+
+static const struct figure {
+	const char *key, *label, *unit;
+	cl_device_info name;
+	unsigned shift; /* For the unit; JSON has the plain number. */
+} figures[] = {
+	{ "compute_units", "compute units", "", CL_DEVICE_MAX_COMPUTE_UNITS, 0 },
+	{ "max_work_group_size", "largest work-group", "", CL_DEVICE_MAX_WORK_GROUP_SIZE, 0 },
+	{ "global_memory_bytes", "global memory", " MiB", CL_DEVICE_GLOBAL_MEM_SIZE, 20 },
+	{ "max_buffer_bytes", "largest buffer", " MiB", CL_DEVICE_MAX_MEM_ALLOC_SIZE, 20 },
+	{ "local_memory_bytes", "local memory", " KiB", CL_DEVICE_LOCAL_MEM_SIZE, 10 },
+	{ "timer_resolution_ns", "timer resolution", " ns", CL_DEVICE_PROFILING_TIMER_RESOLUTION, 0 },
+};
+
+static const struct ability {
+	const char *key;
+	cl_device_info name;
+} abilities[] = {
+	{ "fp64", CL_DEVICE_DOUBLE_FP_CONFIG },
+	{ "images", CL_DEVICE_IMAGE_SUPPORT },
+	{ "svm", CL_DEVICE_SVM_CAPABILITIES },
+};
+
+static bool is_gpu(cl_device_id device)
+{
+	return device_number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU;
+}
+
+static bool is_simulated(cl_device_id device)
+{
+	return is_gpu(device) && getenv("CHRONOCL_SIM_DEVICE");
+}
+
+cl_uint find_devices(cl_platform_id platform, cl_device_id *devices)
+{
+	cl_uint count = 0;
+
+	clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, devices, &count);
+	return min_u64(count, MAX_DEVICES);
+}
+
+void print_device(cl_uint index, cl_device_id device)
+{
+	char *name = device_text(device, CL_DEVICE_NAME);
+
+	printf("\n%sDevice %u: %s%s%s\n", style(stdout, STYLE_BOLD), index, name,
+	       is_simulated(device) ? ", simulated" : "", style(stdout, STYLE_PLAIN));
+	for (const struct figure *figure = figures; figure < figures + ARRAY_SIZE(figures); figure++)
+		printf("  %-20s%" PRIu64 "%s\n", figure->label,
+		       device_number(device, figure->name) >> figure->shift, figure->unit);
+	for (size_t i = 0; i < ARRAY_SIZE(abilities); i++)
+		printf("  %-20s%s\n", abilities[i].key,
+		       device_number(device, abilities[i].name) ? "yes" : "no");
+	free(name);
+}
+
+/* Calls back with the two parts of each "DRIVER: reason" line. */
+static void each_missing(cl_platform_id platform, void (*use)(const char *, const char *, void *), void *data)
+{
+	char text[MISSING_TEXT_BYTES] = "", *rest = text;
+
+	clGetPlatformInfo(platform, PLATFORM_MISSING_DEVICES, sizeof text, text, NULL);
+	for (char *reason; (reason = strsep(&rest, "\n"));) {
+		const char *driver = strsep(&reason, ":");
+
+		if (reason)
+			use(driver, reason + strspn(reason, " "), data);
+	}
+}
+
+static void print_missing(const char *driver, const char *reason, void *data)
+{
+	(void)data;
+	printf("\n%sNo %s device%s: %s.\n", style(stdout, STYLE_WARNING), driver, style(stdout, STYLE_PLAIN),
+	       reason);
+}
+
+void print_missing_devices(cl_platform_id platform)
+{
+	each_missing(platform, print_missing, NULL);
+}
+
+static void add_missing(const char *driver, const char *reason, void *list)
+{
+	json_array_append_new(
+		list, json_pack("{s:o, s:o}", "driver", json_text(driver), "reason", json_text(reason)));
+}
+
+static json_t *device_json(cl_device_id device)
+{
+	char *name = device_text(device, CL_DEVICE_NAME);
+	json_t *object = json_pack("{s:o, s:s, s:b}", "name", json_text(name), "type",
+	                           is_gpu(device) ? "gpu" : "cpu", "simulated", is_simulated(device));
+
+	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
+		json_object_set_new(object, figures[i].key,
+		                    json_integer((json_int_t)device_number(device, figures[i].name)));
+	for (size_t i = 0; i < ARRAY_SIZE(abilities); i++)
+		json_object_set_new(object, abilities[i].key,
+		                    json_boolean(device_number(device, abilities[i].name)));
+	free(name);
+	return object;
+}
+
+static void print_as_json(cl_platform_id platform, const cl_device_id *devices, cl_uint count)
+{
+	json_t *present = json_array(), *missing = json_array();
+
+	for (cl_uint i = 0; i < count; i++)
+		json_array_append_new(present, device_json(devices[i]));
+	each_missing(platform, add_missing, missing);
+	print_json(json_pack("{s:s, s:o, s:o}", "version", CHRONOCL_VERSION, "devices", present, "missing",
+	                     missing));
+}
+
+static int run(int operand_count, char **operands)
+{
+	cl_platform_id platform = open_platform();
+	cl_device_id devices[MAX_DEVICES];
+
+	(void)operand_count;
+	(void)operands;
+	if (!platform)
+		return EXIT_FAILURE;
+	cl_uint count = find_devices(platform, devices);
+	if (as_json) {
+		print_as_json(platform, devices, count);
+	} else {
+		puts("ChronoCL " CHRONOCL_VERSION);
+		for (cl_uint i = 0; i < count; i++)
+			print_device(i, devices[i]);
+		print_missing_devices(platform);
+	}
+	return count ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+const struct cli_command info_command = {
+	.name = "info",
+	.operands = "",
+	.summary = "list the devices, and say why one is missing",
+	.details = "The exit status is 1 if there is no device.\n",
+	.example = "CHRONOCL_DEVICES=cpu,intel chronocl info",
+	.options =
+		(const struct cli_option[]){ { "json", 0, OPTION_FLAG, &as_json, NULL, "print JSON", 0, 0 },
+	                                     { 0 } },
+	.run = run,
+};

@@ -1,0 +1,26 @@
+option(CHRONOCL_INTEL "Build the Intel GPU driver, if its packages are there" ON)
+pkg_check_modules(INTEL_PACKAGES libdrm_intel libelf yaml-0.1)
+if(NOT CHRONOCL_INTEL OR NOT INTEL_PACKAGES_FOUND)
+  message(STATUS "The Intel GPU driver will not be built")
+  return()
+endif()
+
+# The three libraries are loaded when the driver starts, so only their headers are used here.
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(chronocl_intel STATIC ${sources})
+target_include_directories(chronocl_intel SYSTEM PUBLIC ${INTEL_PACKAGES_INCLUDE_DIRS})
+target_compile_definitions(chronocl_intel INTERFACE CHRONOCL_HAVE_INTEL)
+target_link_libraries(chronocl_intel PUBLIC chronocl_core)
+
+set(transfer_kernels ${PROJECT_SOURCE_DIR}/kernels/gpu_transfer.cl)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${transfer_kernels})
+file(READ ${transfer_kernels} hex HEX)
+string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
+file(CONFIGURE OUTPUT transfer_source.h CONTENT "#define TRANSFER_SOURCE \"@escaped@\"\n" @ONLY)
+target_include_directories(chronocl_intel PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(chronocl-ocloc ocloc/main.c)
+target_link_libraries(chronocl-ocloc PRIVATE chronocl_util ${CMAKE_DL_LIBS})
+set_target_properties(chronocl-ocloc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CHRONOCL_LIBEXEC_DIR})
+add_dependencies(chronocl_intel chronocl-ocloc)
+install(TARGETS chronocl-ocloc RUNTIME DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/chronocl)

@@ -1,0 +1,187 @@
+/*
+ * Builds through chronocl-ocloc. An object is SPIR-V, a library LLVM bitcode, and an executable a zebin.
+ */
+#include "intel/program.h"
+
+#include <stdlib.h>
+
+#define OCLOC ((struct tool){ .name = "chronocl-ocloc", .home = TOOL_IN_LIBEXEC })
+/* Makes the code reach every buffer by its address, so that none needs a surface. */
+#define STATELESS "-cl-intel-greater-than-4GB-buffer-required"
+
+enum input { FROM_SOURCE, FROM_SPIRV, FROM_BITCODE };
+
+/* The program is installed with the library that we use, and looking for it loads nothing. */
+bool gpu_compiler_is_installed(void)
+{
+	return tool_is_installed(&(struct tool){ .name = "ocloc", .home = TOOL_ON_PATH });
+}
+
+static void write_text(struct byte_writer *out, const char *text)
+{
+	write_bytes(out, text, strlen(text));
+}
+
+/* The comment keeps a final backslash from joining the next line. */
+static void write_definition(struct byte_writer *out, const char *definition)
+{
+	size_t name_length = strcspn(definition, "=\r\n");
+	const char *value = definition[name_length] == '=' ? definition + name_length + 1 : "1";
+
+	write_text(out, "#define ");
+	write_bytes(out, definition, name_length);
+	write_text(out, " ");
+	write_bytes(out, value, strcspn(value, "\r\n"));
+	write_text(out, " /**/\n");
+}
+
+/* Macros go in here, since ocloc's options cannot carry every character that a value may have. */
+static void write_source(struct byte_writer *out, struct span source, const struct options *options)
+{
+	static const char byte_order_mark[] = "\xef\xbb\xbf";
+	size_t mark = strlen(byte_order_mark);
+
+	if (source.size < mark || memcmp(source.data, byte_order_mark, mark) != 0)
+		mark = 0;
+	write_text(out, gpu_absent_features);
+	for (unsigned i = 0; i < options->count; i++)
+		if (!strncmp(options->words[i], "-D", 2))
+			write_definition(out, options->words[i] + 2);
+	write_text(out, "#line 1 \"source.cl\"\n");
+	write_bytes(out, (const char *)source.data + mark, source.size - mark);
+}
+
+/* Those that ocloc refuses. Each only permits something, or is for a step that ocloc does not see. */
+static bool is_left_out(const char *word)
+{
+	static const char *const words[] = { "-cl-std=CL1.0", "-cl-strict-aliasing", "-enable-link-options" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		if (!strcmp(word, words[i]))
+			return true;
+	return !strncmp(word, "-D", 2);
+}
+
+static bool write_options(struct byte_writer *out, const struct options *options, struct build_log *log)
+{
+	write_text(out, "-cl-kernel-arg-info");
+	for (unsigned i = 0; i < options->count; i++) {
+		const char *word = options->words[i];
+		bool is_path = !strncmp(word, "-I", 2);
+
+		if (is_left_out(word))
+			continue;
+		if (strchr(word, '"')) {
+			log_error(log, "ocloc cannot take an option with a quotation mark: %s", word);
+			return false;
+		}
+		write_text(out, is_path ? " -I \"" : " ");
+		write_text(out, is_path ? word + 2 : word);
+		write_text(out, is_path ? "\"" : "");
+	}
+	write_string(out, "");
+	return true;
+}
+
+/* ocloc does not say which files it read. */
+static bool may_change_unseen(struct span source)
+{
+	static const char *const words[] = { "include", "__DATE__", "__TIME" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		if (source.size && memmem(source.data, source.size, words[i], strlen(words[i])))
+			return true;
+	return false;
+}
+
+static void add_file(struct tool *tool, const char *kind, const char *name, struct span contents)
+{
+	tool_add_arguments(tool, (const char *[]){ kind, name, NULL });
+	tool_add_input(tool, contents);
+}
+
+static cl_int run_compile(struct device *device, const struct build_request *request, enum input form,
+                          struct span input, const char *options, struct blob *code, struct build_log *log)
+{
+	static const char *const names[] = { "source.cl", "source.spv", "source.bc" };
+	bool to_object = request->step == STEP_COMPILE;
+	struct tool tool = OCLOC;
+
+	tool.uncached = form == FROM_SOURCE && may_change_unseen(input);
+	tool_add_argument(&tool, to_object ? ".spv" : ".bin");
+	add_file(&tool, "--file", names[form], input);
+	for (unsigned i = 0; i < request->header_count; i++)
+		add_file(&tool, "--header", request->headers[i].name, request->headers[i].source);
+	tool_add_arguments(&tool,
+	                   (const char *[]){ "--", "compile", "-file", names[form], "-device",
+	                                     gpu_of(device)->product->ocloc_device, "--format", "zebin",
+	                                     "-options", options, "-internal_options", STATELESS,
+	                                     to_object ? "-spv_only" : "-exclude_ir", NULL });
+	if (form != FROM_SOURCE)
+		tool_add_argument(&tool, form == FROM_SPIRV ? "-spirv_input" : "-llvm_input");
+	return tool_run(&tool, code, log);
+}
+
+static cl_int compile(struct device *device, const struct build_request *request, enum input form,
+                      struct span input, struct blob *code, struct build_log *log)
+{
+	struct byte_writer options = { 0 }, source = { 0 };
+	cl_int error = write_options(&options, request->options, log) ? CL_SUCCESS : CL_BUILD_PROGRAM_FAILURE;
+
+	if (form == FROM_SOURCE) {
+		write_source(&source, input, request->options);
+		input = (struct span){ source.data, source.size };
+	}
+	if (options.failed || source.failed)
+		error = out_of_memory();
+	if (!error)
+		error = run_compile(device, request, form, input, (const char *)options.data, code, log);
+	free(options.data);
+	free(source.data);
+	return error;
+}
+
+static cl_int link_to_bitcode(const struct build_request *request, struct blob *bitcode,
+                              struct build_log *log)
+{
+	struct tool tool = OCLOC;
+	char name[32];
+
+	tool_add_argument(&tool, "linked");
+	for (unsigned i = 0; i < request->input_count; i++) {
+		snprintf(name, sizeof name, "input%u", i);
+		add_file(&tool, "--file", name, request->inputs[i]);
+	}
+	tool_add_arguments(
+		&tool, (const char *[]){ "--", "link", "-out_format", "LLVM_BC", "-out", "linked", NULL });
+	for (unsigned i = 0; i < request->input_count; i++) {
+		snprintf(name, sizeof name, "input%u", i);
+		tool_add_arguments(&tool, (const char *[]){ "-file", name, NULL });
+	}
+	return tool_run(&tool, bitcode, log);
+}
+
+static cl_int link_inputs(struct device *device, const struct build_request *request, struct blob *code,
+                          struct build_log *log)
+{
+	struct blob bitcode;
+
+	if (request->result_type == CL_PROGRAM_BINARY_TYPE_LIBRARY)
+		return link_to_bitcode(request, code, log);
+	cl_int error = link_to_bitcode(request, &bitcode, log);
+	if (!error)
+		error = compile(device, request, FROM_BITCODE, blob_span(bitcode), code, log);
+	free(bitcode.data);
+	return error;
+}
+
+cl_int gpu_translate(struct device *device, const struct build_request *request, struct blob *code,
+                     struct build_log *log)
+{
+	if (request->form == INPUT_CODE)
+		return link_inputs(device, request, code, log);
+	if (request->form == INPUT_SPIRV && request->step == STEP_COMPILE)
+		return blob_copy(code, request->inputs[0]) ? CL_SUCCESS : out_of_memory();
+	return compile(device, request, request->form == INPUT_SPIRV ? FROM_SPIRV : FROM_SOURCE,
+	               request->inputs[0], code, log);
+}

@@ -1,0 +1,117 @@
+/* Each queue has a thread that submits its batches and sleeps in the kernel until they are done. */
+#include "intel/queue.h"
+
+#include "util/thread.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum { COMMAND_BYTES = 64 << 10, STATE_BYTES = 256 << 10, RUNNER_STACK_BYTES = 256 << 10 };
+/* While a batch runs, its finished commands are looked for at intervals that double between these. */
+enum { FIRST_WAIT_NS = 1000 * 1000, LONGEST_WAIT_NS = 16 * FIRST_WAIT_NS };
+enum order { ORDER_NONE, ORDER_RUN, ORDER_END };
+
+static bool take_run_order(struct gpu_queue *engine)
+{
+	int expected = ORDER_RUN;
+
+	return atomic_compare_exchange_strong(&engine->order, &expected, ORDER_NONE);
+}
+
+static void serve_queue(void *argument)
+{
+	struct gpu_queue *engine = argument;
+
+	while (engine->order != ORDER_END) {
+		if (take_run_order(engine))
+			queue_run(engine->queue, NULL);
+		else
+			futex_wait(&engine->order, ORDER_NONE);
+	}
+	free(engine);
+}
+
+static void give_order(struct gpu_queue *engine, enum order order)
+{
+	engine->order = order;
+	futex_wake(&engine->order, 1);
+}
+
+static void free_objects(struct gpu_queue *engine)
+{
+	struct bo *const all[] = { &engine->commands, &engine->state, &engine->records, &engine->scratch,
+		                   &engine->private_memory };
+
+	for (size_t i = 0; i < ARRAY_SIZE(all); i++)
+		bo_destroy(&engine->gpu->i915, all[i]);
+}
+
+static bool needs_stall_before_writes(const struct gpu_device *gpu)
+{
+	unsigned generation = gpu->product->generation->number;
+
+	return generation == 9 || (generation == 12 && gpu->i915.facts.revision == 0);
+}
+
+cl_int gpu_queue_init(struct queue *queue)
+{
+	struct gpu_queue *engine = calloc(1, sizeof *engine);
+
+	if (!engine)
+		return out_of_memory();
+	engine->queue = queue;
+	engine->gpu = gpu_of(queue->device);
+
+	struct i915 *i915 = &engine->gpu->i915;
+	if (!bo_create_shared(i915, COMMAND_BYTES, &engine->commands) ||
+	    !bo_create_shared(i915, STATE_BYTES, &engine->state) ||
+	    !bo_create_shared(i915, sizeof(struct records), &engine->records) ||
+	    !thread_start("chronocl-gpu", NULL, serve_queue, engine)) {
+		free_objects(engine);
+		free(engine);
+		return api_error(CL_OUT_OF_RESOURCES,
+		                 "there is no GPU memory or no thread for another queue");
+	}
+	queue->engine = engine;
+	queue->batch = (struct batch){
+		.dwords = (uint32_t *)engine->commands.memory,
+		.capacity = COMMAND_BYTES / sizeof(uint32_t),
+		.stalls_before_writes = needs_stall_before_writes(engine->gpu),
+	};
+	queue->records = (struct records *)engine->records.memory;
+	queue->records_address = engine->records.address;
+	return CL_SUCCESS;
+}
+
+void gpu_queue_fini(struct queue *queue)
+{
+	free_objects(queue->engine);
+	give_order(queue->engine, ORDER_END);
+}
+
+void gpu_schedule(struct queue *queue)
+{
+	give_order(queue->engine, ORDER_RUN);
+}
+
+bool gpu_reclaim(struct queue *queue)
+{
+	return thread_stack_left() >= RUNNER_STACK_BYTES && take_run_order(queue->engine);
+}
+
+/* A batch that hangs is ended by the kernel. The core then sees that its sequence numbers are missing. */
+cl_int gpu_execute(struct queue *queue)
+{
+	struct gpu_queue *engine = queue->engine;
+	struct bo *commands = &engine->commands;
+	int error = ENOMEM;
+
+	if (batch_bo_use(commands, &engine->state) && batch_bo_use(commands, &engine->records))
+		error = i915_execute(&engine->gpu->i915, commands, queue->batch.used * sizeof(uint32_t));
+	for (uint64_t wait_ns = FIRST_WAIT_NS; !error && !bo_wait(commands, wait_ns);
+	     wait_ns = min_u64(2 * wait_ns, LONGEST_WAIT_NS))
+		queue_retire(queue);
+	batch_bo_forget(commands);
+	return error ? api_error(CL_OUT_OF_RESOURCES, "i915 refused a batch: %s", strerrordesc_np(error))
+	             : CL_SUCCESS;
+}

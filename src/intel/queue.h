@@ -1,0 +1,17 @@
+/* A queue's memory on the GPU, and what its batch has set so far. */
+#pragma once
+
+#include "intel/device.h"
+
+struct gpu_queue {
+	struct queue *queue;
+	struct gpu_device *gpu;
+	atomic_int order; /* For its thread. */
+	struct bo commands, state, records;
+	/* For all of the GPU's threads. They only grow. */
+	struct bo scratch, private_memory;
+
+	size_t state_used;
+	uint32_t scratch_bytes; /* For each thread. */
+	bool has_walker, bypasses_l3;
+};
