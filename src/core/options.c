@@ -48,13 +48,18 @@ static const struct {
 struct splitter {
 	const char *in;
 	char *out;
-	bool unbalanced; /* A parenthesis never closed, so looking ahead again would be in vain. */
+	const char *unclosed_until; /* How far a search for a parenthesis went in vain. */
 };
 
 /* Not isspace(), which follows the host's locale. */
 static bool is_blank(char c)
 {
 	return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static bool takes_value(const char *word)
+{
+	return word[0] == '-' && (word[1] == 'D' || word[1] == 'I');
 }
 
 static void skip_blanks(struct splitter *splitter)
@@ -100,16 +105,18 @@ static size_t character_constant_length(const char *text)
 	return text[end] == '\'' ? end + 1 : 0;
 }
 
-/* Where the parenthesis at the splitter's position closes, or that position if it never does. */
+/* Where the parenthesis at the splitter's position closes, before the next -D or -I; or that position. */
 static const char *closing_parenthesis(struct splitter *splitter)
 {
 	size_t depth = 0;
-	for (const char *at = splitter->in; *at && !splitter->unbalanced; at++) {
+	const char *at = splitter->in;
+	for (; *at && at >= splitter->unclosed_until && !(is_blank(*at) && takes_value(at + 1)); at++) {
 		depth += *at == '(';
 		if (*at == ')' && !--depth)
 			return at;
 	}
-	splitter->unbalanced = true;
+	if (at > splitter->unclosed_until)
+		splitter->unclosed_until = at;
 	return splitter->in;
 }
 
@@ -131,11 +138,6 @@ static bool copy_word(struct splitter *splitter, bool macro)
 	}
 	*splitter->out = 0;
 	return true;
-}
-
-static bool takes_value(const char *word)
-{
-	return word[0] == '-' && (word[1] == 'D' || word[1] == 'I');
 }
 
 static bool is_known(const char *word, enum build_step step)
@@ -177,12 +179,13 @@ static cl_int refuse(struct options *options, enum build_step step, const char *
 
 cl_int options_parse(struct options *options, const char *text, enum build_step step)
 {
-	size_t length = text ? strlen(text) : 0;
+	text = text ? text : "";
+	size_t length = strlen(text);
 	*options = (struct options){ .words = calloc(length / 2 + 2, sizeof(char *)),
 		                     .storage = malloc(length + 1) };
 	if (!options->words || !options->storage)
 		return CL_OUT_OF_HOST_MEMORY;
-	struct splitter splitter = { .in = text ? text : "", .out = options->storage };
+	struct splitter splitter = { .in = text, .out = options->storage, .unclosed_until = text };
 	for (skip_blanks(&splitter); *splitter.in; skip_blanks(&splitter)) {
 		const char *word = splitter.out;
 		const char *fault = split_option(&splitter, step);

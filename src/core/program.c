@@ -308,11 +308,16 @@ static cl_int run_job(struct job *job, cl_int verdict)
 	return err;
 }
 
+/* A build for a device is one for its sub-devices too. */
 static bool is_ordered(struct program *program, const struct build *build, struct device_list devices)
 {
 	bool ordered = !devices.count;
-	for (cl_uint i = 0; !ordered && i < devices.count; i++)
-		ordered = program_find_build(program, device_from_handle(devices.handles[i])) == build;
+	for (cl_uint i = 0; !ordered && i < devices.count; i++) {
+		const struct device *named = device_from_handle(devices.handles[i]);
+		ordered = program_find_build(program, named) == build;
+		for (const struct device *whole = build->device->parent; whole; whole = whole->parent)
+			ordered |= whole == named;
+	}
 	return ordered;
 }
 
