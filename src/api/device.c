@@ -1,5 +1,6 @@
 /* Device queries, by topic. Each function passes a name that it does not know to the one above it. */
 #include "api/icd.h"
+#include "core/partition.h"
 #include "core/platform.h"
 #include "core/queue.h"
 #include "util/host_time.h"
@@ -33,15 +34,28 @@ static cl_int absent_feature_info(cl_device_info name, struct info out)
 	}
 }
 
+static cl_int info_partition_properties(struct info out, const struct device *device)
+{
+	static const cl_device_partition_property schemes[] = { CL_DEVICE_PARTITION_EQUALLY,
+		                                                CL_DEVICE_PARTITION_BY_COUNTS,
+		                                                CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN };
+	if (!device_can_divide(device))
+		return info_size(out, 0);
+	return info_bytes(out, schemes,
+	                  sizeof schemes - (device_affinity_domains(device) ? 0 : sizeof *schemes));
+}
+
 static cl_int partition_info(const struct device *device, cl_device_info name, struct info out)
 {
 	switch (name) {
 	case CL_DEVICE_PARENT_DEVICE: return info_handle(out, device->parent);
 	case CL_DEVICE_REFERENCE_COUNT: return info_uint(out, device->base.api_refs);
-	case CL_DEVICE_PARTITION_MAX_SUB_DEVICES: return info_uint(out, 0);
-	case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: return info_ulong(out, 0);
-	case CL_DEVICE_PARTITION_PROPERTIES: return info_size(out, 0);
-	case CL_DEVICE_PARTITION_TYPE: return info_bytes(out, NULL, 0);
+	case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
+		return info_uint(out, device_can_divide(device) ? device->info.max_compute_units : 0);
+	case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: return info_ulong(out, device_affinity_domains(device));
+	case CL_DEVICE_PARTITION_PROPERTIES: return info_partition_properties(out, device);
+	case CL_DEVICE_PARTITION_TYPE:
+		return info_bytes(out, device->partition_type, device->partition_type_bytes);
 	default: return absent_feature_info(name, out);
 	}
 }

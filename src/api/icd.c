@@ -1,6 +1,7 @@
 /* The table through which the loader reaches every entry point. */
 #include "api/icd.h"
 
+#include "api/counters.h"
 #include "core/context.h"
 
 #include <string.h>
@@ -222,6 +223,11 @@ static const struct {
 	void *address;
 } extension_functions[] = {
 	EXTENSION_FUNCTION(clIcdGetPlatformIDsKHR),
+	EXTENSION_FUNCTION(clGetDeviceCountersInfoCHRONOCL),
+	EXTENSION_FUNCTION(clFindCounterCHRONOCL),
+	EXTENSION_FUNCTION(clGetCounterInfoCHRONOCL),
+	EXTENSION_FUNCTION(clSetQueueCountersCHRONOCL),
+	EXTENSION_FUNCTION(clGetEventCountersCHRONOCL),
 	{ "clGetKernelSubGroupInfoKHR", (void *)clGetKernelSubGroupInfo },
 };
 

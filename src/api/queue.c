@@ -1,6 +1,7 @@
 #include "core/queue.h"
 
 #include "api/enqueue.h"
+#include "core/counters.h"
 #include "core/info.h"
 #include "metrics/trace.h"
 
@@ -80,9 +81,13 @@ cl_int clRetainCommandQueue(cl_command_queue queue)
 	return object_retain(queue, OBJECT_QUEUE);
 }
 
-cl_int clReleaseCommandQueue(cl_command_queue queue)
+cl_int clReleaseCommandQueue(cl_command_queue handle)
 {
-	return object_release(queue, OBJECT_QUEUE);
+	/* Its events may keep the queue for long, but need not keep its counters' descriptors. */
+	struct queue *queue = queue_from_handle(handle);
+	if (queue && queue->counters && queue->base.api_refs == 1)
+		queue_set_counters(queue, NULL, 0, false);
+	return object_release(handle, OBJECT_QUEUE);
 }
 
 cl_int clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info name, size_t size, void *value,

@@ -25,8 +25,9 @@ enum packet_opcode {
 	GPGPU_WALKER = GFX_OPCODE(2, 1, 0x05),
 	CC_STATE_POINTERS = GFX_OPCODE(3, 0, 0x0e),
 	PIPE_CONTROL = GFX_OPCODE(3, 2, 0x00),
-	/* Ours, in a code that the hardware leaves unused. Only the CPU device executes it. */
+	/* Ours, in codes that the hardware leaves unused. Only the CPU device executes them. */
 	CPU_JOB = GFX_OPCODE(2, 7, 0x00),
+	CPU_SNAPSHOT = GFX_OPCODE(2, 7, 0x01),
 };
 
 static inline uint32_t field(uint64_t value, int high, int low)
@@ -119,6 +120,24 @@ static inline void emit_cpu_job(struct batch *batch, uint64_t command_address)
 {
 	const uint32_t dwords[3] = { packet_header(CPU_JOB, 3), command_address, command_address >> 32 };
 	batch_append(batch, dwords, ARRAY_SIZE(dwords));
+}
+
+/* The jobs between two of these are counted. */
+struct cpu_snapshot {
+	uint64_t address; /* Of the counts. */
+	bool is_last;
+};
+
+static inline void emit_cpu_snapshot(struct batch *batch, const struct cpu_snapshot *packet)
+{
+	const uint32_t dwords[3] = { packet_header(CPU_SNAPSHOT, 3) | field(packet->is_last, 8, 8),
+		                     packet->address, packet->address >> 32 };
+	batch_append(batch, dwords, ARRAY_SIZE(dwords));
+}
+
+static inline struct cpu_snapshot unpack_cpu_snapshot(const uint32_t *dwords)
+{
+	return (struct cpu_snapshot){ .address = qword_at(dwords + 1), .is_last = field_of(dwords[0], 8, 8) };
 }
 
 enum { BATCH_END_DWORDS = 2 };

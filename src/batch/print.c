@@ -57,6 +57,7 @@ static const struct packet_layout layouts[] = {
 	       BIT("constant_invalidate", 1, 3), BIT("texture_invalidate", 1, 10),
 	       BIT("instruction_invalidate", 1, 11), BIT("notify", 1, 8), { "write", POST_SYNC, 1, 15, 14 }),
 	PACKET(CPU_JOB, { "command", ADDRESS, 1, 0, 0 }),
+	PACKET(CPU_SNAPSHOT, { "counts", ADDRESS, 1, 0, 0 }, BIT("last", 0, 8)),
 };
 
 static void print_post_sync(FILE *out, const uint32_t *packet)

@@ -1,3 +1,4 @@
+#include "core/counters.h"
 #include "core/queue.h"
 
 #include <stdlib.h>
@@ -24,10 +25,13 @@ struct command *command_create(struct queue *queue, enum command_kind kind, cons
 	struct command *command = pooled ? take_spare(&queue->pool) : NULL;
 	if (!command && payload_bytes < SIZE_MAX / 2)
 		command = malloc(sizeof *command + max_u64(payload_bytes, POOLED_PAYLOAD_BYTES));
-	if (command)
-		*command = (struct command){ .hooks = hooks ? hooks : &no_hooks,
-			                     .kind = kind,
-			                     .pooled = pooled };
+	if (!command)
+		return NULL;
+	*command = (struct command){ .hooks = hooks ? hooks : &no_hooks, .kind = kind, .pooled = pooled };
+	if (queue->counters && !counts_create(queue, &command->counts)) {
+		free(command);
+		return NULL;
+	}
 	return command;
 }
 
@@ -59,6 +63,8 @@ void command_release_payload(struct command *command)
 void command_discard(struct command *command)
 {
 	command_release_payload(command);
+	if (command->counts)
+		counts_destroy(command->counts);
 	if (command->event)
 		object_unref(&command->event->base);
 	free(command);

@@ -36,6 +36,7 @@ struct command {
 	bool is_barrier : 1;  /* Every later command waits for it. */
 	bool behind_barrier : 1;
 	struct wait_set *waits; /* The events that it still waits for, or NULL. */
+	struct counts *counts;  /* NULL if its queue had no counters. */
 	uint64_t queued_ns;     /* 0 if nobody will read its stamps. */
 	uint64_t trace_flow;    /* 0 unless it goes into the trace. */
 	_Alignas(16) char payload[];

@@ -7,8 +7,10 @@
 #include "core/object.h"
 
 struct command;
+struct counter_ops;
 struct device;
 struct mem;
+struct partition_ops;
 struct program_ops;
 struct queue;
 
@@ -65,9 +67,13 @@ struct device {
 	struct object base;
 	const struct device_ops *ops;
 	const struct program_ops *program_ops;
+	const struct counter_ops *counter_ops;     /* NULL if it has no counters. */
+	const struct partition_ops *partition_ops; /* NULL if it cannot be divided. */
 	struct device_clock *clock;
-	struct device *parent; /* NULL for a root device. */
-	unsigned index;        /* Of its root device in the platform. */
+	struct device *parent;                        /* NULL for a root device. */
+	unsigned index;                               /* Of its root device in the platform. */
+	cl_device_partition_property *partition_type; /* How a sub-device was made. */
+	size_t partition_type_bytes;
 	struct device_info info;
 };
 

@@ -1,5 +1,6 @@
 #include "core/event.h"
 
+#include "core/counters.h"
 #include "core/queue.h"
 #include "util/spin.h"
 
@@ -49,7 +50,10 @@ struct event *event_create_user(struct context *context)
 
 static void event_destroy(struct object *object)
 {
-	object_unref(&((struct event *)object)->queue->base);
+	struct event *event = (struct event *)object;
+	if (event->counts)
+		counts_destroy(event->counts);
+	object_unref(&event->queue->base);
 }
 
 struct event *event_create(struct queue *queue, cl_command_type type)

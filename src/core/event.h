@@ -27,6 +27,7 @@ struct event {
 	/* Under the queue's lock: its command is in line to run, so later ones there need not watch it. */
 	atomic_bool in_line;
 	bool profiled;
+	struct counts *counts;      /* Set as it completes, if its command had counters. */
 	uint64_t stamps_ns[STAMPS]; /* Valid once it is complete. */
 };
 

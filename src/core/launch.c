@@ -1,5 +1,6 @@
 #include "core/launch.h"
 
+#include "core/counters.h"
 #include "core/queue.h"
 
 #include <stdlib.h>
@@ -102,7 +103,7 @@ cl_int launch_create(struct queue *queue, const struct kernel *kernel, struct bu
 	launch->code = build->code;
 	launch->info = info;
 	launch->scalar_reason = NULL;
-	launch->counting = false;
+	launch->counting = command->counts && command->counts->set->instruments_kernels;
 	launch->reaches_svm = kernel->reaches_svm;
 	launch->range = *range;
 	bind_arguments(launch, kernel);

@@ -1,6 +1,8 @@
 /* Dependencies: when a command moves from the blocked list to the ready one. */
 #include "core/queue.h"
 
+#include "core/counters.h"
+
 #include <stdlib.h>
 
 struct wait {
@@ -20,6 +22,7 @@ static void queue_destroy(struct object *object)
 {
 	struct queue *queue = (struct queue *)object;
 	queue->device->ops->queue_fini(queue);
+	counter_set_unref(queue->counters);
 	command_pool_fini(&queue->pool);
 	object_unref(&queue->device->base);
 	object_unref(&queue->context->base);

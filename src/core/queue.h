@@ -46,6 +46,9 @@ struct queue {
 	size_t property_count; /* With the terminator; 0 if the application gave none. */
 	void *engine;          /* The driver's own. */
 
+	_Atomic(struct counter_set *)
+		counters; /* For the commands to come, or NULL. Changes under the lock. */
+
 	struct command_pool pool;
 	struct lock lock; /* For the next four, and the commands on the lists. */
 	struct list blocked, ready;

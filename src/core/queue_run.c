@@ -2,11 +2,12 @@
  * Execution: from the ready list, through a batch, to the event. For each command the batch has
  *
  *   PIPE_CONTROL  stall, write timestamp          to its record's start   (if it has stamps)
- *   the device's packets for the work
+ *   the device's packets for the work, between two snapshots if it has counters
  *   PIPE_CONTROL  stall, flush, write timestamp   to its record's end     (if it has stamps)
  *   PIPE_CONTROL  stall, flush, write immediate   its sequence number
  */
 #include "batch/packets.h"
+#include "core/counters.h"
 #include "core/queue.h"
 #include "util/cl_status.h"
 
@@ -23,6 +24,23 @@ static void mark_submitted(struct queue *queue, const struct command *command)
 	if (command->queued_ns && !flight->submit_ns)
 		flight->submit_ns = flight->last_stamp_ns = clock_now_ns(queue->device->clock);
 	advance(command, CL_SUBMITTED);
+}
+
+static void hand_over_counts(struct command *command, cl_int status)
+{
+	counts_close(command->counts);
+	if (command->event && !status)
+		command->event->counts = command->counts;
+	else
+		counts_destroy(command->counts);
+	command->counts = NULL;
+}
+
+static void collect_counts(struct queue *queue, unsigned index)
+{
+	struct command *command = queue->flight.commands[index];
+	if (command->counts && queue->device->counter_ops->collect)
+		queue->device->counter_ops->collect(queue, command, index);
 }
 
 /* Ends the flight's next command. start_ns and end_ns matter only if it has stamps. */
@@ -44,6 +62,8 @@ static void retire_next(struct queue *queue, uint64_t start_ns, uint64_t end_ns)
 		event->stamps_ns[STAMP_START] = start_ns;
 		event->stamps_ns[STAMP_END] = end_ns;
 	}
+	if (command->counts)
+		hand_over_counts(command, status);
 	if (status && !event && status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
 		atomic_store(&queue->unreported_error, status);
 	/* All at once, as that moves each reference count between CPUs once; and before clFinish can return.
@@ -69,6 +89,7 @@ void queue_retire(struct queue *queue)
 			start_ns = clock_ticks_to_ns(clock, record->start_ticks, flight->last_stamp_ns);
 			flight->last_stamp_ns = clock_ticks_to_ns(clock, record->end_ticks, start_ns);
 		}
+		collect_counts(queue, flight->retired);
 		retire_next(queue, start_ns, flight->last_stamp_ns);
 		if (flight->retired < flight->emitted)
 			advance(flight->commands[flight->retired], CL_RUNNING);
@@ -121,6 +142,17 @@ static void run_on_host(struct queue *queue, struct command *command)
 	retire_next(queue, start_ns, queue->flight.last_stamp_ns);
 }
 
+static cl_int emit_work(struct queue *queue, struct command *command, unsigned index)
+{
+	const struct device *device = queue->device;
+	if (command->counts)
+		device->counter_ops->emit_snapshot(queue, command, index, SNAPSHOT_BEFORE);
+	cl_int error = command->kind == COMMAND_NOTHING ? CL_SUCCESS : device->ops->emit(queue, command);
+	if (command->counts)
+		device->counter_ops->emit_snapshot(queue, command, index, SNAPSHOT_AFTER);
+	return error;
+}
+
 static cl_int emit_command(struct queue *queue, unsigned index)
 {
 	struct batch *batch = &queue->batch;
@@ -133,8 +165,7 @@ static cl_int emit_command(struct queue *queue, unsigned index)
 						 .post_sync = POST_SYNC_TIMESTAMP,
 						 .address = record + offsetof(struct record, start_ticks),
 					 });
-	cl_int error =
-		command->kind == COMMAND_NOTHING ? CL_SUCCESS : queue->device->ops->emit(queue, command);
+	cl_int error = emit_work(queue, command, index);
 	if (command->queued_ns)
 		emit_pipe_control(batch, &(struct pipe_control){
 						 .flags = PIPE_CS_STALL | PIPE_DC_FLUSH,

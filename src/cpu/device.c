@@ -2,10 +2,12 @@
 
 #include "batch/packets.h"
 #include "core/platform.h"
+#include "cpu/counters.h"
 #include "cpu/program.h"
 #include "util/thread.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
 	DWORDS_PER_COMMAND = 32,
@@ -95,8 +97,11 @@ void cpu_driver_start(void)
 	static struct cpu_device root;
 	root.base.ops = &cpu_ops;
 	root.base.program_ops = &cpu_program_ops;
+	root.base.counter_ops = &cpu_counter_ops;
 	root.base.clock = &host_clock;
 	cpu_describe(&root.base.info);
+	if (!sched_getaffinity(getpid(), sizeof root.cpus, &root.cpus))
+		root.base.partition_ops = &cpu_partition_ops;
 	root.pool = pool_create(root.base.info.max_compute_units, NULL);
 	if (root.pool)
 		platform_add_device(&root.base);

@@ -6,7 +6,10 @@
 struct cpu_device {
 	struct device base;
 	struct pool *pool; /* Of base.info.max_compute_units. */
+	cpu_set_t cpus;
 };
+
+extern const struct partition_ops cpu_partition_ops;
 
 /* Adds the CPU to the platform. */
 void cpu_driver_start(void);

@@ -6,7 +6,8 @@
 #define EXTENSION(name) { CL_MAKE_VERSION(1, 0, 0), #name },
 #define FEATURE(name) { CL_MAKE_VERSION(3, 0, 0), #name },
 
-static const cl_name_version extensions[] = { CPU_LANGUAGE_EXTENSIONS(EXTENSION) EXTENSION(cl_khr_icd) };
+static const cl_name_version extensions[] = { CPU_LANGUAGE_EXTENSIONS(EXTENSION) EXTENSION(cl_khr_icd)
+	                                              EXTENSION(cl_chronocl_counters) };
 static const cl_name_version features[] = { CPU_LANGUAGE_FEATURES(FEATURE) };
 
 enum {

@@ -6,6 +6,7 @@
  */
 #include "cpu/job.h"
 
+#include "cpu/counters.h"
 #include "cpu/device.h"
 #include "util/float_mode.h"
 #include "util/spin.h"
@@ -36,6 +37,8 @@ struct lane {
 struct spread {
 	struct offer offer;
 	const struct cpu_job *job;
+	struct cpu_device *device;
+	struct counts *counts;
 	uint64_t slice_units;
 	uint32_t slices, largest_take;
 	unsigned lane_count;
@@ -161,8 +164,9 @@ static unsigned admit_helper(struct offer *offer)
 /* One thread's part in a job. */
 struct share {
 	const struct cpu_job *job;
-	struct cpu_device *device; /* Set for the owner. */
-	struct spread *spread;     /* Set for a helper. */
+	struct cpu_device *device;
+	struct counts *counts;
+	struct spread *spread; /* Set for a helper. */
 	unsigned lane;
 	bool ran;
 };
@@ -173,7 +177,11 @@ static void run_share(struct share *share);
 static void help(struct offer *offer, unsigned lane)
 {
 	struct spread *spread = CONTAINER_OF(offer, struct spread, offer);
-	run_share(&(struct share){ .job = spread->job, .spread = spread, .lane = lane });
+	run_share(&(struct share){ .job = spread->job,
+	                           .device = spread->device,
+	                           .counts = spread->counts,
+	                           .spread = spread,
+	                           .lane = lane });
 	/* The spread may be gone right after this; a wake-up needs only its address. */
 	atomic_int *helpers = &spread->helpers;
 	if (atomic_fetch_sub(helpers, 1) == OWNER_SLEEPS + 1)
@@ -192,15 +200,17 @@ static void wait_for_helpers(struct spread *spread)
 	}
 }
 
-static void lead(struct cpu_device *device, const struct cpu_job *job, struct cpu_worker *worker)
+static void lead(const struct share *share, struct cpu_worker *worker)
 {
+	struct cpu_device *device = share->device;
+	const struct cpu_job *job = share->job;
 	uint64_t grain = max_u64(job->grain, 1);
 	unsigned threads = device->base.info.max_compute_units;
 	if (job->units <= grain || threads == 1) {
 		job->run(job, worker, 0, job->units);
 		return;
 	}
-	struct spread spread = { .job = job };
+	struct spread spread = { .job = job, .device = device, .counts = share->counts };
 	spread.slice_units = grain * divide_up(divide_up(job->units, grain), UINT32_MAX);
 	spread.slices = divide_up(job->units, spread.slice_units);
 	spread.lane_count = min_u64(threads, spread.slices);
@@ -229,6 +239,22 @@ static void drain_stores(void)
 #endif
 }
 
+static void work(const struct share *share, struct cpu_worker *worker)
+{
+	if (share->spread)
+		work_in_lane(share->spread, share->lane, worker);
+	else
+		lead(share, worker);
+}
+
+static void work_counted(const struct share *share, struct cpu_worker *worker)
+{
+	struct counted_share counted = { .counts = share->counts, .worker = worker };
+	counted_share_enter(&counted, share->device);
+	work(share, worker);
+	counted_share_leave(&counted);
+}
+
 static void run_share_here(void *argument)
 {
 	struct share *share = argument;
@@ -238,10 +264,10 @@ static void run_share_here(void *argument)
 		return;
 	uint64_t float_mode = float_mode_get();
 	float_mode_set(FLOAT_MODE_DEFAULT);
-	if (share->spread)
-		work_in_lane(share->spread, share->lane, &thread->worker);
+	if (share->counts)
+		work_counted(share, &thread->worker);
 	else
-		lead(share->device, share->job, &thread->worker);
+		work(share, &thread->worker);
 	drain_stores();
 	float_mode_set(float_mode);
 	if (thread->scratch_bytes > LARGEST_KEPT_SCRATCH_BYTES)
@@ -257,9 +283,9 @@ static void run_share(struct share *share)
 		thread_run_with_stack(share->job->stack_bytes, run_share_here, share);
 }
 
-bool job_run(struct cpu_device *device, const struct cpu_job *job)
+bool job_run(struct cpu_device *device, const struct cpu_job *job, struct counts *counts)
 {
-	struct share share = { .job = job, .device = device };
+	struct share share = { .job = job, .device = device, .counts = counts };
 	if (job->units)
 		run_share(&share);
 	return share.ran || !job->units;

@@ -24,8 +24,11 @@ struct cpu_job {
 	uint64_t scratch_bytes, stack_bytes;
 };
 
+struct counts;
 struct cpu_device;
 
-/* Runs the job on the calling thread and on whichever of the device's join in. False if it could not start.
+/*
+ * Runs the job on the calling thread and on whichever of the device's join in. Each adds to the counts,
+ * unless those are NULL. False if it could not start.
  */
-bool job_run(struct cpu_device *device, const struct cpu_job *job);
+bool job_run(struct cpu_device *device, const struct cpu_job *job, struct counts *counts);

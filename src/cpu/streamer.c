@@ -1,5 +1,6 @@
 /* The CPU device's command streamer. Its addresses are the host's, and its timestamp is the host's clock. */
 #include "batch/packets.h"
+#include "cpu/counters.h"
 #include "cpu/device.h"
 #include "cpu/job.h"
 #include "util/host_time.h"
@@ -25,10 +26,10 @@ static void run_command_part(const struct cpu_job *base, struct cpu_worker *work
 	command_run_on_host(job->command, first, end, job->streaming);
 }
 
-static bool run_command(struct cpu_device *device, struct command *command)
+static bool run_command(struct cpu_device *device, struct command *command, struct counts *counts)
 {
 	if (command->kind == COMMAND_KERNEL)
-		return job_run(device, command_payload(command));
+		return job_run(device, command_payload(command), counts);
 	size_t bytes = command_bytes(command);
 	struct command_job job = {
 		.base = { .run = run_command_part,
@@ -39,7 +40,7 @@ static bool run_command(struct cpu_device *device, struct command *command)
 		/* What would not stay in the cache anyway need not be read into it first. */
 		.streaming = bytes >= device->base.info.global_mem_cache_size / 2,
 	};
-	return job_run(device, &job.base);
+	return job_run(device, &job.base, counts);
 }
 
 /* A job has ended, and its stores are drained, before the next packet starts: stalls and flushes always hold.
@@ -55,14 +56,24 @@ static void run_pipe_control(struct queue *queue, struct pipe_control packet)
 		queue_retire(queue);
 }
 
+/* Returns the counts that jobs add to from here on. */
+static struct counts *run_snapshot(struct cpu_snapshot packet)
+{
+	struct counts *counts = (struct counts *)(uintptr_t)packet.address;
+	cpu_take_snapshot(counts, packet.is_last ? SNAPSHOT_AFTER : SNAPSHOT_BEFORE);
+	return packet.is_last ? NULL : counts;
+}
+
 cl_int cpu_execute(struct queue *queue)
 {
 	struct cpu_device *device = (struct cpu_device *)queue->device;
+	struct counts *counts = NULL;
 	for (const uint32_t *packet = queue->batch.dwords;; packet += packet_dwords(*packet)) {
 		switch (packet_opcode(*packet)) {
 		case PIPE_CONTROL: run_pipe_control(queue, unpack_pipe_control(packet)); break;
+		case CPU_SNAPSHOT: counts = run_snapshot(unpack_cpu_snapshot(packet)); break;
 		case CPU_JOB:
-			if (!run_command(device, (struct command *)(uintptr_t)qword_at(packet + 1)))
+			if (!run_command(device, (struct command *)(uintptr_t)qword_at(packet + 1), counts))
 				return api_error(
 					CL_OUT_OF_RESOURCES,
 					"the host has no room for a kernel's local or private memory");

@@ -1,6 +1,7 @@
 # Each NAME.c is a libFuzzer target, and NAME/ holds its seeds. Without libFuzzer a target is only compiled.
 set(CHRONOCL_FUZZ_SECONDS 3 CACHE STRING "How long each fuzz target runs")
 
+set(libraries chronocl_core)
 file(GLOB targets CONFIGURE_DEPENDS *.c)
 foreach(source IN LISTS targets)
   cmake_path(GET source STEM name)
@@ -9,6 +10,7 @@ foreach(source IN LISTS targets)
     continue()
   endif()
   add_executable(fuzz_${name} ${source})
+  target_link_libraries(fuzz_${name} PRIVATE ${libraries})
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzz_tests fuzz_${name})
 

@@ -1,0 +1,257 @@
+/*
+ * perf events, for each thread that works on a queue's commands.
+ *
+ * Those threads come and go, so the queue has seats, each holding one thread's events. Choosing counters
+ * opens a seat for each compute unit, which proves that the events and descriptors can be had. A thread
+ * that arrives reopens such a seat for itself, and keeps it for later commands.
+ */
+#include "cpu/counters.h"
+
+#include "metrics/perf_group.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+_Static_assert(PERF_GROUP_MAX_EVENTS - SET_MAX_COUNTERS >= 0, "a queue's events form one group");
+
+#define L1D_LOAD(result) (PERF_COUNT_HW_CACHE_L1D | PERF_COUNT_HW_CACHE_OP_READ << 8 | (result) << 16)
+
+/* Local id, name, type, config, unit, description. */
+#define LISTED_EVENTS(X)                                                                                    \
+	X(CYCLES, "cycles", HARDWARE, PERF_COUNT_HW_CPU_CYCLES, "cycles", "Core clock cycles")              \
+	X(INSTRUCTIONS, "instructions", HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, "count",                      \
+	  "Instructions retired")                                                                           \
+	X(CACHE_REFERENCES, "cache-references", HARDWARE, PERF_COUNT_HW_CACHE_REFERENCES, "count",          \
+	  "Cache accesses, usually to the last level")                                                      \
+	X(CACHE_MISSES, "cache-misses", HARDWARE, PERF_COUNT_HW_CACHE_MISSES, "count",                      \
+	  "Cache misses, usually of the last level")                                                        \
+	X(BRANCHES, "branches", HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS, "count", "Branches retired")   \
+	X(BRANCH_MISSES, "branch-misses", HARDWARE, PERF_COUNT_HW_BRANCH_MISSES, "count",                   \
+	  "Mispredicted branches")                                                                          \
+	X(L1D_LOADS, "l1d-loads", HW_CACHE, L1D_LOAD(PERF_COUNT_HW_CACHE_RESULT_ACCESS), "count",           \
+	  "Loads from the first-level data cache")                                                          \
+	X(L1D_LOAD_MISSES, "l1d-load-misses", HW_CACHE, L1D_LOAD(PERF_COUNT_HW_CACHE_RESULT_MISS), "count", \
+	  "Loads that missed the first-level data cache")                                                   \
+	X(TASK_CLOCK, "task-clock", SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, "ns",                               \
+	  "Time on a CPU, over all threads")                                                                \
+	X(PAGE_FAULTS, "page-faults", SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, "count", "Page faults")          \
+	X(CONTEXT_SWITCHES, "context-switches", SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES, "count",          \
+	  "Times that a thread lost its CPU")                                                               \
+	X(CPU_MIGRATIONS, "cpu-migrations", SOFTWARE, PERF_COUNT_SW_CPU_MIGRATIONS, "count",                \
+	  "Times that a thread moved to another CPU")
+
+#define AS_ID(id, ...) id,
+#define AS_SPEC(id, name, type, config, unit, description) \
+	{ id, name, description, unit,                     \
+	  PERF_TYPE_##type == PERF_TYPE_SOFTWARE ? 0 : CL_COUNTER_HARDWARE_CHRONOCL },
+#define AS_CODE(id, name, kind, number, ...) { .type = PERF_TYPE_##kind, .config = (number) },
+
+enum { LISTED_EVENTS(AS_ID) LISTED_COUNT };
+static const struct counter_spec counters[] = { LISTED_EVENTS(AS_SPEC) };
+static const struct perf_code listed_codes[] = { LISTED_EVENTS(AS_CODE) };
+
+/* Those found by name have the local ids after the listed ones. */
+static struct perf_code found_codes[DIRECTORY_MAX_COUNTERS];
+static uint32_t found_count;
+
+static struct perf_code code_of(uint32_t local_id)
+{
+	return local_id < LISTED_COUNT ? listed_codes[local_id] : found_codes[local_id - LISTED_COUNT];
+}
+
+static bool resolve(const char *name, struct counter_spec *spec)
+{
+	struct perf_code code;
+	const char *description;
+	if (!perf_code_from_name(name, &code, &description))
+		return false;
+	/* By the time that these run out, the directory is full and refuses the counter. */
+	if (found_count < ARRAY_SIZE(found_codes))
+		found_codes[found_count++] = code;
+	*spec = (struct counter_spec){ LISTED_COUNT + found_count - 1, name, description,
+		                       perf_code_unit(&code),
+		                       perf_code_is_hardware(&code) ? CL_COUNTER_HARDWARE_CHRONOCL : 0 };
+	return true;
+}
+
+/* Whether the events open as one group, and then run. Fails with errno. */
+static bool can_run(const struct perf_code *codes, unsigned count)
+{
+	struct perf_group group;
+	if (!perf_group_open(&group, codes, count))
+		return false;
+	uint64_t values[PERF_GROUP_MAX_EVENTS];
+	perf_group_start(&group);
+	bool ran = perf_group_stop(&group, values);
+	perf_group_close(&group);
+	errno = EBUSY;
+	return ran;
+}
+
+static const char *explain(int error, const struct perf_code *code)
+{
+	switch (error) {
+	case EACCES:
+	case EPERM:
+		return "perf_event_open is not permitted, by kernel.perf_event_paranoid or by a container";
+	case ENOSYS: return "the kernel has no perf_event_open";
+	case EBUSY: return "something else is using the performance monitoring unit";
+	default:
+		return perf_code_is_hardware(code) && !can_run(&listed_codes[CYCLES], 1)
+		               ? "this machine has no performance monitoring unit, as is usual in a virtual "
+		                 "one"
+		               : "this processor or kernel does not have the event";
+	}
+}
+
+static bool available(struct device *device, uint32_t local_id, char reason[COUNTER_REASON_BYTES])
+{
+	(void)device;
+	struct perf_code code = code_of(local_id);
+	if (can_run(&code, 1) || is_shortage(errno))
+		return true;
+	snprintf(reason, COUNTER_REASON_BYTES, "%s", explain(errno, &code));
+	return false;
+}
+
+/* Found by trial, because a watchdog or a hypervisor may keep some of those that the processor has. */
+static unsigned hardware_slots(struct device *device)
+{
+	(void)device;
+	struct perf_code codes[PERF_GROUP_MAX_EVENTS] = { listed_codes[CYCLES] };
+	unsigned slots = 0;
+	for (; slots + 1 < ARRAY_SIZE(codes); slots++) {
+		codes[slots + 1] = listed_codes[BRANCH_MISSES]; /* No processor has a fixed counter for it. */
+		if (!can_run(codes, slots + 2))
+			break;
+	}
+	return slots;
+}
+
+/* Besides the device's workers, these leave room for threads of the application's and of other queues. */
+enum { SEATS_PER_UNIT = 2, EXTRA_SEATS = 8, NOBODY = 0 };
+
+struct seat {
+	_Atomic uint64_t owner;
+	atomic_bool busy;
+	struct perf_group events;
+};
+
+struct seating {
+	struct perf_code codes[SET_MAX_COUNTERS];
+	unsigned seat_count;
+	struct seat seats[];
+};
+
+/* Unlike a thread id, this is never used again. */
+static uint64_t this_thread(void)
+{
+	static _Atomic uint64_t last;
+	static _Thread_local uint64_t serial;
+	return serial ? serial : (serial = ++last);
+}
+
+static void close_seats(struct counter_group *group)
+{
+	struct seating *seating = group->state;
+	for (unsigned i = 0; i < seating->seat_count; i++)
+		perf_group_close(&seating->seats[i].events);
+	free(seating);
+}
+
+static cl_int open_seats(struct device *device, struct counter_group *group)
+{
+	unsigned units = device->info.max_compute_units, seat_count = SEATS_PER_UNIT * units + EXTRA_SEATS;
+	struct seating *seating = group->state =
+		calloc(1, sizeof *seating + seat_count * sizeof(struct seat));
+	if (!seating)
+		return out_of_memory();
+	seating->seat_count = seat_count;
+	for (unsigned i = 0; i < group->count; i++)
+		seating->codes[i] = code_of(group->local_ids[i]);
+	for (unsigned unit = 0; unit < units; unit++) {
+		if (!perf_group_open(&seating->seats[unit].events, seating->codes, group->count)) {
+			cl_int error = api_error(
+				CL_OUT_OF_RESOURCES,
+				"the perf events do not open together on compute unit %u: %m", unit);
+			close_seats(group);
+			return error;
+		}
+	}
+	return CL_SUCCESS;
+}
+
+/* Takes the first seat that is free and has that owner. */
+static struct seat *take_seat(struct seating *seating, uint64_t owner)
+{
+	for (struct seat *seat = seating->seats; seat < seating->seats + seating->seat_count; seat++) {
+		if (seat->owner != owner || atomic_exchange(&seat->busy, true))
+			continue;
+		if (seat->owner == owner)
+			return seat;
+		seat->busy = false;
+	}
+	return NULL;
+}
+
+/* Keeps the seat, which the thread has taken, if its events can be opened for the thread. */
+static bool move_in(struct seat *seat, const struct counter_group *group)
+{
+	const struct seating *seating = group->state;
+	perf_group_close(&seat->events);
+	bool opened = perf_group_open(&seat->events, seating->codes, group->count);
+	seat->owner = opened ? this_thread() : NOBODY;
+	seat->busy = opened;
+	return opened;
+}
+
+/* For when seats or descriptors have run out. The oldest thread is the likeliest to have gone. */
+static struct seat *take_oldest_seat(struct seating *seating)
+{
+	uint64_t oldest = UINT64_MAX;
+	for (struct seat *seat = seating->seats; seat < seating->seats + seating->seat_count; seat++)
+		if (seat->owner != NOBODY && !seat->busy)
+			oldest = min_u64(oldest, seat->owner);
+	return take_seat(seating, oldest);
+}
+
+static struct seat *find_seat(const struct counter_group *group)
+{
+	struct seat *seat = take_seat(group->state, this_thread());
+	if (seat || ((seat = take_seat(group->state, NOBODY)) && move_in(seat, group)))
+		return seat;
+	for (int attempt = 0; attempt < EXTRA_SEATS; attempt++)
+		if ((seat = take_oldest_seat(group->state)))
+			return move_in(seat, group) ? seat : NULL;
+	return NULL;
+}
+
+static void *enter(const struct counter_group *group, const struct counted_share *share)
+{
+	(void)share;
+	struct seat *seat = find_seat(group);
+	if (seat)
+		perf_group_start(&seat->events);
+	return seat;
+}
+
+static void leave(const struct counter_group *group, const struct counted_share *share, void *token)
+{
+	struct seat *seat = token;
+	uint64_t values[PERF_GROUP_MAX_EVENTS];
+	bool known = seat && perf_group_stop(&seat->events, values);
+	if (seat)
+		seat->busy = false;
+	for (unsigned i = 0; i < group->count; i++)
+		counts_add(share->counts, group, i, share->part,
+		           known ? values[i] : CL_COUNTER_NO_VALUE_CHRONOCL);
+}
+
+const struct cpu_provider perf_provider = {
+	.base = { "perf", counters, ARRAY_SIZE(counters), .resolve = resolve, .available = available,
+	          .hardware_slots = hardware_slots, .open = open_seats, .close = close_seats },
+	.enter = enter,
+	.leave = leave,
+};
