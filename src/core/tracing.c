@@ -1,9 +1,13 @@
 #include "core/tracing.h"
 
+#include "core/counters.h"
 #include "core/launch.h"
 #include "core/queue.h"
+#include "util/cl_status.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* The two clocks drift apart by well under a microsecond in this time. */
 enum { RESAMPLE_NS = 10 * 1000 * 1000 };
@@ -53,14 +57,107 @@ static struct command_class classify(const struct command *command)
 	return (struct command_class){ "other", TRACE_SYNC };
 }
 
+/* A sub-device is named by its CPUs, as in "cpu:0-3+8". */
+static void name_device(char *name, size_t size, const struct device *device)
+{
+	size_t length = snprintf(name, size, "%s", device->info.type & CL_DEVICE_TYPE_CPU ? "cpu" : "gpu");
+	const struct counter_ops *ops = device->counter_ops;
+	if (!device->parent || !ops || !ops->has_part)
+		return;
+	char joint = ':';
+	for (unsigned first = 0, count = ops->part_count(device); first < count && length < size; first++) {
+		if (!ops->has_part(device, first))
+			continue;
+		unsigned last = first;
+		while (last + 1 < count && ops->has_part(device, last + 1))
+			last++;
+		length += snprintf(name + length, size - length, last == first ? "%c%u" : "%c%u-%u", joint,
+		                   first, last);
+		joint = '+';
+		first = last;
+	}
+}
+
+struct choice {
+	struct device *device;
+	cl_counter_chronocl ids[SET_MAX_COUNTERS];
+	unsigned count;
+	char fault[256]; /* The first. */
+};
+
+static void leave_out(struct choice *choice, const char *name, const char *reason)
+{
+	if (!choice->fault[0])
+		snprintf(choice->fault, sizeof choice->fault, "%.64s: %s", name, reason);
+}
+
+static void choose(struct choice *choice, const struct counter *counter)
+{
+	for (unsigned i = 0; i < choice->count; i++)
+		if (choice->ids[i] == counter->id)
+			return;
+	char reason[COUNTER_REASON_BYTES];
+	if (!counter_available(counter, choice->device, reason))
+		leave_out(choice, counter->spec.name, reason);
+	else if (choice->count == SET_MAX_COUNTERS)
+		leave_out(choice, counter->spec.name, "there are too many");
+	else
+		choice->ids[choice->count++] = counter->id;
+}
+
+static void choose_by_name(struct choice *choice, const char *name)
+{
+	const struct counter *counter;
+	cl_counter_chronocl listed[DIRECTORY_MAX_COUNTERS];
+	size_t count = 0;
+	bool found = false;
+	if (strcmp(name, "exact") != 0) {
+		if ((found = !device_find_counter(choice->device, name, &counter)))
+			choose(choice, counter);
+	} else if (!device_list_counters(choice->device, listed, &count)) {
+		for (size_t i = 0; i < count; i++) {
+			counter = counter_from_id(listed[i]);
+			if (counter->spec.flags & CL_COUNTER_EXACT_CHRONOCL) {
+				choose(choice, counter);
+				found = true;
+			}
+		}
+	}
+	if (!found)
+		leave_out(choice, name, "the device has no such counter");
+}
+
+/* What cannot be counted is left out, with one warning for the process. */
+static void choose_counters(struct queue *queue)
+{
+	static atomic_flag warned = ATOMIC_FLAG_INIT;
+	struct choice choice = { .device = queue->device };
+	const char *list = secure_getenv("CHRONOCL_COUNTERS");
+	while (list && *(list += strspn(list, ", "))) {
+		char name[TRACE_MAX_COUNTER_NAME];
+		int length = strcspn(list, ", ");
+		snprintf(name, sizeof name, "%.*s", length, list);
+		choose_by_name(&choice, name);
+		list += length;
+	}
+	cl_int error = choice.count ? queue_set_counters(queue, choice.ids, choice.count, false) : CL_SUCCESS;
+	if (error) {
+		choice.fault[0] = '\0';
+		leave_out(&choice, "all counters",
+		          error == CL_OUT_OF_RESOURCES ? "they do not fit together" : cl_status_name(error));
+	}
+	if (choice.fault[0] && !atomic_flag_test_and_set(&warned))
+		fprintf(stderr, "chronocl: the trace leaves out %s\n", choice.fault);
+}
+
 void trace_queue_created(struct queue *queue)
 {
 	static atomic_uint queues;
 	struct queue_trace *trace = &queue->trace;
 	unsigned number = ++queues;
 	trace->track = TRACE_FIRST_QUEUE_TRACK + number;
-	snprintf(trace->device, sizeof trace->device, "%s",
-	         queue->device->info.type & CL_DEVICE_TYPE_CPU ? "cpu" : "gpu");
+	name_device(trace->device, sizeof trace->device, queue->device);
+	choose_counters(queue);
 	char label[sizeof trace->device + 32];
 	snprintf(label, sizeof label, "Queue %u on %s", number, trace->device);
 	trace_write(&(struct trace_record){
@@ -91,6 +188,17 @@ static void follow_clock(struct queue *queue, uint64_t now_ns)
 	trace->to_host_ns = host_ns - device_ns;
 }
 
+static size_t gather_counters(const struct counts *counts, struct trace_counter counters[SET_MAX_COUNTERS])
+{
+	size_t known = 0;
+	for (unsigned i = 0; counts && i < counts->count; i++) {
+		counters[known] = (struct trace_counter){ counts->set->counters[i]->spec.name,
+			                                  counts_value(counts, i, NULL) };
+		known += counters[known].value != CL_COUNTER_NO_VALUE_CHRONOCL;
+	}
+	return known;
+}
+
 void trace_command_retired(struct queue *queue, const struct command *command, cl_int status,
                            uint64_t start_ns, uint64_t end_ns)
 {
@@ -102,6 +210,7 @@ void trace_command_retired(struct queue *queue, const struct command *command, c
 	uint64_t submit_ns = status ? start_ns : min_u64(queue->flight.submit_ns, start_ns);
 	struct queue_trace *trace = &queue->trace;
 	struct command_class class = classify(command);
+	struct trace_counter counters[SET_MAX_COUNTERS];
 	struct trace_record record = {
 		.kind = class.kind,
 		.name = class.name,
@@ -115,6 +224,8 @@ void trace_command_retired(struct queue *queue, const struct command *command, c
 		.submit_ns = start_ns - submit_ns,
 		.bytes = command_bytes(command),
 		.status = status,
+		.counters = counters,
+		.counter_count = status ? 0 : gather_counters(command->counts, counters),
 	};
 	trace->last_end_ns = record.start_ns + record.duration_ns;
 	trace_write(&record);

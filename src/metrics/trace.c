@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+enum { SHORT_LINE_BYTES = 3072, LOCK_SPINS = 64 };
+
 atomic_bool trace_active;
 
 /* Error-checking, because a signal handler may call exit() on the thread that holds it. */
@@ -16,10 +18,9 @@ static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 static struct {
 	char wanted_path[PATH_MAX];
 	struct trace_file file;
-	pid_t pid; /* 0 until this process has a file. */
+	pid_t pid;
 	uint64_t origin_ns;
-	bool exiting;
-	char line[TRACE_MAX_RECORD_BYTES];
+	bool has_file, exiting;
 } trace;
 
 static atomic_uint_fast64_t last_flow;
@@ -36,38 +37,49 @@ static void stop(const char *cause)
 	        trace.file.path[0] ? trace.file.path : trace.wanted_path, cause);
 }
 
-static const char *append(struct trace_record *record)
+static size_t format(char *line, struct trace_record *record)
 {
 	record->pid = trace.pid;
 	record->start_ns -= trace.origin_ns;
-	return trace_file_append(&trace.file, trace.line, trace_record_put(trace.line, record) - trace.line);
+	return trace_record_put(line, record) - line;
 }
 
-static const char *begin_process(void)
+static const char *begin_file(void)
 {
 	const char *failure = trace_file_create(&trace.file, trace.wanted_path);
 	if (failure)
 		return failure;
-	trace.pid = getpid();
-	uint64_t age_ns = host_time_ns() - trace.origin_ns;
-	return append(&(struct trace_record){
+	trace.has_file = true;
+	char name[64], line[SHORT_LINE_BYTES];
+	snprintf(name, sizeof name, "%s", program_invocation_short_name);
+	struct trace_record process = {
 		.kind = TRACE_PROCESS,
+		.track = trace.pid,
 		.start_ns = trace.origin_ns,
-		.label = program_invocation_short_name,
+		.label = name,
 		.version = TRACE_VERSION,
-		.origin_unix_ns = unix_time_ns() - age_ns,
-	});
+		.origin_unix_ns = unix_time_ns() - (host_time_ns() - trace.origin_ns),
+	};
+	return trace_file_append(&trace.file, line, format(line, &process));
 }
 
-void trace_write(struct trace_record *record)
+/* It is as a rule held for one short copy, which is not worth sleeping for. */
+static bool take_lock(void)
 {
-	if (!record->track)
-		record->track = thread.id ? thread.id : (thread.id = gettid());
-	if (pthread_mutex_lock(&lock))
+	for (int i = 0; i < LOCK_SPINS; i++)
+		if (!pthread_mutex_trylock(&lock))
+			return true;
+	return !pthread_mutex_lock(&lock);
+}
+
+/* A line of NULL is one that there was no memory for. */
+static void append(const char *line, size_t size)
+{
+	if (!take_lock())
 		return;
 	if (trace_enabled()) {
-		const char *failure = trace.pid ? NULL : begin_process();
-		if (failure || (failure = append(record)))
+		const char *failure = !line ? "out of memory" : trace.has_file ? NULL : begin_file();
+		if (failure || (failure = trace_file_append(&trace.file, line, size)))
 			stop(failure);
 		else if (trace.exiting)
 			trace_file_trim(&trace.file);
@@ -75,12 +87,24 @@ void trace_write(struct trace_record *record)
 	pthread_mutex_unlock(&lock);
 }
 
+void trace_write(struct trace_record *record)
+{
+	if (!record->track)
+		record->track = thread.id ? thread.id : (thread.id = gettid());
+	size_t bytes = trace_record_bytes(record);
+	char short_line[SHORT_LINE_BYTES], *line = bytes <= sizeof short_line ? short_line : malloc(bytes);
+	append(line, line ? format(line, record) : 0);
+	if (line != short_line)
+		free(line);
+}
+
 /* The child gets a file of its own when it has something to record. The parent's is not mapped in it. */
 static void forget_parent(void)
 {
 	lock = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 	trace.file = (struct trace_file){ 0 };
-	trace.pid = 0;
+	trace.has_file = false;
+	trace.pid = getpid();
 	trace.origin_ns = host_time_ns();
 	thread.id = 0;
 	thread.flow = 0;
@@ -91,6 +115,7 @@ static void start_once(void)
 	const char *path = secure_getenv("CHRONOCL_TRACE");
 	if (!path || !*path)
 		return;
+	trace.pid = getpid();
 	trace.origin_ns = host_time_ns();
 	/* The application may change its directory later. */
 	char directory[PATH_MAX];
@@ -99,7 +124,7 @@ static void start_once(void)
 	                      relative ? "/" : "", path);
 	const char *failure = length >= PATH_MAX                          ? "the name is too long"
 	                      : pthread_atfork(NULL, NULL, forget_parent) ? "out of memory"
-	                                                                  : begin_process();
+	                                                                  : begin_file();
 	if (failure)
 		stop(failure);
 	else
@@ -118,7 +143,7 @@ __attribute__((destructor)) static void end_process(void)
 	if (!trace_enabled() || pthread_mutex_lock(&lock))
 		return;
 	trace.exiting = true;
-	bool has_file = trace.pid == getpid();
+	bool has_file = trace.has_file && trace.pid == getpid();
 	pthread_mutex_unlock(&lock);
 	if (has_file)
 		trace_write(&(struct trace_record){ .kind = TRACE_EXIT, .start_ns = host_time_ns() });

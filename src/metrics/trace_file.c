@@ -157,7 +157,7 @@ const char *trace_file_append(struct trace_file *file, const char *item, size_t 
 	off_t needed = size + 2;
 	if (!file->window || file->used + needed > file->size - ENDING_BYTES) {
 		const char *failure = make_room(file, needed);
-		if (failure)
+		if (!file->window)
 			return failure;
 	}
 	char *out = file->window + (file->used - file->window_start);

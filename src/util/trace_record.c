@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* A record with every member at its longest, but for the texts, has fewer bytes than this. */
+enum { FRAME_BYTES = 768, MAX_DIGITS = 20 };
+
 const struct trace_kind_info trace_kinds[TRACE_KINDS] = {
 	[TRACE_PROCESS] = { "process", 'M', "process_name" },
 	[TRACE_EXIT] = { "exit", 'i', "exit" },
@@ -37,12 +40,17 @@ const struct trace_argument trace_arguments[TRACE_ARGUMENTS] = {
 
 static char *put_unsigned(char *out, uint64_t value)
 {
-	char *end = out + 1;
-	for (uint64_t rest = value; rest >= 10; rest /= 10)
-		end++;
-	for (char *digit = end; digit > out; value /= 10)
-		*--digit = '0' + value % 10;
-	return end;
+	/* Two digits at a time, from the end; a copy of fixed size is quicker than one of the right size. */
+	char digits[2 * MAX_DIGITS], *end = digits + MAX_DIGITS, *first = end;
+	do {
+		unsigned pair = value % 100;
+		*--first = '0' + pair % 10;
+		*--first = '0' + pair / 10;
+		value /= 100;
+	} while (value);
+	first += *first == '0';
+	memcpy(out, first, MAX_DIGITS);
+	return out + (end - first);
 }
 
 static char *put_signed(char *out, int64_t value)
@@ -99,6 +107,25 @@ static char *put_arguments(char *start, const struct trace_record *record)
 	if (record->counter_count)
 		out = put_counters(out, record);
 	return out == first ? start : close_object(out);
+}
+
+static size_t text_bytes(const char *text, size_t max_length)
+{
+	return text ? JSON_STRING_BYTES(strnlen(text, max_length)) : 0;
+}
+
+size_t trace_record_bytes(const struct trace_record *record)
+{
+	size_t bytes = FRAME_BYTES + text_bytes(record->name, TRACE_MAX_TEXT);
+	for (size_t i = 0; i < TRACE_ARGUMENTS; i++)
+		if (trace_arguments[i].is_text)
+			bytes += text_bytes(
+				*(const char *const *)((const char *)record + trace_arguments[i].offset),
+				TRACE_MAX_TEXT);
+	for (size_t i = 0; i < record->counter_count; i++)
+		bytes += text_bytes(record->counters[i].name, TRACE_MAX_COUNTER_NAME) + MAX_DIGITS +
+		         sizeof ":,";
+	return bytes;
 }
 
 char *trace_record_put(char *out, const struct trace_record *record)

@@ -18,8 +18,6 @@ enum {
 	TRACE_MAX_TEXT = 1024,
 	TRACE_MAX_COUNTER_NAME = 128,
 	TRACE_MAX_COUNTERS = 64,
-	TRACE_MAX_RECORD_BYTES = 8 * JSON_STRING_BYTES(TRACE_MAX_TEXT) +
-	                         TRACE_MAX_COUNTERS * (JSON_STRING_BYTES(TRACE_MAX_COUNTER_NAME) + 24),
 	/* Queues are shown as threads, with numbers that no real thread has. */
 	TRACE_FIRST_QUEUE_TRACK = 1 << 23,
 };
@@ -92,5 +90,7 @@ struct trace_argument {
 enum { TRACE_ARGUMENTS = 13 };
 extern const struct trace_argument trace_arguments[TRACE_ARGUMENTS];
 
-/* Writes one JSON object of at most TRACE_MAX_RECORD_BYTES, whatever the locale, and returns its end. */
+/* An upper bound. */
+size_t trace_record_bytes(const struct trace_record *record);
+/* Writes one JSON object, whatever the locale, and returns its end. */
 char *trace_record_put(char *out, const struct trace_record *record);
