@@ -307,7 +307,7 @@ static int run_bench(int count, char **operands)
 const struct cli_command bench_command = {
 	.name = "bench",
 	.operands = "gemv",
-	.summary = "Time each phase of a matrix-vector product over sub-devices",
+	.summary = "time each phase of a matrix-vector product over sub-devices",
 	.details = "The phases are alloc, load, cpu (the host's own product), write, kernel, read and free.\n"
 		   "Alloc, load and free are timed once, unless --inside names them.\n",
 	.example = "chronocl bench gemv --rows 1001 --sub-devices 2 --inside alloc,free --lines",

@@ -70,8 +70,8 @@ static void print_option(const struct cli_option *option)
 
 static void print_help(const struct cli_command *command)
 {
-	printf("Usage: chronocl %s [OPTION]...%s%s\n%s.\n\n", command->name, command->operands ? " " : "",
-	       command->operands ? command->operands : "", command->summary);
+	printf("Usage: chronocl %s [OPTION]...%s%s\n%c%s.\n\n", command->name, *command->operands ? " " : "",
+	       command->operands, toupper(*command->summary), command->summary + 1);
 	for (const struct cli_option *option = command->options; option && option->name; option++)
 		print_option(option);
 	print_option(&(struct cli_option){ .name = "help", .letter = 'h', .help = "show this help" });

@@ -288,7 +288,7 @@ static int run_counters(int count, char **names)
 const struct cli_command counters_command = {
 	.name = "counters",
 	.operands = "[NAME]...",
-	.summary = "List a device's counters, or describe some",
+	.summary = "list a device's counters, or describe some",
 	.details = "A NAME may also be any event that libpfm4 knows, or a raw number such as r01c2.\n",
 	.example = "chronocl counters flops task-clock",
 	.options = (const struct cli_option[]){ DEVICE_OPTION(options.device),

@@ -200,7 +200,7 @@ static int run_diff(int count, char **paths)
 const struct cli_command diff_command = {
 	.name = "diff",
 	.operands = "OLD NEW",
-	.summary = "Compare two traces by kernel and counter",
+	.summary = "compare two traces by kernel and counter",
 	.details =
 		"Without --on, the counters in OLD are judged, or the times if it has none.\n"
 		"The exit status is 1 if a figure grew too much, and 2 if the traces cannot be compared.\n",

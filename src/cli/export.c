@@ -2,6 +2,7 @@
 #include "cli/report.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct export
@@ -13,9 +14,10 @@ struct export
 
 void write_trace_record(FILE *out, const struct trace_record *record, uint64_t index)
 {
-	static char line[TRACE_MAX_RECORD_BYTES];
+	char *line = allocate(trace_record_bytes(record), 1);
 	fputs(index ? ",\n" : "[\n", out);
 	fwrite(line, 1, trace_record_put(line, record) - line, out);
+	free(line);
 }
 
 static bool copy_record(void *context, const struct trace_record *record)

@@ -77,7 +77,8 @@ static uint32_t escape(struct json_stream *json)
 	uint32_t code = hex_digits(json);
 	if (code < 0xd800 || code >= 0xdc00)
 		return code;
-	if (string_character(json) != '\\' || string_character(json) != 'u')
+	int backslash = string_character(json);
+	if (backslash != '\\' || string_character(json) != 'u')
 		json_stream_fail(json, "a string has half a surrogate pair");
 	return 0x10000 + ((code & 0x3ff) << 10 | (hex_digits(json) & 0x3ff));
 }

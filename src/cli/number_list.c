@@ -15,6 +15,8 @@ struct scan {
 	/* A comma inside some value cannot be a thousands mark, so none is. */
 	bool commas_are_decimal;
 	size_t line;
+	/* Lines of values so far, and how many of them end in a separator. */
+	size_t rows, open_rows;
 };
 
 static void blank_out(char *text, size_t length)
@@ -22,11 +24,18 @@ static void blank_out(char *text, size_t length)
 	memset(text, ' ', length);
 }
 
+/* Spreadsheets write #N/A and ##### where a value is missing, and those must not vanish. */
+static bool starts_comment(const char *text)
+{
+	return *text == '#' &&
+	       (isspace((unsigned char)text[1]) || islower((unsigned char)text[1]) || !text[1]);
+}
+
 /* Comments, the brackets of a printed array, no-break spaces, and the minus sign of typeset text. */
 static void remove_decoration(char *text)
 {
 	for (char *at = text; *at; at++) {
-		if (*at == '#') {
+		if (starts_comment(at)) {
 			blank_out(at, strcspn(at, "\n"));
 		} else if (strchr("[]{}", *at)) {
 			*at = ' ';
@@ -108,13 +117,32 @@ static bool take_field(const struct scan *scan, char *field)
 	return !fault || refuse(scan, field, fault);
 }
 
-static bool take_line(const struct scan *scan, char *line)
+/* Either every row ends in a separator, as in a C array, where the last need not; or one lacks a value. */
+static bool trim_row(struct scan *scan, char *line)
+{
+	bool is_open = false;
+	for (char *end = line + strlen(line);
+	     end > line && (strchr(BLANKS, end[-1]) || end[-1] == scan->separator);) {
+		end--;
+		is_open |= !strchr(BLANKS, *end);
+		*end = '\0';
+	}
+	if (!*line)
+		return true;
+	bool consistent = scan->open_rows == scan->rows || (!scan->open_rows && !is_open);
+	scan->rows++;
+	scan->open_rows += is_open;
+	return consistent || refuse(scan, line, "or a line above it ends in an empty field");
+}
+
+static bool take_line(struct scan *scan, char *line)
 {
 	char separators[] = { scan->separator, '\0' };
 	line += strspn(line, BLANKS);
-	for (char *end = line + strlen(line);
-	     end > line && (strchr(BLANKS, end[-1]) || end[-1] == *separators);)
-		*--end = '\0';
+	if (!strncmp(line, "sep=", strlen("sep=")))
+		return true;
+	if (!trim_row(scan, line))
+		return false;
 	while (*line) {
 		char *closing_quote = *line == '"' ? strchr(line + 1, '"') : NULL;
 		char *end = closing_quote ? closing_quote : line;

@@ -247,7 +247,7 @@ static int run_profile(int count, char **command)
 const struct cli_command profile_command = {
 	.name = "profile",
 	.operands = "-- COMMAND [ARGUMENT]...",
-	.summary = "Run a program on ChronoCL and show where its time goes",
+	.summary = "run a program on ChronoCL and show where its time goes",
 	.details = "The summary goes to standard error, and the exit status is the command's.\n"
 		   "Under MPI each rank writes its own files, as trace.0.json for trace.json.\n"
 		   "--html without --counters counts " ROOFLINE_COUNTERS ".\n",

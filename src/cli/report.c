@@ -90,7 +90,7 @@ static int run_report(int count, char **paths)
 const struct cli_command report_command = {
 	.name = "report",
 	.operands = "TRACE...",
-	.summary = "Summarise, merge and convert saved traces",
+	.summary = "summarise, merge and convert saved traces",
 	.details = "Several traces are merged onto one timeline. A FILE of - is standard output.\n",
 	.example = "chronocl report --html report.html trace.*.json",
 	.options = (const struct cli_option[]){ REPORT_OPTIONS(options), { 0 } },

@@ -225,7 +225,7 @@ static void print_slot_range(void)
 const struct cli_command run_command = {
 	.name = "run",
 	.operands = "FILE.cl [NAME=VALUES]...",
-	.summary = "Run one kernel, with no host code",
+	.summary = "run one kernel, with no host code",
 	.details =
 		"VALUES are numbers (1,2,3), a text file (@x.txt), a raw file (@x.bin), or zeros, ones,\n"
 		"range or random, with :COUNT or one for each work-item. A buffer that the kernel may write\n"

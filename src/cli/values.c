@@ -102,7 +102,7 @@ static const char *take_number(void *context, const char *field)
 	char *end;
 	long double value = round_to_type(type, field, &end);
 	if (end == field)
-		return "is not a number (a line of text needs a # before it)";
+		return "is not a number (a line of text needs '# ' before it)";
 	if (*end && (type.class != NUMBER_FLOAT || strcasecmp(end, "f") != 0))
 		return "is not a number";
 

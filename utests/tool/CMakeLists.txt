@@ -1,0 +1,15 @@
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+add_executable(workload workload.c)
+target_link_libraries(workload PRIVATE PkgConfig::OPENCL Threads::Threads)
+
+add_library(tool_test_shell STATIC shell.c)
+target_link_libraries(tool_test_shell PUBLIC chronocl_test_support PkgConfig::JANSSON)
+target_compile_definitions(tool_test_shell PRIVATE
+  PROGRAM_PATH="${CHRONOCL_BIN_DIR}:${CMAKE_CURRENT_BINARY_DIR}" PROJECT_DIR="${PROJECT_SOURCE_DIR}")
+
+foreach(name report profile run)
+  chronocl_test(tool_${name} SOURCES ${name}.c LIBRARIES tool_test_shell DEPENDS chronocl_tool workload LABELS asan)
+endforeach()
+
+target_link_libraries(fuzz_trace PRIVATE chronocl_cli)

@@ -1,0 +1,214 @@
+/* Recording, by the tool and by the library alone. The workload makes its launches and one read. */
+#include "tool/shell.h"
+
+#include <signal.h>
+#include <string.h>
+
+static json_t *summary_of(const char *traces)
+{
+	return sh_json("chronocl report --json %s", traces);
+}
+
+static unsigned count_of(json_t *summary, const char *name)
+{
+	return number_at(find(at(summary, "rows"), "name", name), "count");
+}
+
+/* The file is strict JSON, each flow joins one call to one command, and a queue's commands do not overlap. */
+static void assert_sound_trace(const char *path, unsigned commands)
+{
+	enum { MOST_COMMANDS = 4096, MOST_QUEUES = 8 };
+	unsigned calls[MOST_COMMANDS] = { 0 }, runs[MOST_COMMANDS] = { 0 };
+	double called_us[MOST_COMMANDS] = { 0 }, started_us[MOST_COMMANDS] = { 0 },
+	       free_us[MOST_QUEUES] = { 0 };
+	json_t *events = sh_json("cat %s", path);
+	for (size_t i = 0; i < json_array_size(events); i++) {
+		json_t *event = json_array_get(events, i);
+		size_t flow = json_integer_value(json_object_get(event, "bind_id"));
+		assert_true(flow <= commands && flow < MOST_COMMANDS);
+		if (json_object_get(event, "flow_out")) {
+			calls[flow]++;
+			called_us[flow] = number_at(event, "ts");
+		} else if (flow) {
+			double *queue_free_us = &free_us[(size_t)number_at(event, "tid") % MOST_QUEUES];
+			runs[flow]++;
+			started_us[flow] = number_at(event, "ts");
+			assert_true(started_us[flow] > *queue_free_us - 0.0005);
+			*queue_free_us = started_us[flow] + number_at(event, "dur");
+		}
+	}
+	for (unsigned flow = 1; flow <= commands; flow++)
+		assert_true(calls[flow] == 1 && runs[flow] == 1 && called_us[flow] <= started_us[flow]);
+}
+
+TEST(each_command_is_there_once_and_the_split_adds_up)
+{
+	sh("env -u OCL_ICD_VENDORS chronocl profile --json --trace t.json --csv c.csv -- workload threads "
+	   "300");
+	assert_string_equal(out, "");
+	json_t *summary = parse_json(err);
+	assert_int_equal(count_of(summary, "grow"), 1500);
+	assert_int_equal(count_of(summary, "read buffer"), 5);
+	assert_int_equal(number_at(summary, "split_ns.building") + number_at(summary, "split_ns.transfers") +
+	                         number_at(summary, "split_ns.kernels") + number_at(summary, "split_ns.rest"),
+	                 number_at(summary, "wall_ns"));
+	assert_true(json_equal(summary, summary_of("t.json")));
+	assert_sound_trace("t.json", 1505);
+	sh("wc -l <c.csv && ls");
+	assert_string_equal(out, "1506\nc.csv\nt.json\n");
+}
+
+TEST(builds_are_counted_with_their_cache_hits)
+{
+	for (int hits = 0; hits <= 2; hits += 2) {
+		sh("CHRONOCL_CACHE_DIR=$PWD/cache chronocl profile --json workload plain 1");
+		assert_int_equal(number_at(parse_json(err), "builds"), 2);
+		assert_int_equal(number_at(parse_json(err), "cache_hits"), hits);
+	}
+}
+
+TEST(counters_reach_every_output_and_gate_a_change)
+{
+	sh("chronocl profile --counters exact,task-clock --trace t.json --csv c.csv workload plain 3");
+	json_t *row = find(at(summary_of("t.json"), "rows"), "name", "grow");
+	assert_int_equal(number_at(row, "counters.flops"), 3 * 64);
+	assert_int_equal(number_at(row, "counters.global-store-bytes"), 3 * 64 * 4);
+	sh("head -n 1 c.csv");
+	assert_has(out, ",work-items,");
+	assert_has(out, ",task-clock\n");
+
+	sh("export CHRONOCL_COUNTERS=exact; for run in a:3 b:3 c:4; do CHRONOCL_TRACE=${run%%:*} workload "
+	   "plain ${run#*:}; done");
+	sh("chronocl diff --fail-above 0 a b");
+	expect(1, "chronocl diff --fail-above 33 a c");
+}
+
+TEST(a_counter_that_the_library_lacks_gives_one_warning)
+{
+	sh("CHRONOCL_COUNTERS=nonesuch,flops CHRONOCL_TRACE=t.json workload threads 1");
+	assert_int_equal(occurrences(err, "\n"), 1);
+	assert_has(err, "nonesuch");
+	assert_int_equal(number_at(find(at(summary_of("t.json"), "rows"), "name", "grow"), "counters.flops"),
+	                 5 * 64);
+}
+
+TEST(the_html_report_has_a_roofline_with_measured_peaks)
+{
+	sh("chronocl profile --html r.html workload plain 3 && cat r.html");
+	assert_has(out, "Peaks: ");
+	assert_has(out, "at 0.125 FLOP per byte");
+}
+
+TEST(the_program_keeps_its_streams_status_and_signals)
+{
+	expect(7, "echo in | chronocl profile sh -c 'cat; echo \"$1\" >&2; exit 7' sh --json");
+	assert_string_equal(out, "in\n");
+	assert_true(!strncmp(err, "--json\n", 7));
+	assert_has(err, "No process recorded any use of ChronoCL");
+	sh("show='grep -E ^Sig(Blk|Ign) /proc/self/status'; env --ignore-signal=CHLD,HUP $show >a && "
+	   "env --ignore-signal=CHLD,HUP chronocl profile $show >b && cmp a b");
+	sh("ls /proc/self/fd >a && chronocl profile --trace t ls /proc/self/fd >b && cmp a b");
+	expect(127, "chronocl profile no-such-program");
+	assert_has(err, "cannot run no-such-program");
+	expect(126, "chronocl profile ./a");
+}
+
+TEST(a_signal_reaches_the_program_and_the_summary_still_comes)
+{
+	expect(128 + SIGINT, "mkfifo ready; env --default-signal=INT chronocl profile --trace t.json "
+	                     "workload wait 5 >ready & "
+	                     "read -r line <ready; kill -INT $!; wait $!");
+	assert_has(err, "6 commands");
+	assert_sound_trace("t.json", 6);
+}
+
+TEST(a_killed_process_leaves_a_whole_file)
+{
+	expect(128 + SIGKILL, "CHRONOCL_TRACE=t.json workload die 500");
+	assert_sound_trace("t.json", 501);
+	assert_true(json_is_false(at(summary_of("t.json"), "complete")));
+}
+
+TEST(fork_doubles_no_record)
+{
+	sh("CHRONOCL_TRACE=t.json workload fork 200 && ls | wc -l");
+	assert_string_equal(out, "2\n");
+	assert_sound_trace("t.json", 401);
+	assert_int_equal(count_of(summary_of("t.*.json"), "grow"), 200);
+	assert_true(json_is_true(at(summary_of("t*.json"), "complete")));
+}
+
+TEST(exit_leaves_a_whole_trace)
+{
+	sh("CHRONOCL_TRACE=atexit.json workload atexit 10");
+	assert_sound_trace("atexit.json", 22);
+	sh_json("CHRONOCL_TRACE=busy.json workload busy 2000 && cat busy.json");
+	assert_in_range(count_of(summary_of("busy.json"), "grow"), 2000, 4000);
+	assert_true(json_is_true(at(summary_of("atexit.json busy.json"), "complete")));
+}
+
+TEST(the_program_may_change_its_directory_and_close_every_descriptor)
+{
+	sh("CHRONOCL_TRACE=t.json workload move 1000");
+	assert_sound_trace("t.json", 2002);
+}
+
+TEST(failed_commands_and_sub_devices_are_marked)
+{
+	sh("chronocl profile workload fail 1");
+	assert_has(err, "grow failed 1 time.");
+	sh("test $(nproc) = 1 || chronocl profile --csv - workload part 0 | grep ^marker,sync,cpu:[0-9]");
+}
+
+TEST(processes_and_ranks_do_not_overwrite_each_other)
+{
+	sh(": >t.json; export CHRONOCL_TRACE=t.json; workload plain 1 & workload plain 2; wait; workload "
+	   "plain 4");
+	assert_int_equal(count_of(summary_of("t*.json"), "grow"), 7);
+	summary_of("t.json");
+	assert_has(err, "other processes or later runs");
+	sh("for rank in 0 1; do OMPI_COMM_WORLD_RANK=$rank chronocl profile --trace r.json sh -c "
+	   "'workload plain 1; workload plain 2' & done; wait");
+	json_t *summary = summary_of("r.0.json r.1.json");
+	assert_int_equal(number_at(summary, "processes"), 4);
+	assert_int_equal(count_of(summary, "grow"), 6);
+}
+
+TEST(a_trace_that_cannot_be_written_gives_one_warning)
+{
+	static const char *const commands[] = {
+		"CHRONOCL_TRACE=missing/t.json",
+		"CHRONOCL_TRACE=/dev/full",
+		"CHRONOCL_TRACE=.",
+		"chronocl profile --trace missing/t.json",
+		"ulimit -f 256; CHRONOCL_TRACE=t.json",
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		sh("%s workload plain 2000", commands[i]);
+		assert_int_equal(occurrences(err, "chronocl: "), 1);
+		assert_has(err, "cannot write");
+	}
+	sh_json("cat t.json");
+	assert_in_range(number_at(summary_of("t.json"), "commands"), 0, 2000);
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		SHELL_TEST(each_command_is_there_once_and_the_split_adds_up),
+		SHELL_TEST(builds_are_counted_with_their_cache_hits),
+		SHELL_TEST(counters_reach_every_output_and_gate_a_change),
+		SHELL_TEST(a_counter_that_the_library_lacks_gives_one_warning),
+		SHELL_TEST(the_html_report_has_a_roofline_with_measured_peaks),
+		SHELL_TEST(the_program_keeps_its_streams_status_and_signals),
+		SHELL_TEST(a_signal_reaches_the_program_and_the_summary_still_comes),
+		SHELL_TEST(a_killed_process_leaves_a_whole_file),
+		SHELL_TEST(fork_doubles_no_record),
+		SHELL_TEST(exit_leaves_a_whole_trace),
+		SHELL_TEST(the_program_may_change_its_directory_and_close_every_descriptor),
+		SHELL_TEST(failed_commands_and_sub_devices_are_marked),
+		SHELL_TEST(processes_and_ranks_do_not_overwrite_each_other),
+		SHELL_TEST(a_trace_that_cannot_be_written_gives_one_warning),
+	};
+	return run_cl_tests(tests, argc, argv);
+}

@@ -1,0 +1,226 @@
+/* The command line, and what the tool makes of saved traces. The sample's figures are worked out by hand. */
+#include "tool/shell.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define SAMPLE "\"$PROJECT/utests/fuzz/trace/version1.json\""
+
+TEST(every_command_has_help_that_the_manual_and_completion_cover)
+{
+	write_file("check.bash", "set -e; . \"$PROJECT/src/cli/completion.bash\"\n"
+	                         "offers() { COMP_WORDS=(chronocl \"$@\") COMP_CWORD=$#; _chronocl; echo "
+	                         "\"${COMPREPLY[@]}\"; }\n"
+	                         "manual=$(tr -d '\\\\' <\"$PROJECT/docs/chronocl.1\")\n"
+	                         "for command in $(offers ''); do\n"
+	                         "  chronocl $command --help | grep -A1 ^Example: | grep -q chronocl\n"
+	                         "  for word in \".SS $command\" $(offers $command --); do\n"
+	                         "    [[ $manual == *\"$word\"* ]] || echo \"the manual lacks $word\" >&2\n"
+	                         "  done\n"
+	                         "done\n"
+	                         "offers pro; offers diff --f\n");
+	sh("bash check.bash");
+	assert_string_equal(err, "");
+	assert_string_equal(out, "profile\n--fail-above\n");
+}
+
+TEST(mistakes_on_the_command_line_are_named)
+{
+	static const char *const cases[][2] = {
+		{ "porfile", "did you mean 'profile'?" },
+		{ "report --htlm x t", "did you mean '--html'?" },
+		{ "run -kernel k f.cl", "did you mean '--kernel'?" },
+		{ "report t --csv", "--csv needs FILE" },
+		{ "report --json=1 t", "--json takes no value" },
+		{ "diff one", "diff needs OLD NEW" },
+		{ "diff a b c", "does not expect 'c'" },
+		{ "diff a b --fail-above nan", "takes a number" },
+		{ "bench gemv --rows -1", "from 1 to" },
+		{ "counters flosp", "did you mean 'flops'?" },
+		{ "profile --counters task-clok true", "did you mean 'task-clock'?" },
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		expect(2, "chronocl %s", cases[i][0]);
+		assert_has(err, cases[i][1]);
+	}
+}
+
+TEST(counters_lists_the_directory)
+{
+	json_t *counters = at(sh_json("chronocl counters --json"), "counters");
+	assert_true(json_is_true(at(find(counters, "name", "flops"), "exact")));
+	json_t *cycles = find(counters, "name", "cycles");
+	assert_true(json_is_true(at(cycles, "available")) == !*text_at(cycles, "reason"));
+	sh("chronocl counters");
+	assert_has(out, "task-clock");
+	expect(1, "chronocl counters --device 9");
+}
+
+TEST(version_1_splits_overlapping_time_once)
+{
+	json_t *summary = sh_json("chronocl report --json " SAMPLE);
+	assert_int_equal(number_at(summary, "wall_ns"), 1000000);
+	assert_int_equal(number_at(summary, "split_ns.building"), 250000);
+	assert_int_equal(number_at(summary, "split_ns.transfers"), 100000);
+	assert_int_equal(number_at(summary, "split_ns.kernels"), 249999);
+	assert_int_equal(number_at(summary, "split_ns.rest"), 400001);
+	assert_int_equal(number_at(summary, "cache_hits"), 1);
+	assert_int_equal(number_at(summary, "rows.0.count"), 3);
+	assert_int_equal(number_at(summary, "rows.0.median_ns"), 100001);
+	assert_int_equal(number_at(summary, "rows.0.p95_ns"), 199999);
+	assert_int_equal(number_at(summary, "rows.0.mean_delay_ns"), 3000);
+	assert_true(number_at(summary, "rows.0.gflop_per_s") == 2 &&
+	            number_at(summary, "rows.0.gb_per_s") == 4);
+	assert_true(number_at(summary, "rows.1.gb_per_s") == 4 &&
+	            json_is_null(at(summary, "rows.1.gflop_per_s")));
+	sh("chronocl report " SAMPLE);
+	assert_has(out, "scale was not vectorised: its loops are irreducible\nscale failed 1 time.");
+	assert_null(strchr(out, '\033'));
+}
+
+TEST(version_1_converts_to_csv_html_and_itself)
+{
+	sh("chronocl report --csv - --html r.html --trace t.json " SAMPLE " && cmp t.json " SAMPLE);
+	assert_string_equal(out, "name,type,device,queued_ns,submit_ns,start_ns,end_ns,flops,global-load-"
+	                         "bytes,global-store-bytes\n"
+	                         "write buffer,transfer,cpu,341000,349000,350000,450000,,,\n"
+	                         "scale,kernel,cpu,496000,498000,500000,600001,300000,450000,150000\n"
+	                         "scale,kernel,cpu:1,548000,550000,550000,749999,300000,450000,150000\n"
+	                         "scale,kernel,cpu,799000,,,,,,\n"
+	                         "marker,sync,cpu,900000,900000,900000,900050,,,\n");
+	sh("cat r.html");
+	assert_has(out, "Peaks: 100 GFLOP/s, 20 GB/s");
+	assert_has(out, "scale: 2 GFLOP/s at 0.5 FLOP per byte");
+	assert_has(out, "Queue 2 on cpu:1");
+	assert_null(strstr(out, "http:"));
+}
+
+TEST(many_unordered_spans_agree_with_a_count_of_each_microsecond)
+{
+	enum { SPANS = 3000, WALL_US = 200000, LONGEST_US = 100 };
+	static bool busy[WALL_US];
+	unsigned lengths[LONGEST_US] = { 0 }, busy_us = 0, median_us = 0;
+	struct rng rng = { 5 };
+	sh("head -n 2 " SAMPLE " >t.json");
+	FILE *file = fopen("t.json", "a");
+	assert_non_null(file);
+	for (int i = 0; i < SPANS; i++) {
+		unsigned start = rng_below(&rng, WALL_US - LONGEST_US), length = rng_below(&rng, LONGEST_US);
+		fprintf(file, "{\"cat\":\"kernel\",\"name\":\"k\",\"ts\":%u,\"dur\":%ue-1},\n", start,
+		        length * 10);
+		memset(busy + start, true, length);
+		lengths[length]++;
+	}
+	fputs("{\"cat\":\"later\",\"new\":[1,{\"a\":null}]}]", file);
+	fclose(file);
+	for (int i = 0; i < WALL_US; i++)
+		busy_us += busy[i];
+	for (unsigned seen = lengths[0]; seen < SPANS / 2;)
+		seen += lengths[++median_us];
+	json_t *summary = sh_json("chronocl report --json t.json");
+	assert_int_equal(number_at(summary, "split_ns.kernels"), busy_us * 1000);
+	assert_int_equal(number_at(summary, "rows.0.median_ns"), median_us * 1000);
+}
+
+TEST(traces_merge_by_their_origins_and_keep_their_ids_apart)
+{
+	sh("sed s/1700000000000000001/1700000000000500001/ " SAMPLE " >later.json");
+	json_t *summary = sh_json("chronocl report --json --trace both.json later.json " SAMPLE);
+	assert_int_equal(number_at(summary, "wall_ns"), 1500000);
+	assert_int_equal(number_at(summary, "commands"), 10);
+	assert_true(json_equal(summary, sh_json("chronocl report --json both.json")));
+	sh_json("cat both.json");
+	assert_int_equal(occurrences(out, "\"bind_id\":1,"), 2);
+	assert_int_equal(occurrences(out, "\"cat\":\"exit\",\"name\":\"exit\",\"pid\":70,"), 1);
+}
+
+TEST(a_trace_cut_anywhere_gives_the_commands_before_the_cut)
+{
+	sh("cat " SAMPLE);
+	const char *whole = out;
+	for (size_t size = 0; size < strlen(whole) - 2; size += size < 100 ? 60 : 83) {
+		json_t *summary =
+			sh_json("head -c %zu " SAMPLE " >t.json && chronocl report --json t.json", size);
+		unsigned whole_commands = 0;
+		for (const char *at = whole; (at = strstr(at, "flow_in")); at++)
+			whole_commands += (size_t)(strstr(at, "},\n") - whole) < size;
+		assert_int_equal(number_at(summary, "commands"), whole_commands);
+		assert_true(json_is_false(at(summary, "complete")));
+	}
+	sh("{ head -c 1400 " SAMPLE "; printf '     \\n]\\n'; } >t.json && chronocl report t.json");
+	assert_has(out, "cut off");
+}
+
+TEST(what_is_not_a_sound_trace_is_refused)
+{
+	static const char *const cases[][2] = {
+		{ "echo hello", "not a ChronoCL trace" },
+		{ "echo '[{\"ph\":\"X\"}]'", "not a ChronoCL trace" },
+		{ "sed 's/version\":1/version\":2/' " SAMPLE, "newer than this release" },
+		{ "sed '5s/ts\"/ts/' " SAMPLE, "line 5" },
+		{ "sed '5s/200.000/1e300/' " SAMPLE, "line 5: a number is too large" },
+		{ "cat " SAMPLE " " SAMPLE, "more after the end" },
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		expect(1, "%s >t.json && chronocl report t.json", cases[i][0]);
+		assert_has(err, cases[i][1]);
+	}
+	expect(1, "chronocl report missing.json");
+	expect(1, "chronocl report --csv /dev/full " SAMPLE);
+	expect(1, "cp " SAMPLE " t.json && chronocl report --trace ./t.json t.json");
+	sh("cmp t.json " SAMPLE);
+}
+
+TEST(names_stay_text)
+{
+	write_file("edit.sed", "s|\"scale\"|\"=a,\\\\\"<b>\\\\u001b\\\\ud83d\\\\ude00\xff\"|");
+	json_t *summary = sh_json("LC_ALL=C sed -f edit.sed " SAMPLE
+	                          " >t.json && chronocl report --json --csv c --html h t.json");
+	assert_string_equal(text_at(summary, "rows.0.name"), "=a,\"<b>\033\xf0\x9f\x98\x80\xef\xbf\xbd");
+	sh("cat c h && chronocl report t.json");
+	assert_has(out, "\n\"'=a,\"\"<b>");
+	assert_has(out, "<td>=a,&#34;&#60;b&#62;");
+	assert_has(out, "\n=a,\"<b>?");
+}
+
+TEST(diff_judges_counters_and_not_noise)
+{
+	sh("cp " SAMPLE " old && sed s/199.999/399.999/ old >slower && sed '9s/300000/306000/' old >more");
+	sh("chronocl diff --fail-above 0 old slower");
+	expect(1, "chronocl diff --fail-above 50 --on time old slower");
+	sh("chronocl diff --fail-above 1 old more && chronocl diff --fail-above 0 more old");
+	expect(1, "chronocl diff --fail-above 0.9 --json old more");
+	json_t *change = find(at(parse_json(out), "changes"), "metric", "flops");
+	assert_true(number_at(change, "change_percent") == 1 && json_is_true(at(change, "regressed")));
+	expect(1, "sed s/scale/renamed/ old >renamed && chronocl diff --fail-above 0 old renamed");
+}
+
+TEST(diff_does_not_pass_what_it_cannot_judge)
+{
+	expect(2, "head -n 9 " SAMPLE " >cut && chronocl diff --fail-above 5 " SAMPLE " cut");
+	assert_has(err, "cut off");
+	expect(2, "sed s/\\\"flops\\\"/\\\"other\\\"/ " SAMPLE
+	          " >other && chronocl diff --fail-above 5 " SAMPLE " other");
+	assert_has(err, "lacks the counter flops");
+	expect(2, "chronocl diff --on flop " SAMPLE " other");
+	assert_has(err, "did you mean 'flops'?");
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		SHELL_TEST(every_command_has_help_that_the_manual_and_completion_cover),
+		SHELL_TEST(mistakes_on_the_command_line_are_named),
+		SHELL_TEST(counters_lists_the_directory),
+		SHELL_TEST(version_1_splits_overlapping_time_once),
+		SHELL_TEST(version_1_converts_to_csv_html_and_itself),
+		SHELL_TEST(many_unordered_spans_agree_with_a_count_of_each_microsecond),
+		SHELL_TEST(traces_merge_by_their_origins_and_keep_their_ids_apart),
+		SHELL_TEST(a_trace_cut_anywhere_gives_the_commands_before_the_cut),
+		SHELL_TEST(what_is_not_a_sound_trace_is_refused),
+		SHELL_TEST(names_stay_text),
+		SHELL_TEST(diff_judges_counters_and_not_noise),
+		SHELL_TEST(diff_does_not_pass_what_it_cannot_judge),
+	};
+	return run_cl_tests(tests, argc, argv);
+}

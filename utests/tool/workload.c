@@ -1,0 +1,188 @@
+/* An ordinary program that knows nothing of tracing: workload SCENARIO LAUNCHES. */
+#include <CL/cl.h>
+#include <locale.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { ITEMS = 64, THREADS = 4, LAUNCHES_IN_FLIGHT = 1000 };
+
+static cl_device_id device;
+static cl_context context;
+static cl_kernel kernel;
+static cl_mem buffer;
+static long launches;
+
+#define REQUIRE(condition) require(condition, __LINE__)
+static void require(bool condition, int line)
+{
+	if (condition)
+		return;
+	fprintf(stderr, "workload: line %d failed\n", line);
+	_exit(EXIT_FAILURE);
+}
+
+static void set_up(void)
+{
+	const char *source = "kernel void grow(global float *x) { x[get_global_id(0)] += 1.0f; }";
+	cl_platform_id platform;
+	REQUIRE(!clGetPlatformIDs(1, &platform, NULL));
+	REQUIRE(!clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
+	context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+	cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+	REQUIRE(!clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+	kernel = clCreateKernel(program, "grow", NULL);
+	REQUIRE(!clReleaseProgram(program));
+	buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, ITEMS * sizeof(float), (float[ITEMS]){ 0 },
+	                        NULL);
+	REQUIRE(!clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
+}
+
+static cl_command_queue new_queue(void)
+{
+	return clCreateCommandQueueWithProperties(context, device, NULL, NULL);
+}
+
+static void launch(cl_command_queue queue, const cl_event *after)
+{
+	REQUIRE(!clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){ ITEMS }, NULL, after != NULL,
+	                                after, NULL));
+}
+
+/* The launches and one read, on a queue that must go on looking as if nobody profiled it. */
+static void work(void)
+{
+	cl_command_queue queue = new_queue();
+	for (long i = 1; i <= launches; i++) {
+		launch(queue, NULL);
+		if (i % LAUNCHES_IN_FLIGHT == 0)
+			REQUIRE(!clFinish(queue));
+	}
+	float values[ITEMS];
+	cl_event event;
+	REQUIRE(!clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof values, values, 0, NULL, &event));
+	cl_ulong answer;
+	REQUIRE(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof answer, &answer, NULL) ==
+	        CL_PROFILING_INFO_NOT_AVAILABLE);
+	REQUIRE(!clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof answer, &answer, NULL) && !answer);
+	REQUIRE(!clReleaseEvent(event) && !clReleaseCommandQueue(queue));
+}
+
+static void *work_on_thread(void *unused)
+{
+	work();
+	return unused;
+}
+
+static void work_on_threads(void)
+{
+	pthread_t threads[THREADS];
+	for (int i = 0; i < THREADS; i++)
+		REQUIRE(!pthread_create(&threads[i], NULL, work_on_thread, NULL));
+	for (int i = 0; i < THREADS; i++)
+		pthread_join(threads[i], NULL);
+}
+
+static void run_child(bool uses_opencl)
+{
+	pid_t child = fork();
+	if (!child && uses_opencl) {
+		set_up();
+		work();
+	}
+	if (!child)
+		exit(EXIT_SUCCESS);
+	int status;
+	REQUIRE(waitpid(child, &status, 0) == child && !status);
+}
+
+static void fork_during_work(void)
+{
+	cl_command_queue queue = new_queue();
+	for (long i = 0; i < launches; i++)
+		launch(queue, NULL);
+	run_child(false);
+	run_child(true);
+	REQUIRE(!clFinish(queue) && !clReleaseCommandQueue(queue));
+}
+
+static void work_at_exit(void)
+{
+	REQUIRE(!atexit(work));
+}
+
+static void leave_work_running(void)
+{
+	static cl_command_queue queue;
+	static cl_event never;
+	queue = new_queue();
+	never = clCreateUserEvent(context, NULL);
+	for (long i = 0; i < launches; i++)
+		launch(queue, NULL);
+	launch(queue, &never);
+}
+
+static void fail_a_command(void)
+{
+	cl_command_queue queue = new_queue();
+	cl_event gate = clCreateUserEvent(context, NULL);
+	launch(queue, &gate);
+	REQUIRE(!clSetUserEventStatus(gate, -1) && !clReleaseEvent(gate));
+	clFinish(queue);
+	REQUIRE(!clReleaseCommandQueue(queue));
+}
+
+static void change_surroundings(void)
+{
+	setlocale(LC_ALL, "");
+	REQUIRE(!chdir("/") && !close_range(0, ~0U, 0));
+	work();
+}
+
+static void work_on_sub_device(void)
+{
+	const cl_device_partition_property one[] = { CL_DEVICE_PARTITION_BY_COUNTS, 1, 0, 0 };
+	cl_device_id part;
+	REQUIRE(!clCreateSubDevices(device, one, 1, &part, NULL));
+	cl_context own = clCreateContext(NULL, 1, &part, NULL, NULL, NULL);
+	cl_command_queue queue = clCreateCommandQueueWithProperties(own, part, NULL, NULL);
+	REQUIRE(!clEnqueueMarkerWithWaitList(queue, 0, NULL, NULL) && !clFinish(queue));
+	REQUIRE(!clReleaseCommandQueue(queue) && !clReleaseContext(own) && !clReleaseDevice(part));
+}
+
+static void die(void)
+{
+	raise(SIGKILL);
+}
+
+static void wait_for_signal(void)
+{
+	puts("ready");
+	fflush(stdout);
+	pause();
+}
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		void (*then)(void);
+	} scenarios[] = {
+		{ "threads", work_on_threads }, { "fork", fork_during_work }, { "atexit", work_at_exit },
+		{ "busy", leave_work_running }, { "fail", fail_a_command },   { "move", change_surroundings },
+		{ "part", work_on_sub_device }, { "wait", wait_for_signal },  { "die", die },
+	};
+	REQUIRE(argc == 3);
+	launches = strtol(argv[2], NULL, 10);
+	set_up();
+	work();
+	for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++)
+		if (!strcmp(argv[1], scenarios[i].name))
+			scenarios[i].then();
+	return EXIT_SUCCESS;
+}
