@@ -228,6 +228,7 @@ static const struct {
 	EXTENSION_FUNCTION(clGetCounterInfoCHRONOCL),
 	EXTENSION_FUNCTION(clSetQueueCountersCHRONOCL),
 	EXTENSION_FUNCTION(clGetEventCountersCHRONOCL),
+	{ "clCreateProgramWithILKHR", (void *)clCreateProgramWithIL },
 	{ "clGetKernelSubGroupInfoKHR", (void *)clGetKernelSubGroupInfo },
 };
 

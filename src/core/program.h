@@ -42,6 +42,7 @@ struct program {
 	struct lock lock;
 	struct blob specialised; /* The SPIR-V with the application's constants, if it has set any. */
 	bool building;
+	bool hides_argument_info; /* Its last build was from source, without -cl-kernel-arg-info. */
 	unsigned kernel_count;
 	cl_uint device_count;
 	struct build builds[];
@@ -64,10 +65,11 @@ struct program *program_create(struct context *context, enum program_origin orig
 /* The build for the device, or else for the nearest device that it is a part of; or NULL. */
 struct build *program_find_build(struct program *program, const struct device *device);
 
-/* NULL unless the build has succeeded in making one. */
+/* Or NULL. Other runtimes let an executable binary run without clBuildProgram, so programs rely on that. */
 static inline struct executable *build_executable(const struct build *build)
 {
-	return build->status == CL_BUILD_SUCCESS ? build->code->executable : NULL;
+	bool settled = build->status == CL_BUILD_SUCCESS || build->status == CL_BUILD_NONE;
+	return settled && build->code ? build->code->executable : NULL;
 }
 
 /* Under the program's lock: the executable of the first device that has one, or NULL. */

@@ -2,13 +2,22 @@
 #include "abi/launch.h"
 #include "cpu/device.h"
 #include "cpu/machine.h"
+#include "cpu/program.h"
+
+/* The last is left out where the SPIR-V translator is not installed. */
+#define API_EXTENSIONS(X) \
+	X(cl_chronocl_counters) X(cl_khr_icd) X(cl_khr_image2d_from_buffer) X(cl_khr_il_program)
 
 #define EXTENSION(name) { CL_MAKE_VERSION(1, 0, 0), #name },
 #define FEATURE(name) { CL_MAKE_VERSION(3, 0, 0), #name },
 
-static const cl_name_version extensions[] = { CPU_LANGUAGE_EXTENSIONS(EXTENSION) EXTENSION(cl_khr_icd)
-	                                              EXTENSION(cl_chronocl_counters) };
+static const cl_name_version extensions[] = { CPU_LANGUAGE_EXTENSIONS(EXTENSION) API_EXTENSIONS(EXTENSION) };
 static const cl_name_version features[] = { CPU_LANGUAGE_FEATURES(FEATURE) };
+static const cl_name_version spirv_versions[] = {
+	{ CL_MAKE_VERSION(1, 0, 0), "SPIR-V" },
+	{ CL_MAKE_VERSION(1, 1, 0), "SPIR-V" },
+	{ CL_MAKE_VERSION(1, 2, 0), "SPIR-V" },
+};
 
 enum {
 	IEEE_FP_CONFIG = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO |
@@ -45,6 +54,8 @@ static const struct device_info any_cpu = {
 	.image3d_max_size = 2048,
 	.image_max_buffer_size = 1 << 27,
 	.image_max_array_size = 2048,
+	.image_pitch_alignment = 1,
+	.image_base_address_alignment = 1,
 
 	.half_fp_config = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST,
 	.single_fp_config = IEEE_FP_CONFIG | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
@@ -82,4 +93,8 @@ void cpu_describe(struct device_info *info)
 	/* The rest is left to the application and the system. */
 	info->global_mem_size = machine.memory_bytes / 4 * 3 & ~(uint64_t)0xfffff;
 	info->max_mem_alloc_size = info->global_mem_size / 2;
+	if (cpu_takes_spirv())
+		info->ils = NAME_LIST(spirv_versions);
+	else
+		info->extensions.count--;
 }

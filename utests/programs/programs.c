@@ -154,7 +154,7 @@ TEST(truncated_altered_and_foreign_binaries_are_refused)
 		bytes[at] ^= 1;
 	}
 	load_binary(span_of_text("\177ELF and the rest of another runtime's binary"), CL_INVALID_BINARY);
-	assert_int_equal(result_of(built(load_binary(blob_span(binary), CL_SUCCESS))), 7);
+	assert_int_equal(result_of(load_binary(blob_span(binary), CL_SUCCESS)), 7);
 
 	enum { TARGET_OFFSET = 16 };
 	bytes[TARGET_OFFSET]++;
