@@ -69,19 +69,28 @@ BUILTIN T dot(VECTOR(4) a, VECTOR(4) b)
 	}
 EACH_GEOMETRIC_VECTOR(LENGTH)
 
-/* Infinite components count as 1 and the others beside them as 0. A vector of zeros stays as it is. */
-#define NORMALIZE(n)                                                             \
-	BUILTIN VECTOR(n) normalize(VECTOR(n) v)                                 \
-	{                                                                        \
-		T sum = dot(v, v);                                               \
-		if (RARELY(!is_safe_sum_of_squares(sum))) {                      \
-			v *= factor_for_squares(sum);                            \
-			VECTOR(n) signs = v == INF ? 1 : v == -INF ? -1 : 0 * v; \
-			v = dot(v, v) == INF ? signs : v;                        \
-			sum = dot(v, v);                                         \
-			sum = sum == 0 ? 1 : sum;                                \
-		}                                                                \
-		return v * (1 / sqrt(sum));                                      \
+/*
+ * Infinite components count as 1 and the others beside them as 0. A vector of zeros stays as it is.
+ * A long vector is scaled down last, so that its small components survive.
+ */
+#define NORMALIZE(n)                                                                              \
+	HELPER BUILTIN VECTOR(n) normalize_extreme(VECTOR(n) v, T factor)                         \
+	{                                                                                         \
+		VECTOR(n) scaled = v * factor;                                                    \
+		T sum = dot(scaled, scaled);                                                      \
+		if (sum == INF) {                                                                 \
+			VECTOR(n) signs = v == INF ? 1 : v == -INF ? -1 : 0 * v;                  \
+			return signs / sqrt(dot(signs, signs));                                   \
+		}                                                                                 \
+		return sum == 0 ? v : (factor < 1 ? v : scaled) / sqrt(sum) * AT_MOST(factor, 1); \
+	}                                                                                         \
+	BUILTIN VECTOR(n) normalize(VECTOR(n) v)                                                  \
+	{                                                                                         \
+		T sum = dot(v, v);                                                                \
+		VECTOR(n) result = v * (1 / sqrt(sum));                                           \
+		if (RARELY(!is_safe_sum_of_squares(sum)))                                         \
+			result = normalize_extreme(v, factor_for_squares(sum));                   \
+		return result;                                                                    \
 	}
 EACH_GEOMETRIC_VECTOR(NORMALIZE)
 

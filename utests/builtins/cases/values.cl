@@ -60,6 +60,7 @@ CASE(geometry_survives_overflow_and_underflow)
 	CHECK_ALL(normalize(HIDE((float3)(-INFINITY, 5, 0))) == (float3)(-1, 0, 0));
 	CHECK_ALL(isnan(normalize(HIDE((float3)(INFINITY, NAN, 1)))));
 	CHECK_ALL(normalize(HIDE((double4)0)) == 0);
+	CHECK_ALL(normalize(HIDE((float2)(0x1p70f, 0x1.234566p-50f))) == (float2)(1, 0x1.234566p-120f));
 	CHECK_ALL(fast_normalize(HIDE((float2)0)) == 0);
 	CHECK_ALL(cross(HIDE((float4)(1, 2, 3, 9)), (float4)(4, 5, 6, 9)) == (float4)(-3, 6, -3, 0));
 	CHECK(dot(HIDE((float3)(1, 2, 3)), (float3)(4, 5, 6)) == 32);
