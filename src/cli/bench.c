@@ -196,8 +196,8 @@ static void print_tables(const struct bench *bench)
 	for (size_t i = 0; i < ARRAY_SIZE(rates); i++) {
 		table_end_row(&table);
 		table_cell(&table, "%s", rates[i].label);
-		table_cell(&table, "%.1f", megabytes_per_second(gemv, rate_ns(bench, i, figure_mean)));
-		table_cell(&table, "%.1f", megaops_per_second(gemv, rate_ns(bench, i, figure_mean)));
+		rate_cell(&table, megabytes_per_second(gemv, rate_ns(bench, i, figure_mean)));
+		rate_cell(&table, megaops_per_second(gemv, rate_ns(bench, i, figure_mean)));
 	}
 	end_table(&table);
 

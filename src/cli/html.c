@@ -32,7 +32,8 @@ static const char head[] =
 	"svg { width: 100%; min-width: 720px; display: block } svg text { font-size: 12px; fill: var(--dim) "
 	"}\n"
 	"svg rect, svg circle { fill: var(--colour) } svg line { stroke: var(--line) }\n"
-	"svg .roof { fill: none; stroke: var(--ink); stroke-width: 2 } svg .name { fill: var(--ink) }\n"
+	"svg .roof { fill: none; stroke: var(--ink); stroke-width: 2 } svg .name { fill: var(--ink); stroke: "
+        "var(--page); stroke-width: 3; paint-order: stroke }\n"
 	"</style>\n";
 
 static void write_heading(FILE *out, const struct summary *summary)

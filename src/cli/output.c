@@ -159,6 +159,14 @@ void table_cells(struct table *table, const char *cells)
 	} while (*cells++);
 }
 
+void rate_cell(struct table *table, double rate)
+{
+	if (isnan(rate))
+		table_cell(table, "-");
+	else
+		table_cell(table, rate < 0.1 ? "%.2g" : rate < 10 ? "%.2f" : "%.1f", rate);
+}
+
 void table_end_row(struct table *table)
 {
 	table->column = 0;

@@ -47,6 +47,8 @@ struct table {
 void table_cell(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 /* A cell for each part of a text that tabs divide. */
 void table_cells(struct table *table, const char *cells);
+/* A dash for NaN. */
+void rate_cell(struct table *table, double rate);
 void table_end_row(struct table *table);
 /* These leave the table empty. */
 void table_clear(struct table *table);

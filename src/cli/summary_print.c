@@ -19,14 +19,6 @@ static uint64_t mean_delay_ns(const struct summary_row *row)
 	return row->durations.count ? row->delay_ns / row->durations.count : 0;
 }
 
-static void rate_cell(struct table *table, double rate)
-{
-	if (isnan(rate))
-		table_cell(table, "-");
-	else
-		table_cell(table, "%.*f", rate < 10 ? 2 : 1, rate);
-}
-
 void summary_rows_table(const struct summary *summary, struct table *table)
 {
 	if (!summary->row_count)
