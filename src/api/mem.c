@@ -2,6 +2,7 @@
 #include "api/enqueue.h"
 #include "api/mem_checks.h"
 #include "core/info.h"
+#include "core/svm.h"
 #include "metrics/trace.h"
 
 static bool has_several(cl_bitfield bits)
@@ -89,6 +90,10 @@ static cl_int create_buffer(struct context *context, const cl_mem_properties *pr
 	if (!size || size > context->max_mem_alloc_size)
 		return api_error(CL_INVALID_BUFFER_SIZE, "a buffer has from 1 to %lu bytes, not %zu",
 		                 context->max_mem_alloc_size, size);
+	size_t svm_room = flags & CL_MEM_USE_HOST_PTR ? svm_bytes_from(context, host_ptr) : 0;
+	if (svm_room && size > svm_room)
+		return api_error(CL_INVALID_BUFFER_SIZE,
+		                 "the buffer would pass the end of its SVM allocation");
 	struct mem_request request = {
 		.object_bytes = sizeof **buffer,
 		.type = CL_MEM_OBJECT_BUFFER,

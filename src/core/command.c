@@ -3,31 +3,44 @@
 
 #include <stdlib.h>
 
-enum { POOLED_PAYLOAD_BYTES = 448, MOST_SPARE_COMMANDS = 4 * BATCH_MAX_COMMANDS };
+enum { LARGEST_POOLED_BYTES = 1024 };
 
-static struct command *take_spare(struct command_pool *pool)
+static struct command *take_spare(struct command_pool *pool, size_t bytes)
 {
 	lock_acquire(&pool->lock);
-	struct list *spare = pool->spare;
-	if (spare) {
-		pool->spare = spare->next;
-		pool->count--;
-	}
+	struct command *spare = pool->count ? pool->spares[--pool->count] : NULL;
+	const struct command *later =
+		pool->count >= PREFETCH_DISTANCE ? pool->spares[pool->count - PREFETCH_DISTANCE] : NULL;
 	lock_release(&pool->lock);
-	return spare ? CONTAINER_OF(spare, struct command, link) : NULL;
+	if (later)
+		prefetch_for_writing(later, bytes);
+	return spare;
+}
+
+/* A spare that is too small is replaced, so a pool's commands grow to what its queue needs. */
+static struct command *allocate(struct command_pool *pool, size_t bytes)
+{
+	bool pooled = bytes <= LARGEST_POOLED_BYTES;
+	struct command *command = pooled ? take_spare(pool, bytes) : NULL;
+	if (command && (size_t)command->lines * CACHE_LINE_BYTES >= bytes)
+		return command;
+	free(command);
+	size_t lines = divide_up(bytes, CACHE_LINE_BYTES);
+	if ((command = malloc(lines * CACHE_LINE_BYTES)))
+		command->lines = pooled ? lines : 0;
+	return command;
 }
 
 struct command *command_create(struct queue *queue, enum command_kind kind, const struct command_hooks *hooks,
                                size_t payload_bytes)
 {
 	static const struct command_hooks no_hooks;
-	bool pooled = payload_bytes <= POOLED_PAYLOAD_BYTES;
-	struct command *command = pooled ? take_spare(&queue->pool) : NULL;
-	if (!command && payload_bytes < SIZE_MAX / 2)
-		command = malloc(sizeof *command + max_u64(payload_bytes, POOLED_PAYLOAD_BYTES));
+	struct command *command =
+		payload_bytes < SIZE_MAX / 2 ? allocate(&queue->pool, sizeof *command + payload_bytes) : NULL;
 	if (!command)
 		return NULL;
-	*command = (struct command){ .hooks = hooks ? hooks : &no_hooks, .kind = kind, .pooled = pooled };
+	*command =
+		(struct command){ .hooks = hooks ? hooks : &no_hooks, .kind = kind, .lines = command->lines };
 	if (queue->counters && !counts_create(queue, &command->counts)) {
 		free(command);
 		return NULL;
@@ -70,43 +83,24 @@ void command_discard(struct command *command)
 	free(command);
 }
 
-static void free_chain(struct list *link)
-{
-	for (struct list *next; link; link = next) {
-		next = link->next;
-		free(CONTAINER_OF(link, struct command, link));
-	}
-}
-
 void command_pool_return(struct command_pool *pool, struct command *const *commands, unsigned count)
 {
-	struct list *first = NULL, *last = NULL;
-	unsigned kept = 0;
-	while (count--) {
-		if (!commands[count]->pooled) {
-			free(commands[count]);
-			continue;
-		}
-		commands[count]->link.next = first;
-		first = &commands[count]->link;
-		if (!kept++)
-			last = first;
-	}
-	if (!last)
-		return;
+	struct command *unwanted[BATCH_MAX_COMMANDS];
+	unsigned unwanted_count = 0;
 	lock_acquire(&pool->lock);
-	bool wanted = pool->count < MOST_SPARE_COMMANDS;
-	if (wanted) {
-		last->next = pool->spare;
-		pool->spare = first;
-		pool->count += kept;
+	while (count--) {
+		if (commands[count]->lines && pool->count < MOST_SPARE_COMMANDS)
+			pool->spares[pool->count++] = commands[count];
+		else
+			unwanted[unwanted_count++] = commands[count];
 	}
 	lock_release(&pool->lock);
-	if (!wanted)
-		free_chain(first);
+	while (unwanted_count--)
+		free(unwanted[unwanted_count]);
 }
 
 void command_pool_fini(struct command_pool *pool)
 {
-	free_chain(pool->spare);
+	while (pool->count)
+		free(pool->spares[--pool->count]);
 }

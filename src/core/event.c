@@ -187,16 +187,26 @@ static cl_int sleep_until_final(struct event *event)
 	return status;
 }
 
+static cl_int spin_until_final(struct event *event)
+{
+	for (struct spin spin = { 0 }; !status_is_final(event_status(event)) && spin_on(&spin);)
+		work_towards(event);
+	return event_status(event);
+}
+
 cl_int event_wait(struct event *event)
 {
-	struct spin spin = { 0 };
-	bool may_be_quick = event->queue && event->queue->device->ops->reclaim;
-	do {
-		if (!status_is_final(event_status(event)))
-			work_towards(event);
-		cl_int status = event_status(event);
-		if (status_is_final(status))
-			return status;
-	} while (may_be_quick && spin_on(&spin));
-	return sleep_until_final(event);
+	struct queue *queue = event->queue;
+	if (!status_is_final(event_status(event)))
+		work_towards(event);
+	cl_int status = event_status(event);
+	if (status_is_final(status))
+		return status;
+	if (!queue || !queue->device->ops->reclaim)
+		return sleep_until_final(event);
+	atomic_fetch_add(&queue->waiters, 1);
+	if (!status_is_final(status = spin_until_final(event)))
+		status = sleep_until_final(event);
+	atomic_fetch_sub(&queue->waiters, 1);
+	return status;
 }

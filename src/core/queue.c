@@ -39,6 +39,7 @@ cl_int queue_create(struct context *context, struct device *device, cl_command_q
 	atomic_init(&queue->properties, properties);
 	list_init(&queue->blocked);
 	list_init(&queue->ready);
+	list_init(&queue->collected);
 	cl_int error = device->ops->queue_init(queue);
 	if (error) {
 		object_unref(&queue->base);
@@ -63,6 +64,10 @@ static void make_ready(struct queue *queue, struct command *command)
 {
 	list_remove(&command->link);
 	list_append(&queue->ready, &command->link);
+	struct command **recent = &queue->recently_ready[queue->ready_count % PREFETCH_DISTANCE];
+	if (queue->ready_count++ >= PREFETCH_DISTANCE)
+		(*recent)->later = command;
+	*recent = command;
 	queue->blocked_barriers -= command->is_barrier;
 	if (command->event && !command->error)
 		atomic_store_explicit(&command->event->in_line, true, memory_order_relaxed);
@@ -161,6 +166,7 @@ cl_int queue_add(struct queue *queue, struct command *command, const cl_event *w
 	lock_acquire(&queue->lock);
 	if (set)
 		watch_events(queue, command, set, wait_list, wait_count);
+	queue->has_grown = true;
 	command->behind_barrier = queue->blocked_barriers;
 	queue->blocked_barriers += command->is_barrier;
 	list_append(&queue->blocked, &command->link);

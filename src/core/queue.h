@@ -28,7 +28,7 @@ struct records {
 	struct record of[BATCH_MAX_COMMANDS];
 };
 
-/* The commands taken from the ready list together. As a rule they make one batch. */
+/* The commands that run together. As a rule they make one batch. */
 struct flight {
 	unsigned taken, emitted, retired; /* Each counts from the first command. */
 	uint64_t sequence;                /* Of the command before the first. */
@@ -37,28 +37,33 @@ struct flight {
 	struct command *commands[BATCH_MAX_COMMANDS];
 };
 
+/* The gaps keep what the enqueuing thread writes out of the cache lines that the running thread reads. */
 struct queue {
 	struct object base;
+	char gap_after_counts[CACHE_LINE_BYTES];
+
 	struct context *context;
 	struct device *device;
 	_Atomic cl_command_queue_properties properties;
 	cl_queue_properties property_list[5];
 	size_t property_count; /* With the terminator; 0 if the application gave none. */
 	void *engine;          /* The driver's own. */
-
-	_Atomic(struct counter_set *)
-		counters; /* For the commands to come, or NULL. Changes under the lock. */
-
-	struct command_pool pool;
-	struct lock lock; /* For the next four, and the commands on the lists. */
-	struct list blocked, ready;
-	size_t blocked_barriers;
-	bool scheduled; /* A thread is in queue_run(), or will be. That thread owns a reference. */
-
+	/* For the commands to come, or NULL. Changes under the lock. */
+	_Atomic(struct counter_set *) counters;
 	atomic_int unreported_error; /* Of a command that had no event to carry it. */
+	atomic_uint waiters;         /* Threads that wait while another runs the queue. */
+	char gap_after_settings[CACHE_LINE_BYTES];
+
+	struct lock lock; /* For the members up to the pool, and the commands on their lists. */
+	bool scheduled;   /* A thread is in queue_run(), or will be. That thread owns a reference. */
+	bool has_grown;   /* By an enqueue call, since the ready commands were last collected. */
+	struct list blocked, ready;
+	size_t blocked_barriers, ready_count;
+	struct command *recently_ready[PREFETCH_DISTANCE];
+	struct command_pool pool;
 
 	/* The rest belongs to the thread in queue_run(). */
-	char gap[CACHE_LINE_BYTES];
+	struct list collected; /* Ready commands, ahead of those on the ready list. */
 	struct batch batch;
 	struct records *records;
 	uint64_t records_address; /* As the device sees it. */

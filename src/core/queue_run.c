@@ -10,6 +10,9 @@
 #include "core/counters.h"
 #include "core/queue.h"
 #include "util/cl_status.h"
+#include "util/spin.h"
+
+enum { BRIEF_COMMAND_NS = 3000, GATHER_NS = 50 * 1000 };
 
 static void advance(const struct command *command, cl_int status)
 {
@@ -112,6 +115,8 @@ static void doom_the_line(struct queue *queue, cl_int error)
 	lock_acquire(&queue->lock);
 	for (unsigned i = flight->retired; i < flight->taken; i++)
 		doom(flight->commands[i], error);
+	list_for_each(link, &queue->collected)
+		doom(CONTAINER_OF(link, struct command, link), error);
 	list_for_each(link, &queue->ready)
 		doom(CONTAINER_OF(link, struct command, link), error);
 	lock_release(&queue->lock);
@@ -211,9 +216,7 @@ static cl_int fill_batch(struct queue *queue)
 static void print_batch(const struct queue *queue)
 {
 	flockfile(stderr);
-	debug_print(DEBUG_BATCH, "batch of %u commands for queue %p on %s",
-	            queue->flight.emitted - queue->flight.retired, (const void *)queue,
-	            queue->device->info.name);
+	debug_print(DEBUG_BATCH, "batch for queue %p on %s", (const void *)queue, queue->device->info.name);
 	batch_print(stderr, queue->batch.dwords, queue->batch.used);
 	funlockfile(stderr);
 }
@@ -253,12 +256,16 @@ static void run_flight(struct queue *queue)
 	flight->submit_ns = 0;
 }
 
-/* Under the lock. Stops at the goal, so that a waiting thread runs nothing that it need not wait for. */
+/* Stops at the goal, so that a waiting thread runs nothing that it need not wait for. */
 static void take_flight(struct queue *queue, const struct event *goal)
 {
 	struct flight *flight = &queue->flight;
-	while (flight->taken < BATCH_MAX_COMMANDS && !list_is_empty(&queue->ready)) {
-		struct command *command = CONTAINER_OF(queue->ready.next, struct command, link);
+	while (flight->taken < BATCH_MAX_COMMANDS && !list_is_empty(&queue->collected)) {
+		struct command *command = CONTAINER_OF(queue->collected.next, struct command, link);
+		if (command->later)
+			prefetch_for_writing(command->later, command->lines * CACHE_LINE_BYTES);
+		if (command->event)
+			prefetch_for_writing(command->event, sizeof *command->event);
 		list_remove(&command->link);
 		flight->commands[flight->taken++] = command;
 		if (goal && command->event == goal)
@@ -266,19 +273,55 @@ static void take_flight(struct queue *queue, const struct event *goal)
 	}
 }
 
-void queue_run(struct queue *queue, struct event *goal)
+/* The commands that a worker collected last, and when. */
+struct collection {
+	size_t count;
+	uint64_t at_ns;
+};
+
+/*
+ * Under the lock. A worker that keeps up with a burst of brief commands would take them a few at a time,
+ * and each time cost the enqueuing thread several cache misses. So it lets a batch gather, if nobody waits.
+ */
+static void let_a_burst_gather(struct queue *queue, struct collection last)
+{
+	if (!queue->has_grown || !last.count ||
+	    host_time_ns() - last.at_ns > min_u64(last.count * BRIEF_COMMAND_NS, GATHER_NS))
+		return;
+	lock_release(&queue->lock);
+	for (struct spin spin = { 0 }; !atomic_load_explicit(&queue->waiters, memory_order_relaxed) &&
+	                               spin_on(&spin) && spin.now_ns - last.at_ns < GATHER_NS;)
+		;
+	lock_acquire(&queue->lock);
+}
+
+/* Takes all ready commands at once. If there are none, the queue is no longer this thread's to run. */
+static size_t collect(struct queue *queue, struct collection last)
 {
 	lock_acquire(&queue->lock);
-	while (!list_is_empty(&queue->ready) && !(goal && status_is_final(event_status(goal)))) {
-		take_flight(queue, goal);
-		lock_release(&queue->lock);
-		run_flight(queue);
-		lock_acquire(&queue->lock);
-	}
-	bool has_more = queue->scheduled = !list_is_empty(&queue->ready);
+	let_a_burst_gather(queue, last);
+	size_t count = queue->ready_count;
+	list_move_all(&queue->collected, &queue->ready);
+	queue->ready_count = 0;
+	queue->has_grown = false;
+	queue->scheduled = count;
 	lock_release(&queue->lock);
-	if (has_more)
-		queue->device->ops->schedule(queue);
-	else
-		object_unref(&queue->base);
+	return count;
+}
+
+void queue_run(struct queue *queue, struct event *goal)
+{
+	struct collection last = { 0 };
+	for (size_t count = 0; !list_is_empty(&queue->collected) || (count = collect(queue, last));
+	     count = 0) {
+		if (goal && status_is_final(event_status(goal))) {
+			queue->device->ops->schedule(queue);
+			return;
+		}
+		if (count && !goal)
+			last = (struct collection){ count, host_time_ns() };
+		take_flight(queue, goal);
+		run_flight(queue);
+	}
+	object_unref(&queue->base);
 }

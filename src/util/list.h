@@ -26,6 +26,16 @@ static inline void list_append(struct list *head, struct list *link)
 	head->prev = link;
 }
 
+/* Moves all of `from` to `to`, which is empty. */
+static inline void list_move_all(struct list *to, struct list *from)
+{
+	if (list_is_empty(from))
+		return;
+	*to = *from;
+	to->next->prev = to->prev->next = to;
+	list_init(from);
+}
+
 /* Leaves the link as an empty list, so list_is_empty() tells whether an item is listed. */
 static inline void list_remove(struct list *link)
 {

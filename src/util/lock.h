@@ -5,6 +5,8 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <stddef.h>
+#include <stdint.h>
 
 enum { CACHE_LINE_BYTES = 64 };
 enum lock_state { LOCK_FREE, LOCK_HELD, LOCK_WANTED };
@@ -26,6 +28,20 @@ static inline void cpu_relax(void)
 #elif defined(__aarch64__)
 	__asm__ volatile("yield");
 #endif
+}
+
+/* Starts to fetch memory that another CPU wrote last, and that this one is about to write. */
+static inline void prefetch_for_writing(const void *start, size_t bytes)
+{
+	uintptr_t line = (uintptr_t)start & -(uintptr_t)CACHE_LINE_BYTES;
+	for (; line < (uintptr_t)start + bytes; line += CACHE_LINE_BYTES) {
+#if defined(__x86_64__)
+		/* The builtin gives only a read prefetch for the baseline processor. */
+		__asm__ volatile("prefetchw (%0)" : : "r"(line));
+#else
+		__builtin_prefetch((const void *)line, 1);
+#endif
+	}
 }
 
 static inline void lock_acquire(struct lock *lock)

@@ -1,0 +1,21 @@
+add_library(chronocl_runtime_fixtures STATIC fixtures.c)
+target_link_libraries(chronocl_runtime_fixtures PUBLIC chronocl_test_support Threads::Threads m)
+
+function(runtime_test name)
+  chronocl_test(${name} SOURCES ${name}.c LIBRARIES chronocl_runtime_fixtures ${ARGN})
+endfunction()
+
+runtime_test(objects LABELS asan gpu)
+runtime_test(buffers LABELS asan gpu)
+runtime_test(events LABELS asan tsan gpu)
+runtime_test(profiling LABELS asan gpu)
+runtime_test(stress LABELS asan tsan gpu)
+runtime_test(cpu_engine LABELS asan tsan)
+runtime_test(guest)
+runtime_test(allocation_failure LABELS asan)
+runtime_test(soak)
+set_target_properties(test_allocation_failure PROPERTIES ENABLE_EXPORTS ON C_VISIBILITY_PRESET default)
+
+# What no application can steer: a counter's wrap, the machine's files, and broken batches.
+chronocl_test(runtime_parts SOURCES parts.c ${PROJECT_SOURCE_DIR}/src/core/clock.c
+  ${PROJECT_SOURCE_DIR}/src/cpu/machine.c LIBRARIES chronocl_batch LABELS asan)
