@@ -26,6 +26,8 @@ set(CHRONOCL_LIBEXEC_DIR ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBEXECDIR}/chron
 
 include_directories(include src)
 add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=300 CHRONOCL_VERSION="${PROJECT_VERSION}")
+# The intrusive lists view one node through several types.
+add_compile_options(-fno-strict-aliasing)
 add_compile_options(-Wall -Wextra $<$<BOOL:${CHRONOCL_WERROR}>:-Werror>)
 if(CHRONOCL_SANITIZE)
   add_compile_options(-fsanitize=${CHRONOCL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

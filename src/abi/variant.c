@@ -7,7 +7,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WIDEST_CHUNK = 64, NARROWEST_CHUNK = 4, MOST_ROWS = 4 };
+enum {
+	WIDEST_CHUNK = 64,
+	NARROWEST_CHUNK = 4,
+	MOST_ROWS = 4,
+	/* A smaller launch with small groups is meant for the cores, not the lanes. */
+	FEWEST_MERGED_ITEMS = 512,
+};
+
+/* Offsets into a buffer, and ids, must fit 31 bits with room to spare. */
+#define HUGE_SIZE ((UINT64_C(1) << 31) - (UINT64_C(1) << 24))
 
 static uint64_t lowest_bit(uint64_t value)
 {
@@ -34,25 +43,45 @@ void launch_choose_local_size(struct kernel_launch *launch, const struct kernel_
 	uint32_t room = kernel->traits & KERNEL_COOPERATES ? 256 : 1024;
 	while (room > WIDEST_CHUNK && room > share)
 		room /= 2;
+	/* A few rows in each group let a chunk share what they load. */
+	uint32_t rows = global[0] >= WIDEST_CHUNK && room >= WIDEST_CHUNK * MOST_ROWS
+	                        ? lowest_bit(global[1] | MOST_ROWS)
+	                        : 1;
 	for (int d = 0; d < 3; d++) {
-		launch->local_size[d] = largest_divisor(max_u64(global[d], 1), room);
+		launch->local_size[d] = largest_divisor(max_u64(global[d], 1), d ? room : room / rows);
 		room /= launch->local_size[d];
 	}
+}
+
+static bool can_merge(const struct kernel_info *kernel, const struct kernel_launch *launch)
+{
+	const uint64_t *global = launch->global_size;
+	return !(kernel->traits & (KERNEL_COOPERATES | KERNEL_SEES_GROUPS)) &&
+	       (launch->local_size[0] >= WIDEST_CHUNK / 4 ||
+	        global[0] * global[1] * global[2] >= FEWEST_MERGED_ITEMS);
 }
 
 static void choose_chunks(struct kernel_variant *variant, const struct kernel_info *kernel,
                           const struct kernel_launch *launch)
 {
-	uint64_t row = launch->local_size[0];
-	bool narrow = row % WIDEST_CHUNK != 0;
-	if (!(kernel->traits & KERNEL_COOPERATES) && (narrow || !(kernel->traits & KERNEL_SEES_GROUPS))) {
+	uint64_t row = launch->global_size[0], lengths = row;
+	if (can_merge(kernel, launch)) {
 		variant->flags |= VARIANT_MERGED;
-		row = launch->global_size[0];
+	} else {
+		row = launch->local_size[0];
+		lengths |= row;
 	}
-	variant->max_width = row < NARROWEST_CHUNK ? 1 : WIDEST_CHUNK;
-	variant->max_rows = 1;
-	if (variant->max_width > 1 && (narrow || launch->global_size[0] % WIDEST_CHUNK))
+	variant->max_width = variant->max_rows = 1;
+	if (row < NARROWEST_CHUNK)
+		return;
+	variant->max_rows = lowest_bit(launch->local_size[1] | launch->global_size[1] | MOST_ROWS);
+	variant->max_width = lowest_bit(lengths | WIDEST_CHUNK);
+	/* Narrow chunks that fit exactly beat wide ones with a ragged end only in short rows. */
+	uint32_t wide = row >= 2 * WIDEST_CHUNK ? WIDEST_CHUNK : row > 16 ? 16 : row > 4 ? 8 : 4;
+	if (variant->max_width < min_u64(wide, WIDEST_CHUNK / 2)) {
+		variant->max_width = wide;
 		variant->flags |= VARIANT_RAGGED;
+	}
 }
 
 static uint32_t constant_of(const struct kernel_arg_info *arg, const void *args)
@@ -68,10 +97,10 @@ void variant_choose(struct kernel_variant *variant, const struct kernel_info *ke
 {
 	*variant = (struct kernel_variant){ .forced_width = facts->forced_width };
 	choose_chunks(variant, kernel, launch);
-	uint64_t extent = facts->largest_buffer >> 2;
+	uint64_t extent = facts->largest_buffer;
 	for (int d = 0; d < 3; d++)
-		extent |= launch->global_size[d] | launch->global_offset[d];
-	if (extent >> 30)
+		extent = max_u64(extent, launch->global_size[d] + launch->global_offset[d]);
+	if (extent >= HUGE_SIZE)
 		variant->flags |= VARIANT_HUGE;
 	if (facts->counting)
 		variant->flags |= VARIANT_COUNTING;

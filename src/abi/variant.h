@@ -35,7 +35,7 @@ struct kernel_variant {
 enum variant_flag {
 	VARIANT_MERGED = 1 << 0,    /* Neighbouring groups run as one, so chunks may span them. */
 	VARIANT_RAGGED = 1 << 1,    /* A row may end within a chunk. */
-	VARIANT_HUGE = 1 << 2,      /* An id may pass 2^31, or a buffer 4 GiB. */
+	VARIANT_HUGE = 1 << 2,      /* An id or a buffer's size nears 2^31. */
 	VARIANT_STREAMING = 1 << 3, /* The buffers do not fit the caches. */
 	VARIANT_COUNTING = 1 << 4,
 };

@@ -1,6 +1,72 @@
-#include "compiler/passes/passes.h"
+/* Puts work-items in SIMD lanes. docs/compiler.md gives the overall picture. */
+#include "compiler/vectorise/steps.h"
+
+/* For one item. Lanes would multiply it, and such arrays are seldom indexed alike. */
+enum { LARGEST_PRIVATE_BYTES = 256 << 10 };
+
+static uint64_t private_bytes_of(LLVMValueRef function)
+{
+	uint64_t bytes = 0;
+	for_each_instruction(instruction, function)
+		if (LLVMIsAAllocaInst(instruction))
+			bytes += allocated_size(LLVMGetAllocatedType(instruction));
+	return bytes;
+}
+
+static const char *reason_not_to_try(const struct kernel *kernel)
+{
+	if (kernel->variant.forced_width == 1)
+		return "a width of 1 was asked for";
+	if (kernel->variant.max_width == 1)
+		return "the launch has fewer than 4 work-items in a row";
+	if (private_bytes_of(kernel->function) > LARGEST_PRIVATE_BYTES)
+		return "a work-item has over 256 KiB of private memory";
+	return NULL;
+}
+
+static struct shapes tidy_and_analyse(struct kernel *kernel, bool with_rows)
+{
+	run_passes(kernel->ir, &kernel->target, "function(early-cse,adce)");
+	return analyse_shapes(kernel, with_rows);
+}
+
+/* Leaves the function in the form that the emitter expects. */
+static struct shapes prepare(struct kernel *kernel, struct shapes shapes)
+{
+	narrow_addresses(&shapes);
+	shapes = tidy_and_analyse(kernel, shapes.with_rows);
+	if (unroll_row_walks(&shapes)) {
+		shapes = analyse_shapes(kernel, shapes.with_rows);
+		narrow_addresses(&shapes);
+		shapes = tidy_and_analyse(kernel, shapes.with_rows);
+	}
+	return merge_neighbours(&shapes) ? tidy_and_analyse(kernel, shapes.with_rows) : shapes;
+}
+
 void vectorise(struct kernel *kernel)
 {
 	kernel->width = kernel->rows = 1;
-	kernel->scalar_reason = "this compiler runs one work-item at a time";
+	kernel->scalar_reason = reason_not_to_try(kernel);
+	if (!kernel->scalar_reason) {
+		uint64_t private_bytes = separate_private_memory(kernel);
+		struct shapes shapes = analyse_shapes(kernel, kernel->variant.max_rows > 1);
+		kernel->scalar_reason = find_obstacle(&shapes);
+		if (!kernel->scalar_reason) {
+			shapes = prepare(kernel, shapes);
+			struct shapes one_row = shapes.with_rows ? analyse_shapes(kernel, false) : shapes;
+			choose_chunk(kernel,
+			             shapes.with_rows && rows_pay(&shapes, &one_row) ? &shapes : &one_row,
+			             private_bytes);
+		}
+		scale_private_memory(kernel);
+	}
+	if (kernel->scalar_reason) {
+		explain(kernel, "not vectorised: %s", kernel->scalar_reason);
+		return;
+	}
+	explain(kernel, "%u lanes in %u rows on %s", kernel->width * kernel->rows, kernel->rows,
+	        kernel->target.name);
+	struct shapes shapes = tidy_and_analyse(kernel, kernel->rows > 1);
+	emit_chunk_function(kernel, &shapes);
+	run_passes(kernel->ir, &kernel->target, "function(mem2reg,adce)");
 }

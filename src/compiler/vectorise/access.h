@@ -1,0 +1,26 @@
+/* The ways to load or store for a whole chunk. memory.c chooses among them. */
+#pragma once
+
+#include "compiler/vectorise/emitter.h"
+
+struct access {
+	LLVMValueRef instruction, pointer;
+	LLVMTypeRef element;
+	unsigned size, components; /* Of an element; of the accessed type. */
+	int64_t stride;
+	LLVMValueRef *stored; /* The wide form of each component, or NULL for a load. */
+	LLVMValueRef *loaded; /* Each function fills this in. */
+};
+
+/* dense.c: all lanes are active. rows has the address of each row's first lane. */
+void access_strided(struct emitter *e, struct access *access, const LLVMValueRef *rows);
+/* All lanes are active, and each has a vector of at least 16 bytes at an address of its own. */
+void access_transposed(struct emitter *e, struct access *access, const LLVMValueRef *lanes);
+bool can_transpose(const struct emitter *e, const struct access *access);
+/* A store of consecutive scalars that may write the idle lanes' elements back. */
+void store_blended(struct emitter *e, struct access *access, const LLVMValueRef *rows);
+
+/* sparse.c: these honour the mask. */
+void access_masked(struct emitter *e, struct access *access, const LLVMValueRef *rows);
+void access_scattered(struct emitter *e, struct access *access);
+void access_by_lane(struct emitter *e, struct access *access);

@@ -1,0 +1,127 @@
+/* Accesses in which every lane takes part, so whole registers can be moved and then rearranged. */
+#include "compiler/vectorise/access.h"
+
+#include <stdlib.h>
+
+enum { SQUARE_BYTES = 16, WIDEST_GAP = 4 };
+
+static LLVMValueRef at(struct emitter *e, LLVMValueRef address, int64_t bytes)
+{
+	return build_offset(e->b, address, const_i64(bytes));
+}
+
+static LLVMValueRef row_of(struct emitter *e, LLVMValueRef wide, unsigned row)
+{
+	return build_slice(e->b, wide, row * e->width, e->width);
+}
+
+bool can_transpose(const struct emitter *e, const struct access *access)
+{
+	unsigned square = SQUARE_BYTES / access->size;
+	return access->components % square == 0 && e->lanes % square == 0;
+}
+
+/* Vector i of a square has lanes i, i + square, ..., so that the transposed vectors have them in order. */
+void access_transposed(struct emitter *e, struct access *access, const LLVMValueRef *lanes)
+{
+	unsigned square = SQUARE_BYTES / access->size, groups = e->lanes / square;
+	LLVMTypeRef piece_type = LLVMVectorType(access->element, square);
+	for (unsigned first = 0; first < access->components; first += square) {
+		LLVMValueRef vectors[square], pieces[groups];
+		for (unsigned i = 0; i < square; i++) {
+			for (unsigned g = 0; !access->stored && g < groups; g++)
+				pieces[g] = build_load(e->b, piece_type,
+				                       at(e, lanes[g * square + i], first * access->size), 1);
+			vectors[i] = access->stored ? access->stored[first + i]
+			                            : build_concat(e->b, pieces, groups);
+		}
+		transpose_squares(e->b, vectors, square);
+		for (unsigned i = 0; i < square; i++)
+			access->loaded[first + i] = vectors[i];
+	}
+	for (unsigned lane = 0; access->stored && lane < e->lanes; lane++)
+		for (unsigned first = 0; first < access->components; first += square)
+			build_store(e->b,
+			            build_slice(e->b, access->loaded[first + lane % square],
+			                        lane / square * square, square),
+			            at(e, lanes[lane], first * access->size), 1);
+}
+
+/* One load for a row, from its lowest element to its highest; all that lies between is in the same object. */
+static void load_span(struct emitter *e, struct access *access, const LLVMValueRef *rows)
+{
+	int step = access->stride / (int)access->size;
+	unsigned distance = abs(step) * (e->width - 1), first = step < 0 ? distance : 0;
+	LLVMTypeRef type = LLVMVectorType(access->element, distance + access->components);
+	LLVMValueRef spans[MOST_ROWS], pieces[MOST_ROWS];
+	for (unsigned r = 0; r < e->rows; r++)
+		spans[r] = build_load(e->b, type, at(e, rows[r], -(int64_t)first * access->size), 1);
+	for (unsigned c = 0; c < access->components; c++) {
+		for (unsigned r = 0; r < e->rows; r++)
+			pieces[r] = build_pick(e->b, spans[r], first + c, step, e->width);
+		access->loaded[c] = build_concat(e->b, pieces, e->rows);
+	}
+}
+
+static void store_span(struct emitter *e, const struct access *access, const LLVMValueRef *rows)
+{
+	LLVMValueRef components[access->components];
+	for (unsigned r = 0; r < e->rows; r++) {
+		for (unsigned c = 0; c < access->components; c++) {
+			components[c] = row_of(e, access->stored[c], r);
+			if (access->stride < 0)
+				components[c] = build_pick(e->b, components[c], e->width - 1, -1, e->width);
+		}
+		build_store(e->b, build_interleave(e->b, components, access->components),
+		            at(e, rows[r], access->stride < 0 ? access->stride * (e->width - 1) : 0), 1);
+	}
+}
+
+static void access_elements(struct emitter *e, struct access *access, const LLVMValueRef *lanes)
+{
+	for (unsigned c = 0; c < access->components; c++)
+		access->loaded[c] = LLVMGetPoison(wide_type(e, access->element));
+	for (unsigned lane = 0; lane < e->lanes; lane++)
+		for (unsigned c = 0; c < access->components; c++) {
+			LLVMValueRef address = at(e, lanes[lane], c * access->size), index = const_i32(lane);
+			if (access->stored)
+				build_store(e->b, LLVMBuildExtractElement(e->b, access->stored[c], index, ""),
+				            address, 1);
+			else
+				access->loaded[c] = LLVMBuildInsertElement(
+					e->b, access->loaded[c],
+					build_load(e->b, access->element, address, 1), index, "");
+		}
+}
+
+void access_strided(struct emitter *e, struct access *access, const LLVMValueRef *rows)
+{
+	uint64_t bytes = access->size * access->components, distance = labs(access->stride);
+	bool is_compact = access->stored ? distance == bytes
+	                                 : distance % access->size == 0 &&
+	                                           distance <= max_u64(bytes, WIDEST_GAP * access->size);
+	if (is_compact && !(access->stride && can_transpose(e, access))) {
+		if (access->stored)
+			store_span(e, access, rows);
+		else
+			load_span(e, access, rows);
+		return;
+	}
+	LLVMValueRef lanes[e->lanes];
+	for (unsigned lane = 0; lane < e->lanes; lane++)
+		lanes[lane] = at(e, rows[lane / e->width], access->stride * (lane % e->width));
+	if (can_transpose(e, access))
+		access_transposed(e, access, lanes);
+	else
+		access_elements(e, access, lanes);
+}
+
+void store_blended(struct emitter *e, struct access *access, const LLVMValueRef *rows)
+{
+	for (unsigned r = 0; r < e->rows; r++) {
+		LLVMValueRef value = row_of(e, access->stored[0], r),
+			     old = build_load(e->b, LLVMTypeOf(value), rows[r], 1);
+		LLVMValueRef active = active_lanes(e, row_of(e, e->mask, r));
+		build_store(e->b, LLVMBuildSelect(e->b, active, value, old, ""), rows[r], 1);
+	}
+}

@@ -1,0 +1,86 @@
+/*
+ * Writes the chunk function from the item function, a block at a time.
+ *
+ * A strided value becomes one scalar for each row, the value of the row's first lane. Any other becomes a
+ * wide value: for a scalar type a vector with an element for each lane, rows one after another; for a vector
+ * or an aggregate, an aggregate of the wide forms of its parts. Values pass between blocks through variables,
+ * and mem2reg restores the SSA form.
+ */
+#pragma once
+
+#include "compiler/vectorise/shuffles.h"
+#include "compiler/vectorise/steps.h"
+
+enum { MOST_ROWS = 4 };
+
+/* The scalars of a strided value, or in part[0] a wide value; or the variables that hold those. */
+struct parts {
+	LLVMValueRef part[MOST_ROWS];
+};
+
+struct emitter {
+	const struct kernel *kernel;
+	const struct shapes *shapes;
+	LLVMBuilderRef b;
+	LLVMValueRef function;
+	unsigned width, rows, lanes;
+
+	/* The active lanes in stored form, of which there is at least one; or NULL if all are active. */
+	LLVMValueRef mask;
+	struct map defined;   /* The values of the block being written, to struct parts. */
+	struct map variables; /* The values that other blocks use, to struct parts. */
+	struct vec buffers;   /* Stack space for a wide value each; one instruction's to use. */
+	unsigned buffers_used;
+};
+
+/* values.c */
+LLVMTypeRef wide_type(const struct emitter *e, LLVMTypeRef type);
+unsigned member_count(LLVMTypeRef type);
+LLVMTypeRef member_type(LLVMTypeRef type, unsigned index);
+unsigned part_count(const struct emitter *e, LLVMValueRef value);
+LLVMValueRef row_value(struct emitter *e, LLVMValueRef value, unsigned row);
+LLVMValueRef wide_value(struct emitter *e, LLVMValueRef value);
+LLVMValueRef select_wide(struct emitter *e, LLVMValueRef condition, LLVMValueRef yes, LLVMValueRef no);
+void define(struct emitter *e, LLVMValueRef value, struct parts parts);
+void define_wide(struct emitter *e, LLVMValueRef value, LLVMValueRef wide);
+struct parts *new_variables(struct emitter *e, LLVMValueRef value);
+LLVMValueRef new_variable(struct emitter *e, LLVMTypeRef type);
+LLVMValueRef read_variable(struct emitter *e, LLVMValueRef variable);
+/* The form in which wide booleans are kept: what the target's comparisons give. Other values are unchanged.
+ */
+LLVMValueRef to_stored(struct emitter *e, LLVMValueRef wide);
+LLVMValueRef from_stored(struct emitter *e, LLVMValueRef stored, LLVMTypeRef scalar_type);
+LLVMValueRef take_buffer(struct emitter *e);
+
+/* masks.c: masks are in stored form. */
+LLVMTypeRef mask_type(const struct emitter *e);
+LLVMValueRef active_lanes(struct emitter *e, LLVMValueRef mask); /* As a vector of booleans. */
+LLVMValueRef mask_bits(struct emitter *e, LLVMValueRef mask);    /* As an i64; mask may be NULL. */
+LLVMValueRef any_lane(struct emitter *e, LLVMValueRef mask);
+LLVMValueRef all_lanes(struct emitter *e, LLVMValueRef mask);
+LLVMValueRef row_is_active(struct emitter *e, unsigned row);
+LLVMValueRef count_lanes(struct emitter *e, LLVMValueRef bits);
+/* A scalar test that implies the condition is `outcome` in every lane, or NULL if there is no cheap one. */
+LLVMValueRef surely(struct emitter *e, LLVMValueRef condition, bool outcome, LLVMBasicBlockRef block);
+
+/* lanes.c: a loop over the active lanes, in order. */
+struct lane_loop {
+	LLVMValueRef before; /* The instruction that enters the loop. */
+	LLVMValueRef lane, remaining;
+	LLVMBasicBlockRef header;
+	struct vec results;
+};
+
+struct lane_loop begin_lanes(struct emitter *e);
+LLVMValueRef lane_value(struct emitter *e, const struct lane_loop *loop, LLVMValueRef value);
+/* Returns the wide form of the result, which may be NULL. */
+LLVMValueRef end_lanes(struct emitter *e, struct lane_loop *loop, LLVMValueRef result);
+/* The fallback for any instruction. Returns its wide result, if it has one. */
+LLVMValueRef emit_for_each_lane(struct emitter *e, LLVMValueRef instruction);
+
+/* operations.c, calls.c, memory.c, atomics.c */
+void emit_instruction(struct emitter *e, LLVMValueRef instruction);
+void emit_scalar_copies(struct emitter *e, LLVMValueRef instruction);
+void emit_call(struct emitter *e, LLVMValueRef call);
+void emit_access(struct emitter *e, LLVMValueRef access);
+void emit_atomic(struct emitter *e, LLVMValueRef atomic);

@@ -1,0 +1,140 @@
+/* Chooses how to load or store from the shape of the address and from what is known of the mask. */
+#include "compiler/vectorise/access.h"
+
+static bool is_consecutive(const struct access *access)
+{
+	return access->components == 1 && access->stride == access->size;
+}
+
+/* Scratch belongs to this thread and has margins, so the elements of idle lanes may be touched too. */
+static bool is_in_scratch(const struct access *access)
+{
+	return pointer_space(access->pointer) == SPACE_LOCAL ||
+	       LLVMIsAAllocaInst(underlying_object(access->pointer));
+}
+
+static void access_scratch(struct emitter *e, struct access *access, LLVMValueRef *rows)
+{
+	for (unsigned r = 0; e->rows > 1 && r < e->rows; r++)
+		rows[r] = LLVMBuildSelect(e->b, row_is_active(e, r), rows[r],
+		                          LLVMBuildPointerCast(e->b, take_buffer(e), LLVMTypeOf(rows[r]), ""),
+		                          "");
+	if (access->stored)
+		store_blended(e, access, rows);
+	else
+		access_strided(e, access, rows);
+}
+
+/* Reads the rows' addresses from their first lanes, and returns whether the other lanes follow at the stride.
+ */
+static LLVMValueRef check_stride(struct emitter *e, const struct access *access, LLVMValueRef *rows)
+{
+	struct address address = split_address(access->pointer);
+	bool is_narrow = address.offset && is_uniform(shape_of(e->shapes, address.base));
+	LLVMValueRef wide = wide_value(e, is_narrow ? address.offset : access->pointer), firsts[MOST_ROWS];
+	if (!is_narrow)
+		wide = LLVMBuildPtrToInt(e->b, wide, wide_type(e, LLVMInt64Type()), "");
+	LLVMTypeRef type = element_type(LLVMTypeOf(wide));
+	for (unsigned r = 0; r < e->rows; r++) {
+		LLVMValueRef first = LLVMBuildExtractElement(e->b, wide, const_i32(r * e->width), "");
+		firsts[r] = LLVMBuildAdd(e->b, build_splat(e->b, first, e->width),
+		                         const_steps(type, e->width, 0, access->stride), "");
+		rows[r] = is_narrow ? build_offset(e->b,
+		                                   build_offset(e->b, row_value(e, address.base, 0), first),
+		                                   const_i64(address.constant))
+		                    : LLVMBuildIntToPtr(e->b, first, LLVMTypeOf(access->pointer), "");
+	}
+	LLVMValueRef matches =
+		to_stored(e, LLVMBuildICmp(e->b, LLVMIntEQ, wide, build_concat(e->b, firsts, e->rows), ""));
+	return all_lanes(e, e->mask ? LLVMBuildAnd(e->b, matches, e->mask, "") : matches);
+}
+
+static void access_either_way(struct emitter *e, struct access *access, LLVMValueRef is_dense,
+                              const LLVMValueRef *rows, bool can_mask)
+{
+	LLVMBasicBlockRef after = add_block(e->b), sparse = add_block(e->b), dense = add_block(e->b);
+	LLVMBuildCondBr(e->b, is_dense, dense, sparse);
+	LLVMPositionBuilderAtEnd(e->b, dense);
+	struct access fast = *access;
+	fast.loaded = NEW(LLVMValueRef, access->components);
+	access_strided(e, &fast, rows);
+	LLVMBuildBr(e->b, after);
+
+	LLVMPositionBuilderAtEnd(e->b, sparse);
+	if (can_mask)
+		access_masked(e, access, rows);
+	else if (access->components > 1)
+		access_by_lane(e, access);
+	else
+		access_scattered(e, access);
+	sparse = LLVMGetInsertBlock(e->b);
+	LLVMBuildBr(e->b, after);
+
+	LLVMPositionBuilderAtEnd(e->b, after);
+	for (unsigned c = 0; !access->stored && c < access->components; c++) {
+		LLVMValueRef phi = LLVMBuildPhi(e->b, LLVMTypeOf(fast.loaded[c]), "");
+		add_incoming(phi, fast.loaded[c], dense);
+		add_incoming(phi, access->loaded[c], sparse);
+		access->loaded[c] = phi;
+	}
+}
+
+static void access_chunk(struct emitter *e, struct access *access, enum shape_kind kind)
+{
+	LLVMValueRef rows[MOST_ROWS] = { NULL };
+	if (kind == SHAPE_VARYING || (access->stored && !access->stride)) {
+		access_scattered(e, access);
+		return;
+	}
+	if (kind == SHAPE_LIKELY) {
+		access_either_way(e, access, check_stride(e, access, rows), rows, false);
+		return;
+	}
+	for (unsigned r = 0; r < e->rows; r++)
+		rows[r] = row_value(e, access->pointer, r);
+	bool can_mask = is_consecutive(access) && access->size >= 4 && e->kernel->target.has_masked_memory;
+	if (!e->mask)
+		access_strided(e, access, rows);
+	else if (is_consecutive(access) && is_in_scratch(access))
+		access_scratch(e, access, rows);
+	else if (can_mask && (!access->stored || e->kernel->target.has_mask_registers))
+		access_masked(e, access, rows);
+	else /* A masked store is several times slower than a test and a plain one. */
+		access_either_way(e, access, all_lanes(e, e->mask), rows, can_mask);
+}
+
+void emit_access(struct emitter *e, LLVMValueRef instruction)
+{
+	LLVMTypeRef type = accessed_type(instruction), element = element_type(type);
+	LLVMValueRef stored = LLVMIsAStoreInst(instruction) ? LLVMGetOperand(instruction, 0) : NULL;
+	struct shape shape = shape_of(e->shapes, address_of(instruction));
+	if (is_same_in_row(shape) && (!stored || is_same_in_row(shape_of(e->shapes, stored)))) {
+		emit_scalar_copies(e, instruction);
+		return;
+	}
+	uint64_t size = is_aggregate(type) ? 0 : LLVMSizeOfTypeInBits(data_layout(), element) / 8;
+	if (!is_power_of_two(size) || size > 8 || size != stored_size(element) ||
+	    (!stored && !LLVMGetFirstUse(instruction))) {
+		define_wide(e, instruction, emit_for_each_lane(e, instruction));
+		return;
+	}
+
+	struct access access = { instruction,
+		                 address_of(instruction),
+		                 element,
+		                 size,
+		                 element_count(type),
+		                 shape.stride,
+		                 .loaded = NEW(LLVMValueRef, element_count(type)) };
+	LLVMValueRef whole = stored ? wide_value(e, stored) : LLVMGetUndef(wide_type(e, type));
+	access.stored = stored ? NEW(LLVMValueRef, access.components) : NULL;
+	for (unsigned c = 0; stored && c < access.components; c++)
+		access.stored[c] = is_vector(type) ? LLVMBuildExtractValue(e->b, whole, c, "") : whole;
+	access_chunk(e, &access, shape.kind);
+	if (stored)
+		return;
+	for (unsigned c = 0; c < access.components; c++)
+		whole = is_vector(type) ? LLVMBuildInsertValue(e->b, whole, access.loaded[c], c, "")
+		                        : access.loaded[c];
+	define_wide(e, instruction, whole);
+}

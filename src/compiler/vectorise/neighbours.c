@@ -1,0 +1,249 @@
+/*
+ * Where lanes are far apart in memory but each touches a run of neighbouring elements, one vector access for
+ * each lane and a transpose beat a gather for each element. This finds such runs: struct fields, pixels, and,
+ * once its loop is unrolled, a row that each work-item walks along.
+ *
+ *   before:  load float, %q   load float, %q + 4   load float, %q + 8   load float, %q + 12
+ *   after:   load <4 x float>, %q
+ */
+#include "compiler/vectorise/steps.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_RUN = 16, WALK_BYTES = 32, LONGEST_WALK_BODY = 48 };
+
+static bool is_candidate(const struct shapes *shapes, LLVMValueRef access)
+{
+	if (!is_plain_access(access) || is_vector(accessed_type(access)) ||
+	    is_aggregate(accessed_type(access)))
+		return false;
+	struct shape shape = shape_of(shapes, address_of(access));
+	uint64_t size = stored_size(accessed_type(access));
+	return is_power_of_two(size) && size <= 8 && accessed_type(access) != LLVMInt1Type() &&
+	       (shape.kind == SHAPE_VARYING || shape.stride > (int64_t)size);
+}
+
+/* How much the value grows in each trip of the loop that `body` is. False if that is not a constant. */
+static bool find_step(LLVMValueRef value, LLVMBasicBlockRef body, int64_t *step)
+{
+	*step = 0;
+	if (!LLVMIsAInstruction(value) || LLVMGetInstructionParent(value) != body)
+		return true;
+	if (LLVMIsAPHINode(value)) {
+		LLVMValueRef next = incoming_from(value, body);
+		return opcode_of(next) == LLVMAdd && LLVMGetOperand(next, 0) == value &&
+		       is_const_int(LLVMGetOperand(next, 1), step);
+	}
+	int64_t other = 0;
+	if (LLVMIsACastInst(value))
+		return find_step(LLVMGetOperand(value, 0), body, step);
+	if (opcode_of(value) == LLVMAdd) {
+		bool known = find_step(LLVMGetOperand(value, 0), body, step) &&
+		             find_step(LLVMGetOperand(value, 1), body, &other);
+		*step = (int32_t)((uint32_t)*step + other);
+		return known;
+	}
+	if (opcode_of(value) != LLVMMul || !is_const_int(LLVMGetOperand(value, 1), &other) ||
+	    !find_step(LLVMGetOperand(value, 0), body, step))
+		return false;
+	*step = (int32_t)((uint32_t)*step * other);
+	return true;
+}
+
+/* The number of trips to do at once, or 0 if the loop walks no row. */
+static unsigned walk_trips(const struct shapes *shapes, const struct loop *loop)
+{
+	unsigned length = 0, trips = 0;
+	if (loop->latch != loop->header || loop->divergent)
+		return 0;
+	for_each_instruction_in(instruction, loop->header->ir) {
+		if (++length > LONGEST_WALK_BODY || LLVMIsAStoreInst(instruction) ||
+		    (LLVMIsACallInst(instruction) && !is_pure_call(instruction) &&
+		     strcmp(callee_name(instruction), COUNT_SYMBOL) != 0))
+			return 0;
+		if (!LLVMIsALoadInst(instruction) || !is_candidate(shapes, instruction))
+			continue;
+		LLVMValueRef offset = split_address(address_of(instruction)).offset;
+		int64_t step, size = stored_size(LLVMTypeOf(instruction));
+		if (offset && find_step(offset, loop->header->ir, &step) && step == size)
+			trips = min_u64(WALK_BYTES / size, LONGEST_RUN);
+	}
+	return trips;
+}
+
+static void ask_to_unroll(const struct loop *loop, unsigned trips)
+{
+	static const char count[] = "llvm.loop.unroll.count", kind[] = "llvm.loop";
+	LLVMContextRef context = LLVMGetGlobalContext();
+	LLVMMetadataRef request[] = { LLVMMDStringInContext2(context, count, strlen(count)),
+		                      LLVMValueAsMetadata(const_i32(trips)) };
+	/* A loop's metadata starts with a reference to itself. */
+	LLVMMetadataRef self = LLVMTemporaryMDNode(context, NULL, 0);
+	LLVMMetadataRef node = LLVMMDNodeInContext2(
+		context, (LLVMMetadataRef[]){ self, LLVMMDNodeInContext2(context, request, 2) }, 2);
+	LLVMMetadataReplaceAllUsesWith(self, node);
+	LLVMSetMetadata(LLVMGetBasicBlockTerminator(loop->latch->ir), LLVMGetMDKindID(kind, strlen(kind)),
+	                LLVMMetadataAsValue(context, node));
+}
+
+bool unroll_row_walks(const struct shapes *shapes)
+{
+	bool any = false;
+	vec_for_each(const struct loop *, loop, &shapes->flow.loops) {
+		unsigned trips = walk_trips(shapes, loop);
+		if (trips)
+			ask_to_unroll(loop, trips);
+		any |= trips != 0;
+	}
+	if (any)
+		run_passes(shapes->kernel->ir, &shapes->kernel->target,
+		           "function(loop-unroll<O1;no-partial;no-peeling;no-upperbound;full-unroll-max=0>,"
+		           "simplifycfg)");
+	return any;
+}
+
+struct member {
+	LLVMValueRef access;
+	struct address address;
+	unsigned position;
+};
+
+static bool same_series(const struct member *a, const struct member *b)
+{
+	return a->address.base == b->address.base && a->address.offset == b->address.offset &&
+	       accessed_type(a->access) == accessed_type(b->access);
+}
+
+static int by_constant(const void *left, const void *right)
+{
+	const struct member *a = *(const struct member *const *)left,
+			    *b = *(const struct member *const *)right;
+	return (a->address.constant > b->address.constant) - (a->address.constant < b->address.constant);
+}
+
+/* A load moves up to the first of its run, a store down to the last. */
+static void merge_run(struct member **run, unsigned count)
+{
+	bool stores = LLVMIsAStoreInst(run[0]->access);
+	const struct member *place = run[0];
+	for (unsigned i = 1; i < count; i++)
+		if ((run[i]->position > place->position) == stores)
+			place = run[i];
+	LLVMBuilderRef builder = builder_before(place->access);
+	struct address first = run[0]->address;
+	LLVMValueRef address = address_of(place->access);
+	if (place->address.constant)
+		address = LLVMGetOperand(address, 0);
+	address = build_offset(builder, address, const_i64(first.constant));
+
+	LLVMTypeRef type = LLVMVectorType(accessed_type(place->access), count);
+	unsigned alignment = LLVMGetAlignment(run[0]->access);
+	LLVMValueRef whole = stores ? LLVMGetPoison(type) : build_load(builder, type, address, alignment);
+	for (unsigned i = 0; i < count; i++) {
+		if (stores)
+			whole = LLVMBuildInsertElement(builder, whole, LLVMGetOperand(run[i]->access, 0),
+			                               const_i32(i), "");
+		else
+			LLVMReplaceAllUsesWith(run[i]->access,
+			                       LLVMBuildExtractElement(builder, whole, const_i32(i), ""));
+	}
+	if (stores)
+		build_store(builder, whole, address, alignment);
+	for (unsigned i = 0; i < count; i++)
+		LLVMInstructionEraseFromParent(run[i]->access);
+}
+
+struct merger {
+	const struct shapes *shapes;
+	struct vec runs; /* struct vec of struct member */
+};
+
+static void find_runs(struct merger *merger, struct vec *series)
+{
+	if (series->count < 2)
+		return;
+	qsort(series->items, series->count, sizeof *series->items, by_constant);
+	struct member **members = (struct member **)series->items;
+	int64_t size = stored_size(accessed_type(members[0]->access));
+	struct shape shape = shape_of(merger->shapes, address_of(members[0]->access));
+	unsigned longest =
+		shape.kind == SHAPE_VARYING ? LONGEST_RUN : min_u64(shape.stride / size, LONGEST_RUN);
+	for (unsigned first = 0, end; first < series->count; first = end) {
+		struct vec *run = NEW(struct vec, 1);
+		for (end = first;
+		     end < series->count && run->count < longest &&
+		     members[end]->address.constant == members[first]->address.constant + run->count * size;
+		     end++)
+			vec_push(run, members[end]);
+		if (run->count > 1)
+			vec_push(&merger->runs, run);
+	}
+}
+
+static void close_series(struct merger *merger, struct vec *open)
+{
+	for (struct vec *series; (series = vec_pop(open));)
+		find_runs(merger, series);
+}
+
+/* Stores may be reordered only among themselves: one series, with no address twice. */
+static bool continues_stores(const struct vec *stores, const struct member *member)
+{
+	vec_for_each(const struct vec *, series, stores)
+		vec_for_each(const struct member *, other, series)
+			if (!same_series(other, member) ||
+			    labs(other->address.constant - member->address.constant) <
+			            (int64_t)stored_size(accessed_type(member->access)))
+				return false;
+	return true;
+}
+
+static void add_to_series(struct vec *open, struct member *member)
+{
+	vec_for_each(struct vec *, series, open)
+		if (same_series(series->items[0], member)) {
+			vec_push(series, member);
+			return;
+		}
+	vec_push(open, NEW(struct vec, 1));
+	vec_push(open->items[open->count - 1], member);
+}
+
+static void scan_block(struct merger *merger, LLVMBasicBlockRef block)
+{
+	struct vec loads = { 0 }, stores = { 0 };
+	unsigned position = 0;
+	for_each_instruction_in(instruction, block) {
+		bool is_effect = LLVMIsAFenceInst(instruction) ||
+		                 (LLVMIsACallInst(instruction) && !is_pure_call(instruction) &&
+		                  strcmp(callee_name(instruction), COUNT_SYMBOL) != 0);
+		if (!address_of(instruction) && !is_effect)
+			continue;
+		struct member *member = NULL;
+		if (is_candidate(merger->shapes, instruction)) {
+			member = NEW(struct member, 1);
+			*member = (struct member){ instruction, split_address(address_of(instruction)),
+				                   position++ };
+		}
+		if (!LLVMIsALoadInst(instruction) || !is_plain_access(instruction))
+			close_series(merger, &loads);
+		if (!member || !LLVMIsAStoreInst(instruction) || !continues_stores(&stores, member))
+			close_series(merger, &stores);
+		if (member)
+			add_to_series(LLVMIsALoadInst(instruction) ? &loads : &stores, member);
+	}
+	close_series(merger, &loads);
+	close_series(merger, &stores);
+}
+
+bool merge_neighbours(const struct shapes *shapes)
+{
+	struct merger merger = { .shapes = shapes };
+	for_each_block(block, shapes->kernel->function)
+		scan_block(&merger, block);
+	vec_for_each(struct vec *, run, &merger.runs)
+		merge_run((struct member **)run->items, run->count);
+	return merger.runs.count;
+}

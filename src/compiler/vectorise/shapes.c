@@ -1,0 +1,310 @@
+/*
+ * An optimistic fixed point: every value starts unknown and can only become less regular. When a branch
+ * turns out to split the lanes, the blocks up to where they meet again become divergent, and the phis where
+ * their paths join become varying.
+ */
+#include "compiler/vectorise/shapes.h"
+
+#include <stdlib.h>
+
+static const struct shape uniform = { SHAPE_STRIDED, false, 0 }, varying = { SHAPE_VARYING, false, 0 };
+
+bool is_pure_call(LLVMValueRef call)
+{
+	LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
+	LLVMAttributeRef memory =
+		callee ? find_attribute(callee, LLVMAttributeFunctionIndex, "memory") : NULL;
+	return memory && !LLVMGetEnumAttributeValue(memory);
+}
+
+bool is_ordinary_access(LLVMValueRef instruction)
+{
+	return (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) &&
+	       LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic;
+}
+
+struct shape shape_of(const struct shapes *shapes, LLVMValueRef value)
+{
+	const struct shape *shape = map_get(&shapes->values, value);
+	return shape                       ? *shape
+	       : LLVMIsAInstruction(value) ? (struct shape){ SHAPE_UNKNOWN, false, 0 }
+	                                   : uniform;
+}
+
+static enum shape_kind worse(enum shape_kind a, enum shape_kind b)
+{
+	return a > b ? a : b;
+}
+
+/* The shape of a value that is a in all lanes or b in all lanes. */
+static struct shape join(struct shape a, struct shape b)
+{
+	if (a.kind == SHAPE_UNKNOWN || b.kind == SHAPE_UNKNOWN)
+		return a.kind == SHAPE_UNKNOWN ? b : a;
+	if (a.stride != b.stride)
+		return varying;
+	return (struct shape){ worse(a.kind, b.kind), a.by_row || b.by_row, a.stride };
+}
+
+/* The shape of a value that each lane takes from a or from b. Most chunks lie away from any border. */
+static struct shape either(struct shape a, struct shape b)
+{
+	if (a.kind == SHAPE_UNKNOWN)
+		a = b;
+	if (a.kind == SHAPE_VARYING || b.kind == SHAPE_VARYING || (!a.stride && !b.stride))
+		return varying;
+	return (struct shape){ SHAPE_LIKELY, true, a.stride > 0 || !b.stride ? a.stride : b.stride };
+}
+
+static struct shape with_stride(struct shape shape, LLVMTypeRef type, uint64_t stride)
+{
+	unsigned bits = is_integer(type) ? LLVMGetIntTypeWidth(type) : 64;
+	if (shape.kind == SHAPE_VARYING || bits < 8 || bits > 64 || !(is_integer(type) || is_pointer(type)))
+		return varying;
+	shape.stride = (int64_t)(stride << (64 - bits)) >> (64 - bits);
+	return shape;
+}
+
+static struct shape likely(struct shape shape, int64_t stride)
+{
+	return shape.kind == SHAPE_VARYING ? varying : (struct shape){ SHAPE_LIKELY, true, stride };
+}
+
+static struct shape address_shape(const struct shapes *shapes, LLVMValueRef gep, struct shape all)
+{
+	uint64_t stride = shape_of(shapes, LLVMGetOperand(gep, 0)).stride;
+	LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
+	for (int i = 1; i < LLVMGetNumOperands(gep); i++) {
+		LLVMValueRef index = LLVMGetOperand(gep, i);
+		if (i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
+			type = LLVMStructGetTypeAtIndex(type, LLVMConstIntGetZExtValue(index));
+			continue;
+		}
+		if (i > 1)
+			type = LLVMGetElementType(type);
+		/* A 32-bit index comes from narrow_addresses(), which explains why it cannot wrap. */
+		stride += shape_of(shapes, index).stride * allocated_size(type);
+	}
+	return with_stride(all, LLVMTypeOf(gep), stride);
+}
+
+static bool is_min_or_max(LLVMValueRef call)
+{
+	const char *name = callee_name(call);
+	return starts_with(name, "llvm.smin.") || starts_with(name, "llvm.smax.") ||
+	       starts_with(name, "llvm.umin.") || starts_with(name, "llvm.umax.");
+}
+
+/* Operations that keep or flatten a stride in all chunks but a few, as i % width and i / width do. */
+static struct shape guess(LLVMValueRef instruction, struct shape a, struct shape b)
+{
+	enum { FEW_CHUNKS_CROSS = 64 };
+	int64_t constant = FEW_CHUNKS_CROSS;
+	LLVMOpcode opcode = opcode_of(instruction);
+	bool is_constant = is_const_int(LLVMGetOperand(instruction, 1), &constant);
+	if (opcode == LLVMLShr || opcode == LLVMAShr) {
+		if (is_constant && constant < 63 && !(a.stride & ((INT64_C(1) << constant) - 1)))
+			return likely(a, a.stride >> constant);
+		constant = constant < 6 ? 0 : FEW_CHUNKS_CROSS;
+	}
+	if (b.kind == SHAPE_VARYING || b.stride || (uint64_t)constant < FEW_CHUNKS_CROSS - 1)
+		return varying;
+	if (opcode == LLVMAnd)
+		return !is_constant || constant & 1  ? likely(a, a.stride)
+		       : constant % FEW_CHUNKS_CROSS ? varying
+		                                     : likely(a, 0);
+	return likely(a, opcode == LLVMSRem || opcode == LLVMURem ? a.stride : 0);
+}
+
+/* `all` combines the kinds and rows of the operands, of which at least one is not the same along a row. */
+static struct shape arithmetic_shape(const struct shapes *shapes, LLVMValueRef instruction, struct shape all)
+{
+	LLVMTypeRef type = LLVMTypeOf(instruction);
+	LLVMValueRef first = LLVMGetOperand(instruction, 0);
+	LLVMValueRef second = LLVMGetOperand(instruction, LLVMGetNumOperands(instruction) > 1);
+	struct shape a = shape_of(shapes, first), b = shape_of(shapes, second);
+	int64_t constant;
+	switch (opcode_of(instruction)) {
+	case LLVMOr:
+		if (!LLVMGetIsDisjoint(instruction))
+			return varying;
+		__attribute__((fallthrough));
+	case LLVMAdd: return with_stride(all, type, (uint64_t)a.stride + b.stride);
+	case LLVMSub: return with_stride(all, type, (uint64_t)a.stride - b.stride);
+	case LLVMXor:
+		return is_const_int(second, &constant) && constant == -1
+		               ? with_stride(all, type, -(uint64_t)a.stride)
+		               : varying;
+	case LLVMMul:
+		if (is_const_int(second, &constant))
+			return with_stride(all, type, (uint64_t)a.stride * constant);
+		return a.stride || b.stride ? varying : all;
+	case LLVMShl:
+		return is_const_int(second, &constant)
+		               ? with_stride(all, type, (uint64_t)a.stride << (constant & 63))
+		               : varying;
+	case LLVMSExt:
+	case LLVMZExt:
+		/* The ids are small. Any other value may wrap between two lanes. */
+		return with_stride(LLVMIsAArgument(first) ? all : likely(all, 0), type, a.stride);
+	case LLVMIntToPtr:
+		return LLVMTypeOf(first) == LLVMInt64Type() ? all.kind == SHAPE_VARYING ? varying : a
+		                                            : varying;
+	case LLVMTrunc:
+	case LLVMPtrToInt:
+	case LLVMAddrSpaceCast:
+	case LLVMFreeze: return with_stride(all, type, a.stride);
+	case LLVMGetElementPtr: return address_shape(shapes, instruction, all);
+	case LLVMAnd:
+	case LLVMLShr:
+	case LLVMAShr:
+	case LLVMSDiv:
+	case LLVMUDiv:
+	case LLVMSRem:
+	case LLVMURem: return is_integer(type) && type != LLVMInt1Type() ? guess(instruction, a, b) : varying;
+	case LLVMSelect: {
+		struct shape c = shape_of(shapes, LLVMGetOperand(instruction, 2));
+		if (!is_same_in_row(a))
+			return either(b, c);
+		all = join(b, c);
+		all.by_row |= a.by_row;
+		return all.kind == SHAPE_VARYING ? either(b, c) : all;
+	}
+	case LLVMCall: return is_min_or_max(instruction) ? either(a, b) : varying;
+	default: return varying;
+	}
+}
+
+static struct shape phi_shape(const struct shapes *shapes, LLVMValueRef phi)
+{
+	const struct block *block = block_of(&shapes->flow, phi);
+	struct shape same = { SHAPE_UNKNOWN, false, 0 }, mixed = same;
+	for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+		struct shape incoming = shape_of(shapes, LLVMGetIncomingValue(phi, i));
+		const struct block *from = map_get(&shapes->flow.by_ir, LLVMGetIncomingBlock(phi, i));
+		if (block->joins && from->loop != block->loop)
+			return varying;
+		if (LLVMIsUndef(LLVMGetIncomingValue(phi, i)) || incoming.kind == SHAPE_UNKNOWN)
+			continue;
+		same = join(same, incoming);
+		mixed = mixed.kind == SHAPE_UNKNOWN ? incoming : either(mixed, incoming);
+	}
+	if (block->joins)
+		return either(mixed, mixed);
+	return same.kind == SHAPE_UNKNOWN ? uniform : same;
+}
+
+static struct shape instruction_shape(const struct shapes *shapes, LLVMValueRef instruction)
+{
+	LLVMOpcode opcode = opcode_of(instruction);
+	if (opcode == LLVMPHI)
+		return phi_shape(shapes, instruction);
+	if ((address_of(instruction) && !is_ordinary_access(instruction)) ||
+	    (opcode == LLVMCall && !is_pure_call(instruction)))
+		return varying;
+
+	struct shape all = uniform;
+	bool same_in_row = true;
+	for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
+		struct shape operand = shape_of(shapes, LLVMGetOperand(instruction, i));
+		all.kind = worse(all.kind, operand.kind);
+		all.by_row |= operand.by_row;
+		same_in_row &= is_same_in_row(operand);
+	}
+	return same_in_row ? all : arithmetic_shape(shapes, instruction, all);
+}
+
+struct spread {
+	const struct block **labels; /* By index: the last parting or joining of ways that leads there. */
+	unsigned open;               /* Blocks with a label that have not been visited. */
+};
+
+static void reach(struct spread *spread, struct block *block, const struct block *label)
+{
+	const struct block **slot = &spread->labels[block->index];
+	spread->open += !*slot;
+	if (*slot && *slot != label) {
+		block->joins = true;
+		label = block;
+	}
+	*slot = label;
+}
+
+static void follow_edge(struct spread *spread, const struct block *split, const struct block *from,
+                        struct block *to, const struct block *label)
+{
+	if (!is_back_edge(from, to)) {
+		reach(spread, to, label);
+	} else if (loop_contains(to->loop, split)) {
+		/* Some lanes go round again while others have left. */
+		to->loop->divergent = true;
+		vec_for_each(struct block *, exit, &to->loop->exits) {
+			exit->joins = true;
+			reach(spread, exit, exit);
+		}
+	}
+}
+
+/* Follows both ways from a branch until only one block is left open: there all the lanes meet again. */
+static void spread_divergence(const struct flow *flow, struct block *split)
+{
+	struct spread spread = { NEW(const struct block *, flow->blocks.count), 0 };
+	split->splits = true;
+	for (unsigned i = 0; i < split->successor_count; i++)
+		follow_edge(&spread, split, split, split->successors[i], split->successors[i]);
+	for (unsigned index = split->index + 1; spread.open > 1; index++) {
+		struct block *block = flow->blocks.items[index];
+		if (!spread.labels[index])
+			continue;
+		spread.open--;
+		block->divergent |= loop_contains(block->loop, split);
+		for (unsigned i = 0; i < block->successor_count; i++)
+			follow_edge(&spread, split, block, block->successors[i], spread.labels[index]);
+	}
+	free(spread.labels);
+}
+
+static bool raise_shape(struct shapes *shapes, LLVMValueRef value, struct shape found)
+{
+	struct shape *shape = map_get(&shapes->values, value);
+	if (!shape)
+		map_put(&shapes->values, value, shape = NEW(struct shape, 1));
+	struct shape old = *shape;
+	/* A guess may replace a proof with another stride; that can happen only once. */
+	*shape = old.kind == SHAPE_STRIDED && found.kind == SHAPE_LIKELY ? found : join(old, found);
+	if (shape->kind == SHAPE_VARYING)
+		*shape = varying;
+	return shape->kind != old.kind || shape->by_row != old.by_row;
+}
+
+static bool visit_block(struct shapes *shapes, struct block *block)
+{
+	bool changed = false;
+	for_each_instruction_in(instruction, block->ir)
+		if (!is_void(LLVMTypeOf(instruction)))
+			changed |= raise_shape(shapes, instruction, instruction_shape(shapes, instruction));
+	if (block->successor_count < 2 || block->splits)
+		return changed;
+	struct shape condition = shape_of(shapes, LLVMGetCondition(LLVMGetBasicBlockTerminator(block->ir)));
+	if (is_uniform(condition))
+		return changed;
+	spread_divergence(&shapes->flow, block);
+	return true;
+}
+
+struct shapes analyse_shapes(const struct kernel *kernel, bool with_rows)
+{
+	struct shapes shapes = { kernel, analyse_flow(kernel->function), with_rows, { 0 } };
+	struct shape along_row = { SHAPE_STRIDED, false, 1 }, down_rows = { SHAPE_STRIDED, with_rows, 0 };
+	raise_shape(&shapes, item_param(kernel, ITEM_LOCAL_ID), along_row);
+	raise_shape(&shapes, item_param(kernel, ITEM_GLOBAL_ID), along_row);
+	raise_shape(&shapes, item_param(kernel, ITEM_LOCAL_ID + 1), down_rows);
+	raise_shape(&shapes, item_param(kernel, ITEM_GLOBAL_ID + 1), down_rows);
+	raise_shape(&shapes, item_param(kernel, ITEM_LANE), (struct shape){ SHAPE_STRIDED, with_rows, 1 });
+	for (bool changed = true; changed;) {
+		changed = false;
+		vec_for_each(struct block *, block, &shapes.flow.blocks)
+			changed |= visit_block(&shapes, block);
+	}
+	return shapes;
+}

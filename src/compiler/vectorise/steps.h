@@ -1,0 +1,31 @@
+/* The steps of the vectoriser, in the order that vectorise() takes them. */
+#pragma once
+
+#include "compiler/vectorise/shapes.h"
+
+/* private_memory.c: returns the bytes of private memory that one work-item has. */
+uint64_t separate_private_memory(struct kernel *kernel);
+void scale_private_memory(struct kernel *kernel);
+
+/* addresses.c */
+void narrow_addresses(const struct shapes *shapes);
+
+/* An address as narrow_addresses() leaves it. offset is NULL for any other, which is then the base. */
+struct address {
+	LLVMValueRef base, offset;
+	int64_t constant;
+};
+
+struct address split_address(LLVMValueRef pointer);
+
+/* neighbours.c: both return whether they changed anything. */
+bool unroll_row_walks(const struct shapes *shapes);
+bool merge_neighbours(const struct shapes *shapes);
+
+/* width.c */
+const char *find_obstacle(const struct shapes *shapes);
+bool rows_pay(const struct shapes *with_rows, const struct shapes *without);
+void choose_chunk(struct kernel *kernel, const struct shapes *shapes, uint64_t private_bytes);
+
+/* control.c: replaces kernel.function with one that runs a chunk. */
+void emit_chunk_function(struct kernel *kernel, const struct shapes *shapes);

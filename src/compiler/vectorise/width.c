@@ -1,0 +1,155 @@
+/*
+ * Chooses a chunk's size. More lanes than a register holds give the processor independent chains to overlap,
+ * and spread the scalar work more thinly; but they cost registers, code, compile time, and idle lanes in
+ * divergent loops.
+ */
+#include "compiler/vectorise/steps.h"
+
+#include <stdlib.h>
+
+enum {
+	MOST_LANES = 64,
+	CODE_BUDGET = 2400,        /* Varying instructions times the registers that each value takes. */
+	PRIVATE_BUDGET = 24 << 10, /* What a chunk's private arrays may take of the first-level cache. */
+	NARROWEST_ROW = 16,        /* A cache line of floats. */
+};
+
+static bool is_wide(const struct shapes *shapes, LLVMValueRef value)
+{
+	return shape_of(shapes, value).kind >= SHAPE_LIKELY;
+}
+
+static bool is_scattered(const struct shapes *shapes, LLVMValueRef instruction)
+{
+	if (!address_of(instruction))
+		return false;
+	struct shape shape = shape_of(shapes, address_of(instruction));
+	return shape.kind == SHAPE_VARYING ||
+	       (uint64_t)labs(shape.stride) > 4 * allocated_size(accessed_type(instruction));
+}
+
+/* Retrying a compare-and-swap on a fresh value makes progress in lockstep. Waiting for another item does not.
+ */
+static bool may_wait(LLVMValueRef instruction)
+{
+	switch (opcode_of(instruction)) {
+	case LLVMAtomicCmpXchg: return LLVMIsAConstant(LLVMGetOperand(instruction, 1));
+	case LLVMAtomicRMW: return LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpXchg;
+	default: return false;
+	}
+}
+
+const char *find_obstacle(const struct shapes *shapes)
+{
+	vec_for_each(const struct block *, block, &shapes->flow.blocks)
+		for_each_instruction_in(instruction, block->ir)
+			if (block->loop->divergent && may_wait(instruction) && LLVMGetFirstUse(instruction))
+				return "a loop may spin on a lock that another lane holds";
+	return NULL;
+}
+
+static unsigned count_divergent_loops(const struct shapes *shapes)
+{
+	unsigned count = 0;
+	vec_for_each(const struct loop *, loop, &shapes->flow.loops)
+		count += loop->divergent;
+	return count;
+}
+
+/* Rows pay where one is too short to fill the chunk, or where a loop loads the same vector for all of them.
+ */
+bool rows_pay(const struct shapes *with_rows, const struct shapes *without)
+{
+	if (count_divergent_loops(with_rows) > count_divergent_loops(without))
+		return false;
+	if (with_rows->kernel->variant.max_width < 32)
+		return true;
+	vec_for_each(const struct block *, block, &with_rows->flow.blocks)
+		for_each_instruction_in(instruction, block->ir) {
+			if (!block->loop->depth || !LLVMIsALoadInst(instruction))
+				continue;
+			struct shape shape = shape_of(with_rows, address_of(instruction));
+			if (shape.kind == SHAPE_STRIDED && shape.stride && !shape.by_row)
+				return true;
+		}
+	return false;
+}
+
+static unsigned words_of(LLVMValueRef value)
+{
+	return divide_up(allocated_size(LLVMTypeOf(value)), 4);
+}
+
+struct loop_needs {
+	unsigned words;      /* Carried round the loop, or brought into it. */
+	unsigned operations; /* On varying values. */
+	unsigned scattered;
+};
+
+static struct loop_needs measure_loop(const struct shapes *shapes, const struct loop *loop)
+{
+	struct loop_needs needs = { 0 };
+	struct map seen = { 0 };
+	vec_for_each(const struct block *, block, &shapes->flow.blocks) {
+		if (block->loop != loop)
+			continue;
+		for_each_instruction_in(instruction, block->ir) {
+			if (LLVMIsAPHINode(instruction)) {
+				needs.words += is_header(block) && is_wide(shapes, instruction)
+				                       ? words_of(instruction)
+				                       : 0;
+				continue;
+			}
+			needs.operations += is_wide(shapes, instruction);
+			needs.scattered += is_scattered(shapes, instruction);
+			for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
+				LLVMValueRef operand = LLVMGetOperand(instruction, i);
+				if (is_wide(shapes, operand) &&
+				    !loop_contains(loop, block_of(&shapes->flow, operand)) &&
+				    map_add(&seen, operand))
+					needs.words += words_of(operand);
+			}
+		}
+	}
+	return needs;
+}
+
+/* How many registers a 32-bit value may take. */
+static unsigned registers_per_value(const struct shapes *shapes)
+{
+	unsigned registers = shapes->kernel->target.register_count, most = registers / 2, operations = 1;
+	bool has_loop = false;
+	vec_for_each(const struct loop *, loop, &shapes->flow.loops) {
+		struct loop_needs needs = measure_loop(shapes, loop);
+		operations += needs.operations + 8 * needs.scattered;
+		if (loop->has_inner || !needs.operations)
+			continue;
+		has_loop |= loop->depth;
+		/* A few spills cost less than the latency that they hide. */
+		if (loop->depth)
+			most = min_u64(most, (registers + registers / 2) /
+			                             max_u64(needs.words + loop->divergent, 1));
+		if (needs.scattered)
+			most = min_u64(most, 2);
+		if (loop->divergent)
+			most = min_u64(most, 4);
+	}
+	/* Without a loop, the processor overlaps one chunk with the next. */
+	return min_u64(has_loop ? most : min_u64(most, 4), CODE_BUDGET / operations);
+}
+
+void choose_chunk(struct kernel *kernel, const struct shapes *shapes, uint64_t private_bytes)
+{
+	const struct kernel_variant *variant = &kernel->variant;
+	unsigned native = kernel->target.register_bytes / 4, lanes = native;
+	unsigned wanted = min_u64(native * registers_per_value(shapes), MOST_LANES);
+	while (2 * lanes <= wanted && 2 * lanes * private_bytes <= PRIVATE_BUDGET)
+		lanes *= 2;
+	if (variant->forced_width)
+		lanes = variant->forced_width;
+	kernel->rows = 1;
+	while (shapes->with_rows && kernel->rows < variant->max_rows &&
+	       lanes / kernel->rows > min_u64(NARROWEST_ROW, variant->max_width))
+		kernel->rows *= 2;
+	kernel->width = min_u64(lanes / kernel->rows, variant->max_width);
+}

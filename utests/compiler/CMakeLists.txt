@@ -1,0 +1,1 @@
+chronocl_test(vectoriser SOURCES vectoriser.c random_kernel.c)

@@ -1,0 +1,212 @@
+#include "random_kernel.h"
+
+#include "util/macros.h"
+
+#include <stdio.h>
+
+enum { VARIABLES = 5, DEEPEST = 3 };
+
+struct generator {
+	struct rng *rng;
+	FILE *out;
+	bool uses_groups;
+	bool may_return; /* Leaving early rules barriers out. */
+};
+
+/* Where a statement stands. */
+struct scope {
+	unsigned depth, loops;
+	bool is_uniform; /* The whole group gets here together. */
+	bool may_break;
+};
+
+static unsigned pick(struct generator *g, unsigned bound)
+{
+	return rng_below(g->rng, bound);
+}
+
+static void expand(struct generator *g, struct scope scope, const char *text);
+
+static void expand_one_of(struct generator *g, struct scope scope, const char *const *choices, size_t count)
+{
+	expand(g, scope, choices[pick(g, count)]);
+}
+
+#define EXPAND_ONE_OF(g, scope, choices) expand_one_of(g, scope, choices, ARRAY_SIZE(choices))
+
+static const char *const uniforms[] = { "n", "(n >> 1)", "%cu", "u", "in[n + %c]", "%i" };
+static const char *const leaves[] = { "%v", "%v", "%v", "x", "y", "id", "%u", "%l" };
+static const char *const indices[] = {
+	"id + %c",
+	"id * 2 + %c",
+	"id * 3 + %i",
+	"id * 17 + %i",
+	"40000 - id - %i",
+	"y * n + x + %i",
+	"x * n + %i",
+	"y + %c",
+	"clamp((int)x - %c, 0, (int)n)",
+	"id %% 77",
+	"x / n",
+	"(uchar)(id + %c)",
+	"(size_t)id + (%u & 255)",
+	"%v & 4095",
+};
+static const char *const operations[] = {
+	"(%e + %e)",
+	"(%e - %e)",
+	"(%e * %e)",
+	"(%e ^ %e)",
+	"(%e >> %e)",
+	"(%e / (%e | 1))",
+	"(uint)((int)%e %% (int)(%e & 1023 | 2))",
+	"(uint)((ulong)%e * %e / (%v | 3ul) >> 3)",
+	"(%b ? %e : %e)",
+	"min(%e, %e)",
+	"rotate(%e, %e)",
+	"popcount(%e)",
+	"(uint)(short)%e",
+	"(uint)%b",
+	"(uint)sqrt((float)(%e & 0xffff))",
+	"(uint)(cbrt((double)%e) * 16)",
+	"(uint)fmod((float)(%e & 0xfff), 7.0f)",
+	"in[%x]",
+	"in[%x]",
+	"in[%x]",
+	"(uint)((global const uchar *)in)[%x]",
+	"(uint)((global const ushort *)in)[%x]",
+	"(uint)(((global const ulong *)in)[(%x) & 0x7fff] >> 20)",
+	"fold(vload4(0, in + (%x)))",
+	"fold(vload4(id, in))",
+	"fold(convert_uint4(vload4(id, (global const uchar *)in)))",
+	"fold(vload3(id, in).xyzx)",
+	"(in[id * 2] ^ 3 * in[id * 2 + 1])",
+	"(x > 0 ? in[(uint)(x - 1)] : %v)",
+	"own[%u & 7]",
+	"own[%v & 7]",
+	"(uint)((uchar *)own)[%e & 31]",
+};
+static const char *const conditions[] = {
+	"(%e & 1)", "(%e %% 5 < 2)", "(%v < %v)",  "(x < %c)",   "(x >= %u %% 40)",   "(y != 1)",
+	"(%u & 2)", "(id != %c)",    "(%b && %b)", "(%b || %b)", "((int)x - 9 < %c)", "(%l < %c)",
+};
+static const char *const simple_statements[] = {
+	"%v = %e;",
+	"%v += %e;",
+	"%v ^= %e;",
+	"own[%e & 7] = %e;",
+	"own[%u & 7] += %e;",
+	"out[items * (5 + %c %% 3) + id] += %e;",
+	"out[items * 9 - 1 - id] ^= %e;",
+	"vstore4((uint4)(%e, %e, %v, %v), id, out + items * 9);",
+	"vstore3((uint3)(%e, %v, %v), id, out + items * 13);",
+	"out[items * 16 + id * 2] = %e; out[items * 16 + id * 2 + 1] = %v;",
+	"out[items * 18 + id * 4 + (%v & 3)] += %e;",
+	"((global uchar *)(out + items * 22))[id] += %e;",
+	"((global ushort *)(out + items * 23))[id * 2] += %e;",
+	"atomic_add(&sums[%e & 7], %e);",
+	"atomic_max(&sums[8], %e);",
+	"atomic_xor(&sums[9], atomic_inc(&sums[10]));",
+};
+static const char *const nested_statements[] = {
+	"if (%b) {%d}",
+	"if (%b) {%d} else {%d}",
+	"if (%u & 1) {%s} else {%s}",
+	"switch (%e & 3) { case 0: {%w} case 1: {%w} break; default: {%w} }",
+	"for (uint %j = 0, end = %u %% 11; %j < end; %j++) {%U}",
+	"for (uint %j = 0, end = %e & 7; %j < end; %j++) {%D}",
+	"for (uint %j = x & 3; %j < 9; %j += 2) {%D}",
+	"for (uint %j = 0; %j < n; %j++) v0 = v0 * 3 + in[id * 29 + %j];",
+	"{ global const uint *p = in + id; for (uint %j = 0; %j < n %% 7; %j++, p += n) {v1 += *p; %U} }",
+};
+
+static void statement(struct generator *g, struct scope scope)
+{
+	unsigned choice = pick(g, 20);
+	if (choice < 8 && scope.depth < DEEPEST) {
+		scope.depth++;
+		EXPAND_ONE_OF(g, scope, nested_statements);
+	} else if (choice < 11 && scope.is_uniform && g->uses_groups && !g->may_return) {
+		expand(g, scope,
+		       "shared[lid] = %e; barrier(CLK_LOCAL_MEM_FENCE);"
+		       "if (%b) %v += shared[(lid + %c) %% size]; if (lid > 0) %v ^= shared[lid - 1];"
+		       "barrier(CLK_LOCAL_MEM_FENCE);");
+	} else if (choice < 11 && scope.may_break) {
+		expand(g, scope, pick(g, 2) ? "if (%b) break;" : "if (%b) continue;");
+	} else if (choice == 11 && g->may_return) {
+		expand(g, scope, pick(g, 2) ? "if (%b && %b) return;" : "if (%b && %b) goto done;");
+	} else {
+		EXPAND_ONE_OF(g, scope, simple_statements);
+	}
+}
+
+/* s: statements; d: divergent ones; w: in a switch; U and D: the body of a uniform or a divergent loop. */
+static void statements(struct generator *g, struct scope scope, char kind)
+{
+	bool is_loop = kind == 'U' || kind == 'D';
+	scope.loops += is_loop;
+	/* A loop has barriers or breaks, not both. */
+	scope.is_uniform &= kind == 's' || (kind == 'U' && pick(g, 2));
+	scope.may_break = is_loop ? !scope.is_uniform : scope.may_break && kind != 'w';
+	for (unsigned count = 1 + pick(g, 3); count--;) {
+		fprintf(g->out, "\n%*s", 2 * (int)scope.depth, "");
+		statement(g, scope);
+	}
+}
+
+/* The text is a grammar rule: % and a letter stand for something random. */
+static void expand(struct generator *g, struct scope scope, const char *text)
+{
+	for (; *text; text++) {
+		if (*text != '%') {
+			fputc(*text, g->out);
+			continue;
+		}
+		switch (*++text) {
+		case '%': fputc('%', g->out); break;
+		case 'c': fprintf(g->out, "%u", pick(g, 24)); break;
+		case 'v': fprintf(g->out, "v%u", pick(g, VARIABLES)); break;
+		case 'j': fprintf(g->out, "i%u", scope.loops); break;
+		case 'i': fprintf(g->out, scope.loops ? "i%u" : "%uu", pick(g, scope.loops)); break;
+		case 'l': fputs(g->uses_groups ? "lid" : "x", g->out); break;
+		case 'u': EXPAND_ONE_OF(g, scope, uniforms); break;
+		case 'x': EXPAND_ONE_OF(g, scope, indices); break;
+		case 'b': EXPAND_ONE_OF(g, scope, conditions); break;
+		case 'e':
+			if (pick(g, 5) < 3)
+				EXPAND_ONE_OF(g, scope, leaves);
+			else
+				EXPAND_ONE_OF(g, scope, operations);
+			break;
+		default: statements(g, scope, *text);
+		}
+	}
+}
+
+char *random_kernel(struct rng *rng, bool uses_groups)
+{
+	char *source = NULL;
+	size_t size;
+	struct generator g = { rng, open_memstream(&source, &size), uses_groups, rng_below(rng, 3) == 0 };
+	if (!g.out)
+		return NULL;
+	struct scope scope = { .is_uniform = true };
+	fputs("uint fold(uint4 v) { return v.x + 3 * v.y + 5 * v.z + 7 * v.w; }\n"
+	      "kernel void k(global uint *out, global const uint *in, global uint *sums, uint n) {\n"
+	      "uint x = get_global_id(0) - get_global_offset(0), y = get_global_id(1), id = y * "
+	      "get_global_size(0) + x;\n"
+	      "uint items = get_global_size(0) * get_global_size(1), own[8] = { 1, 2, 3 };\n"
+	      "uint v0 = in[id], v1 = x, v2 = n, v3 = y, v4 = 0, u = n * 7;\n",
+	      g.out);
+	if (uses_groups)
+		fprintf(g.out,
+		        "local uint shared[%d]; u += get_group_id(0);\n"
+		        "uint lid = get_local_linear_id(), size = get_local_size(0) * get_local_size(1);\n",
+		        RANDOM_MAX_GROUP);
+	expand(&g, scope, "%s%s\ndone:\n");
+	for (unsigned i = 0; i < VARIABLES; i++)
+		fprintf(g.out, "out[items * %u + id] = v%u;\n", i, i);
+	fputs("}\n", g.out);
+	fclose(g.out);
+	return source;
+}
