@@ -164,10 +164,12 @@ TEST(transfers_are_counted)
 	require_counter("page-faults");
 	struct toucher toucher = make_toucher(PAGES, "page-faults");
 	madvise(toucher.pages, toucher.bytes, MADV_DONTNEED);
+	uint64_t before = process_faults();
 	cl_event event;
 	assert_cl(clEnqueueFillBuffer(toucher.queue, toucher.buffer, "x", 1, 0, toucher.bytes, 0, NULL,
 	                              &event));
-	assert_in_range(counted(event, "page-faults"), PAGES, 8 * PAGES);
+	cl_ulong faults = counted(event, "page-faults");
+	assert_in_range(faults, PAGES, process_faults() - before);
 	assert_cl(clReleaseEvent(event));
 	release_toucher(&toucher);
 }

@@ -1,12 +1,13 @@
 # Each NAME.c is a libFuzzer target, and NAME/ holds its seeds. Without libFuzzer a target is only compiled.
 set(CHRONOCL_FUZZ_SECONDS 3 CACHE STRING "How long each fuzz target runs")
 
-set(libraries chronocl_core)
+set(libraries chronocl_core chronocl_cli $<TARGET_NAME_IF_EXISTS:chronocl_intel>)
 file(GLOB targets CONFIGURE_DEPENDS *.c)
 foreach(source IN LISTS targets)
   cmake_path(GET source STEM name)
   if(NOT CHRONOCL_SANITIZE MATCHES fuzzer)
     add_library(fuzz_${name} OBJECT ${source})
+    target_link_libraries(fuzz_${name} PRIVATE ${libraries})
     continue()
   endif()
   add_executable(fuzz_${name} ${source})
