@@ -81,6 +81,8 @@ static void choose_chunks(struct kernel_variant *variant, const struct kernel_in
 	if (variant->max_width < min_u64(wide, WIDEST_CHUNK / 2)) {
 		variant->max_width = wide;
 		variant->flags |= VARIANT_RAGGED;
+		if (kernel->traits & KERNEL_COOPERATES && launch->local_size[1] * launch->local_size[2] > 1)
+			variant->flags |= VARIANT_SKEWED;
 	}
 }
 

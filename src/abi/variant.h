@@ -38,6 +38,7 @@ enum variant_flag {
 	VARIANT_HUGE = 1 << 2,      /* An id or a buffer's size nears 2^31. */
 	VARIANT_STREAMING = 1 << 3, /* The buffers do not fit the caches. */
 	VARIANT_COUNTING = 1 << 4,
+	VARIANT_SKEWED = 1 << 5, /* A group has several ragged rows, so a chunk may straddle sub-groups. */
 };
 
 /* Picks local_size for a launch that has none, from global_size and work_dim. */

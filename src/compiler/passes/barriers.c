@@ -15,6 +15,7 @@ enum { MOST_RECOMPUTED = 12 };
 struct barrier {
 	LLVMBasicBlockRef suspend, resume;
 	struct vec live;
+	unsigned state;
 };
 
 struct splitter {
@@ -31,8 +32,9 @@ static void isolate_barrier(struct splitter *splitter, LLVMValueRef call)
 {
 	LLVMBasicBlockRef after = LLVMGetInstructionParent(call);
 	LLVMBuilderRef builder = builder_in(split_before(call));
-	LLVMInstructionEraseFromParent(call);
 	struct barrier *barrier = NEW(struct barrier, 1);
+	barrier->state = (STATE_START + 1 + splitter->barriers.count) | LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0));
+	LLVMInstructionEraseFromParent(call);
 	barrier->resume = add_block(builder);
 	barrier->suspend = add_block(builder);
 	LLVMBuildBr(builder, barrier->suspend);
@@ -223,11 +225,10 @@ static void add_dispatch(const struct splitter *splitter, LLVMBasicBlockRef entr
 		LLVMBuildSwitch(builder, item_param(splitter->kernel, ITEM_STATE), finished, 0);
 	LLVMBuildRet(builder_in(finished), const_i32(STATE_FINISHED));
 	LLVMAddCase(dispatch, const_i32(STATE_START), start);
-	unsigned state = STATE_START;
 	vec_for_each(const struct barrier *, barrier, &splitter->barriers) {
 		LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(barrier->suspend));
-		LLVMBuildRet(builder_in(barrier->suspend), const_i32(++state));
-		LLVMAddCase(dispatch, const_i32(state), barrier->resume);
+		LLVMBuildRet(builder_in(barrier->suspend), const_i32(barrier->state));
+		LLVMAddCase(dispatch, const_i32(barrier->state), barrier->resume);
 	}
 }
 

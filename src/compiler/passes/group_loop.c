@@ -102,35 +102,49 @@ static LLVMValueRef advance(struct looper *l, LLVMValueRef digits[3], LLVMValueR
 	return LLVMBuildNot(l->b, carry, "");
 }
 
-/* Each round takes every chunk to its next barrier. One flat loop, so nothing is hoisted to run for each row.
- */
+static LLVMValueRef is_sub_group_state(struct looper *l, LLVMValueRef state)
+{
+	return LLVMBuildIsNotNull(l->b, LLVMBuildAnd(l->b, state, const_i32(STATE_SUB_GROUP), ""), "");
+}
+
+/* `round` is the states of the last round, or-ed together. Returns the chunk's new state. */
+static LLVMValueRef resume_chunk(struct looper *l, const struct box *box, LLVMValueRef at[3], LLVMValueRef state,
+                                 LLVMValueRef round)
+{
+	l->params[ITEM_STATE] = state;
+	if (!l->kernel->has_sub_group_barriers)
+		return call_chunk(l, box, at);
+	/* A work-group barrier holds its chunks while any sub-group is still on its way. */
+	LLVMValueRef held = LLVMBuildICmp(l->b, LLVMIntUGT, is_sub_group_state(l, round), is_sub_group_state(l, state), "");
+	l->params[ITEM_STATE] = LLVMBuildSelect(l->b, held, const_i32(STATE_FINISHED), state, "");
+	return LLVMBuildSelect(l->b, held, state, call_chunk(l, box, at), "");
+}
+
+/* Each round takes every chunk to its next barrier. One flat loop, so nothing is hoisted for each row. */
 static void run_waiting_chunks(struct looper *l, const struct box *box)
 {
-	LLVMValueRef digits[3], steps[3], at[3],
-		first_round = new_variable(l, const_int(LLVMInt1Type(), true));
+	LLVMValueRef digits[3], steps[3], at[3], waiting = new_variable(l, const_i32(STATE_FINISHED));
 	LLVMBasicBlockRef round = enter_block(l);
+	LLVMValueRef last_round = read_variable(l, waiting);
+	LLVMBuildStore(l->b, const_i32(STATE_FINISHED), waiting);
 	for (int d = 0; d < 3; d++) {
 		digits[d] = new_variable(l, const_i64(0));
 		steps[d] = chunk_extent(l, d);
 	}
-	LLVMValueRef waiting = new_variable(l, const_i32(STATE_FINISHED));
 	LLVMValueRef frame = new_variable(l, l->params[ITEM_FRAMES_START]);
 
 	LLVMBasicBlockRef chunk = enter_block(l);
 	for (int d = 0; d < 3; d++)
 		at[d] = read_variable(l, digits[d]);
 	l->params[ITEM_FRAME] = read_variable(l, frame);
-	LLVMValueRef state = build_offset(l->b, l->params[ITEM_FRAME], const_i64(l->kernel->frame_bytes - 4));
-	l->params[ITEM_STATE] = LLVMBuildSelect(l->b, read_variable(l, first_round), const_i32(STATE_START),
-	                                        build_load(l->b, LLVMInt32Type(), state, 4), "");
-	LLVMValueRef reached = call_chunk(l, box, at);
-	build_store(l->b, reached, state, 4);
-	LLVMBuildStore(l->b, LLVMBuildOr(l->b, read_variable(l, waiting), reached, ""), waiting);
-	LLVMBuildStore(l->b, build_offset(l->b, l->params[ITEM_FRAME], const_i64(l->kernel->frame_bytes)),
-	               frame);
+	LLVMValueRef kept = build_offset(l->b, l->params[ITEM_FRAME], const_i64(l->kernel->frame_bytes - 4));
+	LLVMValueRef state = LLVMBuildSelect(l->b, LLVMBuildIsNull(l->b, last_round, ""), const_i32(STATE_START),
+	                                     build_load(l->b, LLVMInt32Type(), kept, 4), "");
+	state = resume_chunk(l, box, at, state, last_round);
+	build_store(l->b, state, kept, 4);
+	LLVMBuildStore(l->b, LLVMBuildOr(l->b, read_variable(l, waiting), state, ""), waiting);
+	LLVMBuildStore(l->b, build_offset(l->b, l->params[ITEM_FRAME], const_i64(l->kernel->frame_bytes)), frame);
 	repeat_if(l, advance(l, digits, steps, box->size), chunk);
-
-	LLVMBuildStore(l->b, const_int(LLVMInt1Type(), false), first_round);
 	repeat_if(l, LLVMBuildIsNotNull(l->b, read_variable(l, waiting), ""), round);
 }
 

@@ -7,7 +7,7 @@
 #include "compiler/target.h"
 
 /* Calls that stand for themselves until a late pass replaces them. */
-#define BARRIER_SYMBOL "chronocl.barrier"
+#define BARRIER_SYMBOL "chronocl.barrier" /* (i32 STATE_SUB_GROUP or 0) */
 #define COUNT_SYMBOL "chronocl.count" /* (i32 enum kernel_count, i64 amount) */
 /* Marks an alloca that holds no work-item's data and so stays on the stack. */
 #define TEMPORARY_MARKER "chronocl.temporary"
@@ -39,8 +39,8 @@ enum item_param {
 	ITEM_PARAMS,
 };
 
-/* A higher state names the barrier that the chunk waits at. */
-enum { STATE_FINISHED, STATE_START };
+/* A higher state names the barrier that the chunk waits at, and has a bit for its kind. */
+enum { STATE_FINISHED, STATE_START, STATE_SUB_GROUP = 1 << 30 };
 
 struct kernel {
 	struct module program;
@@ -53,7 +53,7 @@ struct kernel {
 	LLVMValueRef function;
 	unsigned width, rows;
 	const char *scalar_reason;
-	bool has_barriers;
+	bool has_barriers, has_sub_group_barriers;
 	uint64_t local_bytes, frame_bytes;
 };
 

@@ -129,7 +129,7 @@ static LLVMValueRef work_dim(const struct lowering *at)
 }
 
 /* One thread runs the whole group, so its items see each other's writes without a fence. */
-static LLVMValueRef barrier(const struct lowering *at)
+static LLVMValueRef barrier(const struct lowering *at, unsigned kind)
 {
 	enum { MEMORY_SCOPE_DEVICE = 2, MEMORY_SCOPE_ALL_DEVICES = 3 };
 	int64_t scope = 0;
@@ -137,11 +137,23 @@ static LLVMValueRef barrier(const struct lowering *at)
 	    (!is_const_int(LLVMGetOperand(at->call, 1), &scope) || scope == MEMORY_SCOPE_DEVICE ||
 	     scope == MEMORY_SCOPE_ALL_DEVICES))
 		LLVMBuildFence(at->builder, LLVMAtomicOrderingAcquireRelease, false, "");
-	LLVMValueRef call = build_named_call(at->builder, BARRIER_SYMBOL, LLVMVoidType(), NULL, 0);
+	LLVMValueRef call = build_named_call(at->builder, BARRIER_SYMBOL, LLVMVoidType(), (LLVMValueRef[]){ const_i32(kind) }, 1);
 	add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "convergent", 0);
 	add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "nounwind", 0);
+	add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "nomerge", 0);
 	add_attribute(at->kernel->function, LLVMAttributeFunctionIndex, "convergent", 0);
 	return call;
+}
+
+static LLVMValueRef work_group_barrier(const struct lowering *at)
+{
+	return barrier(at, 0);
+}
+
+static LLVMValueRef sub_group_barrier(const struct lowering *at)
+{
+	at->kernel->has_sub_group_barriers = true;
+	return barrier(at, STATE_SUB_GROUP);
 }
 
 static LLVMValueRef lies_between(const struct lowering *at, enum item_param start, enum item_param end)
@@ -228,9 +240,9 @@ static const struct primitive {
 	{ "get_global_linear_id", .lower = global_linear_id },
 	{ "get_local_linear_id", .lower = local_linear_id },
 	{ "get_work_dim", .lower = work_dim },
-	{ "barrier", .lower = barrier },
-	{ "work_group_barrier", .lower = barrier },
-	{ "sub_group_barrier", .lower = barrier },
+	{ "barrier", .lower = work_group_barrier },
+	{ "work_group_barrier", .lower = work_group_barrier },
+	{ "sub_group_barrier", .lower = sub_group_barrier },
 	{ "__to_global", .lower = to_space },
 	{ "__to_local", .lower = to_space },
 	{ "__to_private", .lower = to_space },

@@ -19,6 +19,8 @@ static const char *reason_not_to_try(const struct kernel *kernel)
 		return "a width of 1 was asked for";
 	if (kernel->variant.max_width == 1)
 		return "the launch has fewer than 4 work-items in a row";
+	if (kernel->has_sub_group_barriers && has_flag(kernel, VARIANT_SKEWED))
+		return "the rows of the work-group do not line up with its sub-groups";
 	if (private_bytes_of(kernel->function) > LARGEST_PRIVATE_BYTES)
 		return "a work-item has over 256 KiB of private memory";
 	return NULL;
@@ -46,6 +48,11 @@ static struct shapes prepare(struct kernel *kernel, struct shapes shapes)
 void vectorise(struct kernel *kernel)
 {
 	kernel->width = kernel->rows = 1;
+	if (kernel->has_sub_group_barriers) {
+		/* Sub-groups may pass different barriers, so a chunk must lie within one. */
+		kernel->variant.max_width = min_u64(kernel->variant.max_width, KERNEL_SUB_GROUP_SIZE);
+		kernel->variant.max_rows = 1;
+	}
 	kernel->scalar_reason = reason_not_to_try(kernel);
 	if (!kernel->scalar_reason) {
 		uint64_t private_bytes = separate_private_memory(kernel);
