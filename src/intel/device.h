@@ -26,6 +26,8 @@ static inline struct gpu_device *gpu_of(const struct device *device)
 	return (struct gpu_device *)device;
 }
 
+extern const struct counter_ops gpu_counter_ops;
+
 /* info.c */
 void gpu_describe(struct gpu_device *gpu);
 /* OpenCL C that undefines the macros of what the compiler offers and the device does not. */

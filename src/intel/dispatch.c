@@ -259,8 +259,9 @@ cl_int emit_dispatch(struct gpu_queue *engine, const struct dispatch *dispatch)
 	const struct kernel_launch *range = dispatch->range;
 	struct batch *batch = &engine->queue->batch;
 	uint32_t items = range->local_size[0] * range->local_size[1] * range->local_size[2];
-	uint32_t threads = divide_up(items, kernel->simd),
-		 thread_bytes = kernel->local_id_dimensions * id_row_bytes(kernel);
+	uint32_t threads = divide_up(items, kernel->simd);
+	/* A kernel that uses no local ids still expects a register in their place. */
+	uint32_t thread_bytes = max_u64(kernel->local_id_dimensions * id_row_bytes(kernel), GRF_BYTES);
 	uint32_t data_bytes = align_up(kernel->cross_thread_bytes + threads * thread_bytes, STATE_ALIGNMENT),
 		 offset;
 	char *descriptor = state_allocate(engine, STATE_ALIGNMENT + data_bytes, &offset);

@@ -110,6 +110,7 @@ static bool start_device(struct gpu_device *gpu)
 		                            .bits = TIMESTAMP_BITS };
 	gpu->base.ops = &gpu_ops;
 	gpu->base.program_ops = &gpu_program_ops;
+	gpu->base.counter_ops = &gpu_counter_ops;
 	gpu->base.clock = &gpu->clock;
 	gpu_describe(gpu);
 	platform_add_device(&gpu->base);

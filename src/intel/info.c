@@ -12,6 +12,7 @@
 enum { FP64_EXTENSIONS = 1, FP64_FEATURES = 1 };
 
 static const cl_name_version extensions[] = {
+	EXTENSION(cl_chronocl_counters),
 	EXTENSION(cl_khr_byte_addressable_store),
 	EXTENSION(cl_khr_fp16),
 	EXTENSION(cl_khr_global_int32_base_atomics),

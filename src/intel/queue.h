@@ -12,6 +12,7 @@ struct gpu_queue {
 	struct bo scratch, private_memory;
 
 	size_t state_used;
-	uint32_t scratch_bytes; /* For each thread. */
+	uint32_t snapshots[BATCH_MAX_COMMANDS][2]; /* Offsets in the state heap. */
+	uint32_t scratch_bytes;                    /* For each thread. */
 	bool has_walker, bypasses_l3;
 };
