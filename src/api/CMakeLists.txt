@@ -4,7 +4,10 @@ target_link_libraries(chronocl PRIVATE chronocl_cpu $<TARGET_NAME_IF_EXISTS:chro
 # nodelete: threads and callbacks may still be in the library's code after dlclose.
 target_link_options(chronocl PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic LINKER:-z,nodelete
-  LINKER:--as-needed $<$<NOT:$<BOOL:${CHRONOCL_SANITIZE}>>:LINKER:--no-undefined>)
+  LINKER:--as-needed)
+if(NOT CHRONOCL_SANITIZE)
+  target_link_options(chronocl PRIVATE LINKER:--no-undefined)
+endif()
 set_target_properties(chronocl PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${CHRONOCL_LIB_DIR} LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 

@@ -58,7 +58,7 @@ TEST(each_work_group_runs_exactly_once_however_uneven)
 	enum { MOST_GROUPS = 5003 };
 	static cl_uint runs[MOST_GROUPS];
 	cl_kernel kernel = build_kernel("kernel void count(volatile global uint *runs) {"
-	                                "  size_t g = get_global_id(0);"
+	                                "  size_t g = get_group_id(0);"
 	                                "  for (uint i = 0; i < (g % 97 ? 1 : 3000); i++) runs[g] = runs[g];"
 	                                "  runs[g]++;"
 	                                "}",
