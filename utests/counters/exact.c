@@ -149,6 +149,25 @@ static void counts_follow_the_source(void **width)
 	release_rig(&rig);
 }
 
+static double lane_use(const char *width, const char *name)
+{
+	struct rig rig = make_rig(width);
+	cl_event event = launch(&rig, name, 64 * 21, 64);
+	double use =
+		(double)counted(event, "simd-active-lanes") / (double)counted(event, "simd-issued-lanes");
+	assert_cl(clReleaseEvent(event));
+	release_rig(&rig);
+	return use;
+}
+
+TEST(only_divergence_leaves_lanes_idle)
+{
+	assert_true(lane_use("1", "ragged") == 1);
+	assert_true(lane_use("8", "triad") == 1);
+	double use = lane_use("8", "ragged");
+	assert_true(use > 0.3 && use < 0.9);
+}
+
 TEST(queues_that_are_busy_together_keep_their_counts_apart)
 {
 	struct rig rigs[] = { make_rig("0"), make_rig("0") };
@@ -170,10 +189,15 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		AT_WIDTH("0"), /* The compiler's own choice. */
-		AT_WIDTH("1"),  AT_WIDTH("2"),
-		AT_WIDTH("4"),  AT_WIDTH("8"),
-		AT_WIDTH("16"), AT_WIDTH("32"),
-		AT_WIDTH("64"), cmocka_unit_test(queues_that_are_busy_together_keep_their_counts_apart),
+		AT_WIDTH("1"),
+		AT_WIDTH("2"),
+		AT_WIDTH("4"),
+		AT_WIDTH("8"),
+		AT_WIDTH("16"),
+		AT_WIDTH("32"),
+		AT_WIDTH("64"),
+		cmocka_unit_test(only_divergence_leaves_lanes_idle),
+		cmocka_unit_test(queues_that_are_busy_together_keep_their_counts_apart),
 	};
 	return run_cl_tests(tests, argc, argv);
 }
