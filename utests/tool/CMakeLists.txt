@@ -13,3 +13,11 @@ foreach(name report profile run)
 endforeach()
 
 target_link_libraries(fuzz_trace PRIVATE chronocl_cli)
+
+# A sanitizer's runtime has to be loaded first, and so does the simulator.
+get_property(simulator GLOBAL PROPERTY CHRONOCL_SIM_ENVIRONMENT)
+if(simulator AND NOT CHRONOCL_SANITIZE)
+  target_compile_definitions(test_tool_profile PRIVATE HAS_SIMULATED_GPU=1)
+else()
+  target_compile_definitions(test_tool_profile PRIVATE HAS_SIMULATED_GPU=0)
+endif()

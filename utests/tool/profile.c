@@ -58,6 +58,17 @@ TEST(each_command_is_there_once_and_the_split_adds_up)
 	assert_string_equal(out, "1506\nc.csv\nt.json\n");
 }
 
+TEST(gpu_commands_are_on_the_hosts_timeline)
+{
+	if (!HAS_SIMULATED_GPU)
+		skip_because("this build has no simulated GPU");
+	sh("chronocl sim chronocl profile --trace t.json workload plain 20");
+	assert_sound_trace("t.json", 21);
+	assert_int_equal(occurrences(out, "\"flow_in\":true,\"args\":{\"device\":\"gpu\""), 21);
+	json_t *run = find(parse_json(out), "cat", "run");
+	assert_float_equal(number_at(summary_of("t.json"), "wall_ns") / 1e3 / number_at(run, "dur"), 1, 0.02);
+}
+
 TEST(builds_are_counted_with_their_cache_hits)
 {
 	for (int hits = 0; hits <= 2; hits += 2) {
@@ -196,6 +207,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		SHELL_TEST(each_command_is_there_once_and_the_split_adds_up),
+		SHELL_TEST(gpu_commands_are_on_the_hosts_timeline),
 		SHELL_TEST(builds_are_counted_with_their_cache_hits),
 		SHELL_TEST(counters_reach_every_output_and_gate_a_change),
 		SHELL_TEST(a_counter_that_the_library_lacks_gives_one_warning),
