@@ -1,6 +1,7 @@
 #include "metrics/trace.h"
 
 #include "metrics/trace_file.h"
+#include "util/bytes.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -21,6 +22,8 @@ static struct {
 	pid_t pid;
 	uint64_t origin_ns;
 	bool has_file, exiting;
+	pthread_t exiting_thread;
+	struct byte_writer late_lines;
 } trace;
 
 static atomic_uint_fast64_t last_flow;
@@ -72,6 +75,26 @@ static bool take_lock(void)
 	return !pthread_mutex_lock(&lock);
 }
 
+/*
+ * Any thread but the one in exit() may be stopped in mid-write. So their lines wait for that thread's next
+ * one, as when a later destructor waits for its commands.
+ */
+static const char *append_while_exiting(const char *line, size_t size)
+{
+	struct byte_writer *late = &trace.late_lines;
+	write_bytes(late, ",\n", late->size ? 2 : 0);
+	write_bytes(late, line, size);
+	if (late->failed)
+		return "out of memory";
+	if (!pthread_equal(pthread_self(), trace.exiting_thread))
+		return NULL;
+	const char *failure = trace_file_append(&trace.file, (const char *)late->data, late->size);
+	trace_file_trim(&trace.file);
+	free(late->data);
+	*late = (struct byte_writer){ 0 };
+	return failure;
+}
+
 /* A line of NULL is one that there was no memory for. */
 static void append(const char *line, size_t size)
 {
@@ -79,10 +102,11 @@ static void append(const char *line, size_t size)
 		return;
 	if (trace_enabled()) {
 		const char *failure = !line ? "out of memory" : trace.has_file ? NULL : begin_file();
-		if (failure || (failure = trace_file_append(&trace.file, line, size)))
+		if (!failure)
+			failure = trace.exiting ? append_while_exiting(line, size)
+			                        : trace_file_append(&trace.file, line, size);
+		if (failure)
 			stop(failure);
-		else if (trace.exiting)
-			trace_file_trim(&trace.file);
 	}
 	pthread_mutex_unlock(&lock);
 }
@@ -103,7 +127,8 @@ static void forget_parent(void)
 {
 	lock = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 	trace.file = (struct trace_file){ 0 };
-	trace.has_file = false;
+	trace.has_file = trace.exiting = false;
+	trace.late_lines = (struct byte_writer){ 0 };
 	trace.pid = getpid();
 	trace.origin_ns = host_time_ns();
 	thread.id = 0;
@@ -137,12 +162,12 @@ void trace_start(void)
 	pthread_once(&once, start_once);
 }
 
-/* Records that come later still, from other destructors and threads, are added one by one. */
 __attribute__((destructor)) static void end_process(void)
 {
 	if (!trace_enabled() || pthread_mutex_lock(&lock))
 		return;
 	trace.exiting = true;
+	trace.exiting_thread = pthread_self();
 	bool has_file = trace.has_file && trace.pid == getpid();
 	pthread_mutex_unlock(&lock);
 	if (has_file)

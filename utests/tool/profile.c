@@ -142,7 +142,8 @@ TEST(a_killed_process_leaves_a_whole_file)
 
 TEST(fork_doubles_no_record)
 {
-	sh("CHRONOCL_TRACE=t.json workload fork 200 && ls | wc -l");
+	/* A child has lost what the parent's threads held, and the leak checker would say so. */
+	sh("ASAN_OPTIONS=detect_leaks=0 CHRONOCL_TRACE=t.json workload fork 200 && ls | wc -l");
 	assert_string_equal(out, "2\n");
 	assert_sound_trace("t.json", 401);
 	assert_int_equal(count_of(summary_of("t.*.json"), "grow"), 200);
@@ -153,6 +154,8 @@ TEST(exit_leaves_a_whole_trace)
 {
 	sh("CHRONOCL_TRACE=atexit.json workload atexit 10");
 	assert_sound_trace("atexit.json", 22);
+	sh("CHRONOCL_TRACE=last.json workload last 10");
+	assert_sound_trace("last.json", 22);
 	sh_json("CHRONOCL_TRACE=busy.json workload busy 2000 && cat busy.json");
 	assert_in_range(count_of(summary_of("busy.json"), "grow"), 2000, 4000);
 	assert_true(json_is_true(at(summary_of("atexit.json busy.json"), "complete")));

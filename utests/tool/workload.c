@@ -116,6 +116,20 @@ static void work_at_exit(void)
 	REQUIRE(!atexit(work));
 }
 
+static ssize_t work_when_flushed(void *cookie, const char *data, size_t size)
+{
+	(void)cookie, (void)data;
+	work();
+	return size;
+}
+
+/* exit() flushes streams after the destructors of every library have run. */
+static void work_after_destructors(void)
+{
+	FILE *stream = fopencookie(NULL, "w", (cookie_io_functions_t){ .write = work_when_flushed });
+	REQUIRE(stream && fputc('x', stream) != EOF);
+}
+
 static void leave_work_running(void)
 {
 	static cl_command_queue queue;
@@ -173,9 +187,16 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*then)(void);
 	} scenarios[] = {
-		{ "threads", work_on_threads }, { "fork", fork_during_work }, { "atexit", work_at_exit },
-		{ "busy", leave_work_running }, { "fail", fail_a_command },   { "move", change_surroundings },
-		{ "part", work_on_sub_device }, { "wait", wait_for_signal },  { "die", die },
+		{ "threads", work_on_threads },
+		{ "fork", fork_during_work },
+		{ "atexit", work_at_exit },
+		{ "busy", leave_work_running },
+		{ "fail", fail_a_command },
+		{ "move", change_surroundings },
+		{ "part", work_on_sub_device },
+		{ "wait", wait_for_signal },
+		{ "die", die },
+		{ "last", work_after_destructors },
 	};
 	REQUIRE(argc == 3);
 	launches = strtol(argv[2], NULL, 10);
