@@ -92,22 +92,22 @@ static void hold(const struct surface *surface)
 		object_ref(&surface->mem->base);
 }
 
-static void let_go(const struct surface *surface)
+static void let_go(const struct surface *surface, struct unref_batch *batch)
 {
 	if (surface->mem)
-		object_unref(&surface->mem->base);
+		object_unref_later(&surface->mem->base, batch);
 }
 
-static void release_copy(struct command *command)
+static void release_copy(struct command *command, struct unref_batch *batch)
 {
 	const struct copy *copy = command_payload(command);
-	let_go(&copy->to);
-	let_go(&copy->from);
+	let_go(&copy->to, batch);
+	let_go(&copy->from, batch);
 }
 
-static void release_fill(struct command *command)
+static void release_fill(struct command *command, struct unref_batch *batch)
 {
-	let_go(&((const struct fill *)command_payload(command))->to);
+	let_go(&((const struct fill *)command_payload(command))->to, batch);
 }
 
 cl_int enqueue_copy(const struct enqueue *call, const struct copy *copy)

@@ -13,7 +13,10 @@ static cl_int set_global_range(struct kernel_launch *range, struct ndrange given
 	if (given.dimensions < 1 || given.dimensions > 3)
 		return api_error(CL_INVALID_WORK_DIMENSION, "%u dimensions are not 1, 2 or 3",
 		                 given.dimensions);
-	*range = (struct kernel_launch){ .global_size = { 1, 1, 1 }, .work_dim = given.dimensions };
+	/* A copy, because GCC clears a struct of this size with an instruction that is slow to start. */
+	static const struct kernel_launch one_item = { .global_size = { 1, 1, 1 } };
+	memcpy(range, &one_item, sizeof one_item);
+	range->work_dim = given.dimensions;
 	uint64_t items = 1, end;
 	for (cl_uint d = 0; d < given.dimensions; d++) {
 		range->global_size[d] = given.global_size ? given.global_size[d] : 0;
@@ -148,11 +151,11 @@ static void call_native(struct command *command)
 	native->function(native->args_bytes ? native->args : NULL);
 }
 
-static void release_native(struct command *command)
+static void release_native(struct command *command, struct unref_batch *batch)
 {
 	struct native_kernel *native = command_payload(command);
 	for (cl_uint i = 0; i < native->mem_count; i++)
-		object_unref(&native_mems(native)[i]->base);
+		object_unref_later(&native_mems(native)[i]->base, batch);
 }
 
 static cl_int check_native_arguments(const struct enqueue *call, struct span args, cl_uint mem_count,

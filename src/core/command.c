@@ -3,17 +3,20 @@
 
 #include <stdlib.h>
 
-enum { LARGEST_POOLED_BYTES = 1024 };
+enum { LARGEST_POOLED_BYTES = 1024, MOST_SPARE_COMMANDS = 4 * BATCH_MAX_COMMANDS };
 
 static struct command *take_spare(struct command_pool *pool, size_t bytes)
 {
 	lock_acquire(&pool->lock);
-	struct command *spare = pool->count ? pool->spares[--pool->count] : NULL;
-	const struct command *later =
-		pool->count >= PREFETCH_DISTANCE ? pool->spares[pool->count - PREFETCH_DISTANCE] : NULL;
+	struct list *link = pool->spares;
+	if (link) {
+		pool->spares = link->next;
+		pool->count--;
+	}
 	lock_release(&pool->lock);
-	if (later)
-		prefetch_for_writing(later, bytes);
+	struct command *spare = link ? CONTAINER_OF(link, struct command, link) : NULL;
+	if (spare && spare->later)
+		prefetch_for_writing(spare->later, bytes);
 	return spare;
 }
 
@@ -67,15 +70,19 @@ void command_run_on_host(struct command *command, size_t first, size_t end, bool
 		command->hooks->call(command);
 }
 
-void command_release_payload(struct command *command)
+void commands_release_payloads(struct command *const *commands, unsigned count)
 {
-	if (command->hooks->release)
-		command->hooks->release(command);
+	struct unref_batch batch;
+	batch.count = 0;
+	for (unsigned i = 0; i < count; i++)
+		if (commands[i]->hooks->release)
+			commands[i]->hooks->release(commands[i], &batch);
+	unref_batch_flush(&batch);
 }
 
 void command_discard(struct command *command)
 {
-	command_release_payload(command);
+	commands_release_payloads(&command, 1);
 	if (command->counts)
 		counts_destroy(command->counts);
 	if (command->event)
@@ -83,24 +90,45 @@ void command_discard(struct command *command)
 	free(command);
 }
 
+static void free_chain(struct list *link)
+{
+	for (struct list *next; link; link = next) {
+		next = link->next;
+		free(CONTAINER_OF(link, struct command, link));
+	}
+}
+
 void command_pool_return(struct command_pool *pool, struct command *const *commands, unsigned count)
 {
-	struct command *unwanted[BATCH_MAX_COMMANDS];
-	unsigned unwanted_count = 0;
-	lock_acquire(&pool->lock);
+	struct list *first = NULL, *last = NULL;
+	const struct command *later[PREFETCH_DISTANCE] = { 0 };
+	unsigned kept = 0;
 	while (count--) {
-		if (commands[count]->lines && pool->count < MOST_SPARE_COMMANDS)
-			pool->spares[pool->count++] = commands[count];
-		else
-			unwanted[unwanted_count++] = commands[count];
+		struct command *command = commands[count];
+		if (!command->lines) {
+			free(command);
+			continue;
+		}
+		command->later = later[kept % PREFETCH_DISTANCE];
+		later[kept % PREFETCH_DISTANCE] = command;
+		command->link.next = first;
+		first = &command->link;
+		if (!kept++)
+			last = first;
+	}
+	lock_acquire(&pool->lock);
+	bool wanted = last && pool->count < MOST_SPARE_COMMANDS;
+	if (wanted) {
+		last->next = pool->spares;
+		pool->spares = first;
+		pool->count += kept;
 	}
 	lock_release(&pool->lock);
-	while (unwanted_count--)
-		free(unwanted[unwanted_count]);
+	if (!wanted)
+		free_chain(first);
 }
 
 void command_pool_fini(struct command_pool *pool)
 {
-	while (pool->count)
-		free(pool->spares[--pool->count]);
+	free_chain(pool->spares);
 }

@@ -21,7 +21,7 @@ struct command_hooks {
 	/* The work has run, and the event is about to complete. An error fails the event. */
 	cl_int (*finish)(struct command *);
 	/* Lets go of what the payload holds, whether or not the command ran or was even enqueued. */
-	void (*release)(struct command *);
+	void (*release)(struct command *, struct unref_batch *);
 };
 
 struct command {
@@ -34,12 +34,13 @@ struct command {
 	bool follows_all : 1; /* Waits for every earlier command of its queue. */
 	bool is_barrier : 1;  /* Every later command waits for it. */
 	bool behind_barrier : 1;
-	uint8_t lines;               /* Its size in cache lines, or 0 if it is too large for the pool. */
-	const struct command *later; /* To prefetch: one that is a few places behind it in line. */
-	struct wait_set *waits;      /* The events that it still waits for, or NULL. */
-	struct counts *counts;       /* NULL if its queue had no counters. */
-	uint64_t queued_ns;          /* 0 if nobody will read its stamps. */
-	uint64_t trace_flow;         /* 0 unless it goes into the trace. */
+	uint8_t lines; /* Its size in cache lines, or 0 if it is too large for the pool. */
+	const struct command
+		*later;         /* To prefetch: one that is a few places behind it, in line or in the pool. */
+	struct wait_set *waits; /* The events that it still waits for, or NULL. */
+	struct counts *counts;  /* NULL if its queue had no counters. */
+	uint64_t queued_ns;     /* 0 if nobody will read its stamps. */
+	uint64_t trace_flow;    /* 0 unless it goes into the trace. */
 	_Alignas(16) char payload[];
 };
 
@@ -61,20 +62,17 @@ size_t command_bytes(const struct command *command);
 /* Makes a call, or does a part of a copy or a fill as copy_run() does, on the calling thread. */
 void command_run_on_host(struct command *command, size_t first, size_t end, bool streaming);
 
-enum {
-	MOST_SPARE_COMMANDS = 512,
-	/* In a burst, commands cross between two CPUs. Each side fetches so many ahead. */
-	PREFETCH_DISTANCE = 4,
-};
+/* In a burst, commands cross between two CPUs. Each side fetches so many ahead. */
+enum { PREFETCH_DISTANCE = 4 };
 
 /* A queue's spare commands. */
 struct command_pool {
 	struct lock lock;
 	unsigned count;
-	struct command *spares[MOST_SPARE_COMMANDS];
+	struct list *spares; /* Chained by next. */
 };
 
-void command_release_payload(struct command *command);
-/* Takes back one batch's commands, whose payloads are released. */
+void commands_release_payloads(struct command *const *commands, unsigned count);
+/* Takes back commands whose payloads are released. */
 void command_pool_return(struct command_pool *pool, struct command *const *commands, unsigned count);
 void command_pool_fini(struct command_pool *pool);

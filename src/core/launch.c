@@ -11,7 +11,12 @@ static cl_int finish_launch(struct command *command)
 	return launch->code->ops->finish ? launch->code->ops->finish(launch) : CL_SUCCESS;
 }
 
-static void release_launch(struct command *command)
+static void unref_code(void *code)
+{
+	code_unref(code);
+}
+
+static void release_launch(struct command *command, struct unref_batch *batch)
 {
 	struct launch *launch = command_launch(command);
 	if (launch->prepared && launch->code->ops->release)
@@ -19,8 +24,8 @@ static void release_launch(struct command *command)
 	struct mem **mems = launch_mems(launch);
 	for (uint32_t i = 0; i < launch->info->arg_count; i++)
 		if (mems[i])
-			object_unref(&mems[i]->base);
-	code_unref(launch->code);
+			object_unref_later(&mems[i]->base, batch);
+	unref_batch_add(batch, launch->code, &launch->code->refs, unref_code);
 }
 
 static const struct command_hooks launch_hooks = { .finish = finish_launch, .release = release_launch };

@@ -41,6 +41,16 @@ void object_destroy(struct object *object)
 	free(atomic_exchange(&graveyard[grave], object));
 }
 
+static void unref_untyped(void *object)
+{
+	object_unref(object);
+}
+
+void object_unref_later(struct object *object, struct unref_batch *batch)
+{
+	unref_batch_add(batch, object, &object->refs, unref_untyped);
+}
+
 void objects_after_fork(void)
 {
 	object_epoch += OBJECT_TYPES;

@@ -3,6 +3,7 @@
 
 #include "core/debug.h"
 #include "core/opencl.h"
+#include "util/unref_batch.h"
 
 #include <stdatomic.h>
 
@@ -61,6 +62,8 @@ static inline void object_unref(struct object *object)
 	if (atomic_fetch_sub_explicit(&object->refs, 1, memory_order_acq_rel) == 1)
 		object_destroy(object);
 }
+
+void object_unref_later(struct object *object, struct unref_batch *batch);
 
 /* Explains, and returns the CL_INVALID_* code for a bad handle of the type. */
 cl_int invalid_handle(enum object_type type) __attribute__((cold));

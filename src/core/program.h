@@ -7,6 +7,7 @@
 /* What a build made for one device. It never changes, and launches keep it past their program's end. */
 struct code {
 	atomic_uint refs;
+	char gap[CACHE_LINE_BYTES]; /* One thread takes references while another reads the rest. */
 	const struct program_ops *ops;
 	cl_program_binary_type type;
 	struct blob bytes;

@@ -61,6 +61,7 @@ struct queue {
 	size_t blocked_barriers, ready_count;
 	struct command *recently_ready[PREFETCH_DISTANCE];
 	struct command_pool pool;
+	char gap_after_pool[CACHE_LINE_BYTES];
 
 	/* The rest belongs to the thread in queue_run(). */
 	struct list collected; /* Ready commands, ahead of those on the ready list. */

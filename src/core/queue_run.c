@@ -69,11 +69,9 @@ static void retire_next(struct queue *queue, uint64_t start_ns, uint64_t end_ns)
 		hand_over_counts(command, status);
 	if (status && !event && status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
 		atomic_store(&queue->unreported_error, status);
-	/* All at once, as that moves each reference count between CPUs once; and before clFinish can return.
-	 */
+	/* Together, which is cheapest, and before clFinish can return. */
 	if (flight->retired == flight->taken)
-		for (unsigned i = 0; i < flight->taken; i++)
-			command_release_payload(flight->commands[i]);
+		commands_release_payloads(flight->commands, flight->taken);
 	if (event) {
 		event_advance(event, status);
 		object_unref(&event->base);
