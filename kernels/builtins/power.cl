@@ -77,7 +77,17 @@ BUILTIN float rsqrt(float x)
 
 #else
 
-double general_pow(double, double) SLEEF(pow, u10);
+double sleef_pow(double, double) SLEEF(pow, u10);
+double libm_pow(double, double) LIBM(pow);
+
+HELPER double general_pow(double x, double y)
+{
+	double result = sleef_pow(x, y);
+	/* SLEEF overflows a little too soon. */
+	if (RARELY(fabs(result) == INF))
+		result = libm_pow(x, y);
+	return result;
+}
 
 BUILTIN double pown(double x, int n)
 {

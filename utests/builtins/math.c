@@ -21,6 +21,8 @@ static long double error_in_ulps(const struct type *type, double result, long do
 		return !signbit(exact) == !signbit(result) ? 0 : INFINITY;
 	if (isinf(result) && result == round_to(type, exact, rintl))
 		return 0;
+	if (isinf(result) && fabsl(exact) <= largest_of(type))
+		return INFINITY;
 	long double value = isinf(result) ? copysignl(ldexpl(2, type->max_exponent), result) : result;
 	return isinf(exact) ? INFINITY : fabsl(value - exact) / ulp_at(type, exact);
 }
