@@ -1,5 +1,5 @@
 /*
- * Broadcasts, reductions and scans. A group runs on one thread, so one work-item does the arithmetic for all.
+ * Broadcasts, reductions and scans.
  *
  * Slots have one size for every type. Before the first barrier of a function, a work-item writes only its
  * own slot, so no barrier has to protect the results of the function before.
@@ -38,7 +38,8 @@ HELPER T combine(enum operation operation, T a, T b)
 	}
 }
 
-HELPER T collect(enum collective collective, enum operation operation, T x)
+/* A work-group runs on one thread, so one work-item does the arithmetic for all. */
+HELPER T across_work_group(enum collective collective, enum operation operation, T x)
 {
 	local struct scratch *scratch = __chronocl_group_scratch();
 	size_t id = get_local_linear_id();
@@ -59,14 +60,45 @@ HELPER T collect(enum collective collective, enum operation operation, T x)
 	return from_bits(collective == REDUCE ? scratch->result : scratch->slots[id]);
 }
 
-#define COLLECTIVE(name, collective, operation)           \
-	BUILTIN T work_group_##name(T x)                  \
-	{                                                 \
-		return collect(collective, operation, x); \
-	}                                                 \
-	BUILTIN T sub_group_##name(T x)                   \
-	{                                                 \
-		return work_group_##name(x);              \
+/* The value of the work-item `distance` places back in the sub-group, or `otherwise` if there is none. */
+HELPER T from_behind(T value, int distance, T otherwise)
+{
+	local struct scratch *scratch = __chronocl_group_scratch();
+	size_t id = get_local_linear_id();
+	scratch->slots[id] = bits_of(value);
+	sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+	T result = (int)get_sub_group_local_id() >= distance ? from_bits(scratch->slots[id - distance])
+	                                                     : otherwise;
+	sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+	return result;
+}
+
+BUILTIN T sub_group_broadcast(T value, uint id)
+{
+	return from_behind(value, get_sub_group_local_id() - id % SUB_GROUP_SIZE, value);
+}
+
+/* In doubling steps, which keep all lanes busy. */
+HELPER T across_sub_group(enum collective collective, enum operation operation, T x)
+{
+#pragma nounroll
+	for (int distance = 1; distance < SUB_GROUP_SIZE; distance *= 2)
+		x = combine(operation, from_behind(x, distance, identity(operation)), x);
+	switch (collective) {
+	case REDUCE: return sub_group_broadcast(x, get_sub_group_size() - 1);
+	case SCAN_INCLUSIVE: return x;
+	case SCAN_EXCLUSIVE: return from_behind(x, 1, identity(operation));
+	}
+}
+
+#define COLLECTIVE(name, collective, operation)                     \
+	BUILTIN T work_group_##name(T x)                            \
+	{                                                           \
+		return across_work_group(collective, operation, x); \
+	}                                                           \
+	BUILTIN T sub_group_##name(T x)                             \
+	{                                                           \
+		return across_sub_group(collective, operation, x);  \
 	}
 #define COLLECTIVES(name, operation)                                 \
 	COLLECTIVE(reduce_##name, REDUCE, operation)                 \
@@ -94,9 +126,4 @@ BUILTIN T work_group_broadcast(T value, size_t x, size_t y)
 BUILTIN T work_group_broadcast(T value, size_t x, size_t y, size_t z)
 {
 	return work_group_broadcast(value, x, z * get_local_size(1) + y);
-}
-
-BUILTIN T sub_group_broadcast(T value, uint id)
-{
-	return work_group_broadcast(value, (size_t)id);
 }

@@ -1,4 +1,4 @@
-/* Fences, votes, and the shape of sub-groups. A work-group is exactly one sub-group. */
+/* Fences, votes, and the shape of sub-groups. */
 #include "work_group.h"
 
 /* Only other threads can tell whether a fence is there, and only a sequential one costs time on x86-64. */
@@ -41,15 +41,29 @@ BUILTIN void wait_group_events(UNUSED int count, UNUSED struct event **events)
 VOTES(work_group)
 VOTES(sub_group)
 
+HELPER uint enqueued_group_size(void)
+{
+	return get_enqueued_local_size(0) * get_enqueued_local_size(1) * get_enqueued_local_size(2);
+}
+
+HELPER uint sub_groups_in(uint work_items)
+{
+	return (work_items + SUB_GROUP_SIZE - 1) / SUB_GROUP_SIZE;
+}
+
+HELPER uint first_sub_group_of(uint work_items)
+{
+	return AT_MOST(work_items, SUB_GROUP_SIZE);
+}
+
 #define QUERY(name, value)      \
 	BUILTIN uint name(void) \
 	{                       \
 		return value;   \
 	}
-QUERY(get_sub_group_size, group_size())
-QUERY(get_max_sub_group_size,
-      get_enqueued_local_size(0) * get_enqueued_local_size(1) * get_enqueued_local_size(2))
-QUERY(get_num_sub_groups, 1)
-QUERY(get_enqueued_num_sub_groups, 1)
-QUERY(get_sub_group_id, 0)
-QUERY(get_sub_group_local_id, get_local_linear_id())
+QUERY(get_num_sub_groups, sub_groups_in(group_size()))
+QUERY(get_enqueued_num_sub_groups, sub_groups_in(enqueued_group_size()))
+QUERY(get_sub_group_id, (uint)get_local_linear_id() / SUB_GROUP_SIZE)
+QUERY(get_sub_group_local_id, (uint)get_local_linear_id() % SUB_GROUP_SIZE)
+QUERY(get_sub_group_size, first_sub_group_of(group_size() - get_sub_group_id() * SUB_GROUP_SIZE))
+QUERY(get_max_sub_group_size, first_sub_group_of(enqueued_group_size()))

@@ -3,6 +3,9 @@
 
 #include "base.h"
 
+/* KERNEL_SUB_GROUP_SIZE, from a header that OpenCL C cannot include. A test compares the two. */
+enum { SUB_GROUP_SIZE = 32 };
+
 struct event;
 
 BUILTIN size_t get_enqueued_local_size(uint dimension) __attribute__((const));
@@ -10,6 +13,10 @@ BUILTIN size_t get_local_linear_id(void) __attribute__((const));
 BUILTIN size_t get_local_size(uint dimension) __attribute__((const));
 BUILTIN cl_mem_fence_flags get_fence(void *) __attribute__((const));
 BUILTIN void barrier(cl_mem_fence_flags);
+BUILTIN void sub_group_barrier(cl_mem_fence_flags);
+
+BUILTIN uint get_sub_group_local_id(void);
+BUILTIN uint get_sub_group_size(void);
 
 /* Has 8 bytes for each work-item of the largest group, and 128 more. */
 local void *__chronocl_group_scratch(void);

@@ -11,10 +11,9 @@
 	X(cl_khr_int64_base_atomics)            \
 	X(cl_khr_int64_extended_atomics)        \
 	X(cl_khr_local_int32_base_atomics)      \
-	X(cl_khr_local_int32_extended_atomics)  \
-	X(cl_khr_subgroups)
+	X(cl_khr_local_int32_extended_atomics)
 
-/* A work-group is one sub-group, so no result depends on the vector width. */
+/* Sub-groups make no independent progress, which cl_khr_subgroups would promise. */
 #define CPU_LANGUAGE_FEATURES(X)                     \
 	X(__opencl_c_3d_image_writes)                \
 	X(__opencl_c_atomic_order_acq_rel)           \

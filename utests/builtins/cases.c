@@ -1,4 +1,5 @@
 /* Runs the kernels in cases/, which check themselves and report the line of a check that fails. */
+#include "abi/launch.h"
 #include "support/support.h"
 
 #include <stdio.h>
@@ -24,8 +25,9 @@ static cl_int failed_line(cl_kernel kernel)
 
 static void run_cases(const char *file)
 {
-	char source[64];
-	snprintf(source, sizeof(source), "#include \"%s\"", file);
+	char source[128];
+	snprintf(source, sizeof(source), "#define KERNEL_SUB_GROUP_SIZE %d\n#include \"%s\"",
+	         KERNEL_SUB_GROUP_SIZE, file);
 	cl_program program = build_program(source, "-cl-std=CL3.0 -I \"" TEST_SOURCE_DIR "/cases\"");
 	cl_kernel kernels[32];
 	cl_uint count;

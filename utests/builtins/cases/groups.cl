@@ -14,12 +14,24 @@ CASE(collectives_follow_each_other_without_barriers)
 	CHECK(work_group_all(-1 - id));
 }
 
-CASE(a_work_group_is_one_sub_group)
+CASE(the_last_sub_group_is_smaller)
 {
-	CHECK(get_num_sub_groups() == 1 && get_sub_group_id() == 0);
-	CHECK(get_sub_group_size() == get_local_size(0) && get_sub_group_local_id() == get_local_id(0));
-	CHECK(sub_group_scan_exclusive_add(1) == get_local_id(0));
-	CHECK(sub_group_broadcast((float)get_local_id(0), 30) == 30);
+	uint id = get_local_id(0), full = KERNEL_SUB_GROUP_SIZE,
+	     size = id < full ? full : get_local_size(0) - full;
+	CHECK(get_num_sub_groups() == 2 && get_max_sub_group_size() == full && get_sub_group_size() == size);
+	CHECK(get_sub_group_id() == id / full && get_sub_group_local_id() == id % full);
+	CHECK(sub_group_scan_exclusive_add(1) == id % full);
+	CHECK(sub_group_reduce_add(1.0) == size);
+	CHECK(sub_group_broadcast((float)id, 3) == id / full * full + 3);
+}
+
+CASE(sub_groups_take_their_own_paths)
+{
+	int id = get_local_id(0), largest = 0;
+	if (get_sub_group_id() == 1)
+		largest = sub_group_reduce_max(id);
+	CHECK(work_group_reduce_max(largest) == get_local_size(0) - 1);
+	CHECK(sub_group_any(id == 0) == (get_sub_group_id() == 0));
 }
 
 CASE(a_strided_copy_strides_through_global_memory)
