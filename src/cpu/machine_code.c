@@ -74,6 +74,29 @@ static void *open_from_cache(struct digest key)
 	return library;
 }
 
+/*
+ * Code is unloaded at the next load, on an application's thread. A worker must not wait for the loader's
+ * lock: the application holds it while its libraries' destructors run, and those may be waiting for the
+ * worker.
+ */
+static _Atomic(struct machine_code *) retired;
+
+void machine_code_unload(struct machine_code *machine_code)
+{
+	machine_code->next = atomic_load(&retired);
+	while (!atomic_compare_exchange_weak(&retired, &machine_code->next, machine_code))
+		;
+}
+
+static void close_retired(void)
+{
+	for (struct machine_code *code = atomic_exchange(&retired, NULL), *next; code; code = next) {
+		next = code->next;
+		dlclose(code->library);
+		free(code);
+	}
+}
+
 static cl_int compile(struct tool *tool, struct span module, const char *kernel_name,
                       const struct kernel_variant *variant, struct blob *object, struct build_log *log)
 {
@@ -98,6 +121,7 @@ cl_int machine_code_load(struct span module, const char *kernel_name, const stru
 	cl_int err = compile(&tool, module, kernel_name, variant, &object, log);
 	if (err)
 		return err;
+	close_retired();
 	void *library = tool.in_cache ? open_from_cache(tool.key) : NULL;
 	if (!library)
 		library = open_from_memory(kernel_name, blob_span(object), log);
@@ -114,10 +138,4 @@ cl_int machine_code_load(struct span module, const char *kernel_name, const stru
 	}
 	**loaded = (struct machine_code){ .code = code, .variant = *variant, .library = library };
 	return CL_SUCCESS;
-}
-
-void machine_code_unload(struct machine_code *machine_code)
-{
-	dlclose(machine_code->library);
-	free(machine_code);
 }
