@@ -229,7 +229,6 @@ static const struct {
 	EXTENSION_FUNCTION(clSetQueueCountersCHRONOCL),
 	EXTENSION_FUNCTION(clGetEventCountersCHRONOCL),
 	{ "clCreateProgramWithILKHR", (void *)clCreateProgramWithIL },
-	{ "clGetKernelSubGroupInfoKHR", (void *)clGetKernelSubGroupInfo },
 };
 
 EXPORTED void *clGetExtensionFunctionAddress(const char *func_name)

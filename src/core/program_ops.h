@@ -43,7 +43,7 @@ struct executable {
 struct kernel_limits {
 	size_t group_size;     /* CL_KERNEL_WORK_GROUP_SIZE */
 	size_t group_multiple; /* CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE */
-	size_t sub_group_size; /* A group this large or smaller is one sub-group. */
+	size_t sub_group_size; /* Of all but the last sub-group of a group. */
 };
 
 struct program_ops {

@@ -33,7 +33,7 @@ static const struct device_info any_cpu = {
 	.max_work_group_size = KERNEL_MAX_GROUP_SIZE,
 	.max_work_item_sizes = { KERNEL_MAX_GROUP_SIZE, KERNEL_MAX_GROUP_SIZE, KERNEL_MAX_GROUP_SIZE },
 	.preferred_work_group_size_multiple = 32,
-	.max_num_sub_groups = 1,
+	.max_num_sub_groups = KERNEL_MAX_GROUP_SIZE / KERNEL_SUB_GROUP_SIZE,
 	/* The lanes hold work-items, so scalar code is what fills them best. */
 	.vector_widths = { 1, 1, 1, 1, 1, 1, 1 },
 	.global_mem_cacheline_size = CACHE_LINE_BYTES,

@@ -177,7 +177,7 @@ static struct kernel_limits kernel_limits(const struct executable *executable, u
 	return (struct kernel_limits){
 		.group_size = group_size,
 		.group_multiple = min_u64(PREFERRED_GROUP_MULTIPLE, group_size),
-		.sub_group_size = group_size,
+		.sub_group_size = KERNEL_SUB_GROUP_SIZE,
 	};
 }
 

@@ -5,12 +5,14 @@
 #include "support/support.h"
 
 #include "util/file.h"
+#include "util/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <glob.h>
 #include <limits.h>
+#include <locale.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -170,6 +172,18 @@ TEST(a_warm_start_runs_no_compiler)
 	put_compiler("# Another release.\n" REAL_COMPILER);
 	IN_CHILD(expect_work());
 	assert_int_equal(compiler_runs(), 4);
+}
+
+TEST(machine_code_is_kept_apart_by_target_and_width)
+{
+	IN_CHILD(expect_result("-DVALUE=1", 1));
+	compiler_runs();
+	IN_CHILD(setenv("CHRONOCL_CPU_WIDTH", "8", 1), expect_result("-DVALUE=1", 1));
+	assert_int_equal(compiler_runs(), 1);
+#ifdef __x86_64__
+	IN_CHILD(setenv("CHRONOCL_CPU_TARGET", "sse2", 1), expect_result("-DVALUE=1", 1));
+	assert_int_equal(compiler_runs(), 1);
+#endif
 }
 
 TEST(included_files_are_part_of_the_key)
@@ -405,12 +419,50 @@ TEST(the_host_notices_nothing)
 	IN_CHILD(setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 16, 16 }), expect_failure("File too large"));
 }
 
+/* Made here, because a system need have no locale but C. */
+static void use_decimal_commas(void)
+{
+	put_file("characters", "CHARMAP\n<U0000>..<U007F> \\x00\nEND CHARMAP\n");
+	put_file("numbers",
+	         "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \"\"\ngrouping -1\nEND LC_NUMERIC\n");
+	process_run(&(struct process){
+		.path = "/usr/bin/localedef",
+		.argv = (const char *[]){ "localedef", "--force", "-f", "./characters", "-i", "./numbers",
+	                                  "./commas", NULL },
+		.files = (int[]){ -1, -1, -1 },
+		.file_count = 3,
+		.max_seconds = 60,
+		.max_resident_bytes = UINT64_MAX,
+	});
+	setenv("LOCPATH", folder, 1);
+	assert_non_null(setlocale(LC_NUMERIC, "commas"));
+}
+
+static void print_from_both_sides(void)
+{
+	assert_non_null(freopen("printed", "w", stdout));
+	printf("%.1f ", 0.5);
+	run_kernel(build_kernel("kernel void k() { printf(\"%.1f\", HALF); }", "k", "-DHALF=0.5f"), 1, 1);
+	printf(" %.1f", 0.5);
+	fflush(stdout);
+}
+
+TEST(kernels_ignore_the_hosts_locale)
+{
+	IN_CHILD(use_decimal_commas(), print_from_both_sides());
+	struct blob text;
+	assert_true(file_read_path("printed", &text));
+	assert_string_equal(text.data, "0,5 0.5 0,5");
+	free(text.data);
+}
+
 #define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, enter_folder, remove_folder)
 
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		IN_FOLDER(a_warm_start_runs_no_compiler),
+		IN_FOLDER(machine_code_is_kept_apart_by_target_and_width),
 		IN_FOLDER(included_files_are_part_of_the_key),
 		IN_FOLDER(a_source_that_reads_the_clock_is_not_cached),
 		IN_FOLDER(damaged_entries_are_replaced),
@@ -421,6 +473,7 @@ int main(int argc, char **argv)
 		IN_FOLDER(the_log_says_what_became_of_the_compiler),
 		IN_FOLDER(a_launch_that_cannot_compile_can_be_tried_again),
 		IN_FOLDER(the_host_notices_nothing),
+		IN_FOLDER(kernels_ignore_the_hosts_locale),
 	};
 	return run_cl_tests(tests, argc, argv);
 }

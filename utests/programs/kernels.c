@@ -143,6 +143,37 @@ TEST(the_last_group_may_be_smaller)
 	assert_cl(clReleaseKernel(kernel));
 }
 
+static size_t sub_group_answer(cl_kernel kernel, cl_kernel_sub_group_info name, size_t input)
+{
+	size_t answer;
+	assert_cl(clGetKernelSubGroupInfo(kernel, NULL, name, sizeof input, &input, sizeof answer, &answer,
+	                                  NULL));
+	return answer;
+}
+
+TEST(sub_group_queries_agree_with_the_kernel)
+{
+	cl_kernel kernel = build_kernel("kernel void k(global int2 *out)"
+	                                "{ *out = (int2)(get_max_sub_group_size(), get_num_sub_groups()); }",
+	                                "k", "-cl-std=CL3.0");
+	cl_int seen[2];
+	cl_mem out = make_buffer(sizeof seen, NULL);
+	set_arg(kernel, 0, out);
+	const size_t sizes[] = { 5, 100,
+		                 sub_group_answer(kernel, CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, 3) };
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+		run_kernel(kernel, sizes[i], sizes[i]);
+		read_buffer(out, sizeof seen, seen);
+		assert_int_equal(seen[0], sub_group_answer(kernel, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
+		                                           sizes[i]));
+		assert_int_equal(seen[1],
+		                 sub_group_answer(kernel, CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, sizes[i]));
+	}
+	assert_int_equal(seen[1], 3);
+	assert_cl(clReleaseMemObject(out));
+	assert_cl(clReleaseKernel(kernel));
+}
+
 TEST(a_required_size_is_the_default_and_the_only_one)
 {
 	cl_kernel kernel =
@@ -265,6 +296,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(a_kernel_does_not_keep_its_buffers),
 		cmocka_unit_test(arguments_describe_themselves_on_request),
 		cmocka_unit_test(the_last_group_may_be_smaller),
+		cmocka_unit_test(sub_group_queries_agree_with_the_kernel),
 		cmocka_unit_test(a_required_size_is_the_default_and_the_only_one),
 		cmocka_unit_test(the_largest_group_can_use_all_local_memory_and_argument_bytes),
 		cmocka_unit_test(printf_output_is_there_when_the_kernel_ends),
