@@ -42,8 +42,14 @@ struct command *command_create(struct queue *queue, enum command_kind kind, cons
 		payload_bytes < SIZE_MAX / 2 ? allocate(&queue->pool, sizeof *command + payload_bytes) : NULL;
 	if (!command)
 		return NULL;
-	*command =
-		(struct command){ .hooks = hooks ? hooks : &no_hooks, .kind = kind, .lines = command->lines };
+	/* A copy, because GCC clears a struct of this size with an instruction that is slow to start. */
+	static const struct command blank = { .hooks = &no_hooks };
+	uint8_t lines = command->lines;
+	memcpy(command, &blank, sizeof blank);
+	command->lines = lines;
+	command->kind = kind;
+	if (hooks)
+		command->hooks = hooks;
 	if (queue->counters && !counts_create(queue, &command->counts)) {
 		free(command);
 		return NULL;

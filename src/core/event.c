@@ -2,10 +2,13 @@
 
 #include "core/counters.h"
 #include "core/queue.h"
+#include "util/slab.h"
 #include "util/spin.h"
 
 #include <limits.h>
 #include <stdlib.h>
+
+_Static_assert(sizeof(struct event) <= SLAB_BLOCK_BYTES, "events are what the slab is for");
 
 struct event_callback {
 	struct callback base;

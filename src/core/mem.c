@@ -1,31 +1,17 @@
 #include "core/mem.h"
 
 #include "core/svm.h"
+#include "util/slab.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 enum {
-	HUGE_PAGE_BYTES = 2 << 20,
 	/* Buffers that all start on a huge page would compete for the same cache sets, element by element. */
 	STAGGER_BYTES = 4096 + 5 * MEM_ALIGNMENT,
 	STAGGERS = 16,
 };
-
-static char *map_huge_pages(size_t bytes)
-{
-	char *start = mmap(NULL, bytes + HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
-	                   -1, 0);
-	if (start == MAP_FAILED)
-		return NULL;
-	size_t lead = -(uintptr_t)start % HUGE_PAGE_BYTES;
-	if (lead)
-		munmap(start, lead);
-	munmap(start + lead + bytes, HUGE_PAGE_BYTES - lead);
-	madvise(start + lead, bytes, MADV_HUGEPAGE);
-	return start + lead;
-}
 
 void *storage_alloc(struct storage *storage, size_t size, size_t alignment)
 {
@@ -38,7 +24,7 @@ void *storage_alloc(struct storage *storage, size_t size, size_t alignment)
 		return storage->block = aligned_alloc(alignment, size);
 	size_t offset = align_up(atomic_fetch_add(&turn, 1) % STAGGERS * STAGGER_BYTES, alignment);
 	size_t bytes = align_up(offset + size, getpagesize());
-	char *block = map_huge_pages(bytes);
+	char *block = map_at_huge_page(bytes);
 	if (!block)
 		return NULL;
 	*storage = (struct storage){ block, bytes };

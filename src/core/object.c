@@ -1,5 +1,7 @@
 #include "core/object.h"
 
+#include "util/slab.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +15,8 @@ unsigned object_epoch = 0xc1c10000;
 static _Atomic(struct object *) graveyard[256];
 static atomic_uint burials;
 
+static struct slab small_objects;
+
 void object_init(struct object *object, enum object_type type)
 {
 	*object = (struct object){
@@ -22,12 +26,13 @@ void object_init(struct object *object, enum object_type type)
 
 void *object_create(size_t bytes, enum object_type type, void (*destroy)(struct object *))
 {
-	/* Not calloc, which bypasses glibc's per-thread cache. */
-	struct object *object = malloc(bytes);
+	bool in_slab = bytes <= SLAB_BLOCK_BYTES;
+	struct object *object = in_slab ? slab_alloc(&small_objects) : malloc(bytes);
 	if (!object)
 		return NULL;
 	memset(object + 1, 0, bytes - sizeof *object);
 	object_init(object, type);
+	object->in_slab = in_slab;
 	object->destroy = destroy;
 	return object;
 }
@@ -38,7 +43,11 @@ void object_destroy(struct object *object)
 	if (object->destroy)
 		object->destroy(object);
 	unsigned grave = atomic_fetch_add_explicit(&burials, 1, memory_order_relaxed) % ARRAY_SIZE(graveyard);
-	free(atomic_exchange(&graveyard[grave], object));
+	struct object *oldest = atomic_exchange(&graveyard[grave], object);
+	if (oldest && oldest->in_slab)
+		slab_free(&small_objects, oldest);
+	else
+		free(oldest);
 }
 
 static void unref_untyped(void *object)
@@ -54,6 +63,9 @@ void object_unref_later(struct object *object, struct unref_batch *batch)
 void objects_after_fork(void)
 {
 	object_epoch += OBJECT_TYPES;
+	/* Another thread may have been halfway through either. */
+	small_objects = (struct slab){ 0 };
+	memset((void *)graveyard, 0, sizeof graveyard);
 }
 
 cl_int invalid_handle(enum object_type type)

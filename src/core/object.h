@@ -26,6 +26,7 @@ struct object {
 	unsigned tag;                    /* object_epoch plus the type. */
 	atomic_uint api_refs;            /* The application's references; queries report this. */
 	atomic_uint refs;                /* api_refs plus the runtime's own. */
+	bool in_slab;
 	/* Releases what the object holds, but not the object's own memory. May be NULL. */
 	void (*destroy)(struct object *);
 };

@@ -2,6 +2,7 @@
 #include "fixtures.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MILLION = 1000 * 1000, WINDOW = 1000, SLACK_KIB = 2048 };
 
@@ -60,6 +61,17 @@ TEST(a_million_commands_may_be_pending)
 	assert_cl(clReleaseMemObject(buffer) || clReleaseCommandQueue(queue));
 }
 
+TEST(memory_of_many_events_goes_back_to_the_system)
+{
+	static cl_event events[MILLION / 2];
+	memset((void *)events, 0xff, sizeof events);
+	long kib = process_status("VmRSS");
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
+		events[i] = make_user_event();
+	release_events(events, ARRAY_SIZE(events));
+	assert_in_range(process_status("VmRSS"), 1, kib + 4 * SLACK_KIB);
+}
+
 static void run_chain(int length, cl_int status, cl_int expected)
 {
 	cl_command_queue queues[] = { make_queue(0), make_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) };
@@ -91,6 +103,7 @@ int main(int argc, char **argv)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(memory_descriptors_and_threads_stay_flat),
 		cmocka_unit_test(a_million_commands_may_be_pending),
+		cmocka_unit_test(memory_of_many_events_goes_back_to_the_system),
 		cmocka_unit_test(a_chain_of_a_million_commands_completes_or_fails),
 	};
 	return run_cl_tests(tests, argc, argv);
