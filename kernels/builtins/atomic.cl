@@ -1,6 +1,6 @@
 /*
  * Atomic functions. Every scope is treated as the widest, and every order as the strongest except where a
- * weaker one is cheaper on x86-64: in a store.
+ * weaker one is cheaper: in a store, and in a relaxed minimum or maximum, which need not write at all.
  */
 #include "type.h"
 
@@ -107,8 +107,14 @@ ARITHMETIC(sub)
 ARITHMETIC(and)
 ARITHMETIC(or)
 ARITHMETIC(xor)
-ARITHMETIC(min)
-ARITHMETIC(max)
+
+#define EXTREME(operation)                                                                                \
+	OLD_FUNCTION(operation, (T * p, T value), __atomic_fetch_##operation(p, value, __ATOMIC_RELAXED)) \
+	C11_FUNCTION(T, atomic_fetch_##operation, (T * p, T value),                                       \
+	             return order == memory_order_relaxed ? atomic_##operation(p, value)                  \
+	                                                  : __atomic_fetch_##operation(p, value, SEQ_CST))
+EXTREME(min)
+EXTREME(max)
 
 #endif
 

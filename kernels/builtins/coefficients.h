@@ -41,10 +41,10 @@
 #define ERF_COEFFICIENTS                                                                                   \
 	0x1.20dd76p0f, 0x1.45f2cep-1f, 0x1.a4ffaap-4f, -0x1.39b5f2p-6f, -0x1.ce37e8p-13f, 0x1.d56adap-10f, \
 		-0x1.8baec4p-11f, 0x1.7e792cp-13f, -0x1.cec86ap-16f, 0x1.45d388p-19f, -0x1.9844c8p-24f
-/* (1 + 2x) exp(x^2) erfc(x) = 1 + q P(q), q = x / (x + 2), x <= 10.5; relative error under 2^-25. */
-#define ERFC_COEFFICIENTS                                                                               \
-	0x1.be4528p0f, -0x1.a453b8p1f, 0x1.abbb94p0f, 0x1.15e0e6p-1f, -0x1.c2a6b8p-2f, -0x1.8322acp-4f, \
-		-0x1.a1df2p-2f, 0x1.33c5dcp-1f, -0x1.a00948p-3f
+/* exp(x^2) erfc(x) = (1 - q) (1 + q P(q)), q = x / (x + 3), x <= 10.5; relative error under 2^-22. */
+#define ERFC_COEFFICIENTS                                                                              \
+	-0x1.314bacp1f, 0x1.9d55fp1f, -0x1.3ad7eep1f, 0x1.5af096p-1f, 0x1.e3b3bap-2f, -0x1.e1e686p-2f, \
+		0x1.fda5f2p-4f
 /* 2^x = 1 + x P(x), 0 <= x <= 1; relative error under 2^-23. */
 #define NATIVE_EXP2_COEFFICIENTS \
 	0x1.62e4bap-1f, 0x1.ebdb6ap-3f, 0x1.c91c0ep-5f, 0x1.277c32p-7f, 0x1.e9689ep-10f

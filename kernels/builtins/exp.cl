@@ -14,11 +14,6 @@ HELPER struct exp_argument split_for_exp(T x)
 	return (struct exp_argument){ rounded, mad(n, -LN2_LOW, mad(n, -LN2_HIGH, x)) };
 }
 
-HELPER T exp_near_zero(T x)
-{
-	return mad(x, mad(x, POLYNOMIAL(x, EXP_COEFFICIENTS), 1), 1);
-}
-
 HELPER struct exp_argument split_confined(T x)
 {
 	const T limit = EXPONENT_LIMIT * (T)M_LN2;

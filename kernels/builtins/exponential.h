@@ -19,6 +19,12 @@ HELPER T scale(T x, T rounded_exponent)
 	return x * from_bits(first) * from_bits(second);
 }
 
+/* For |x| <= ln 2 / 2. */
+HELPER T exp_near_zero(T x)
+{
+	return mad(x, mad(x, POLYNOMIAL(x, EXP_COEFFICIENTS), 1), 1);
+}
+
 /* For |x| <= 1/2. */
 HELPER T exp2_near_zero(T x)
 {

@@ -1,25 +1,25 @@
 /* The error and gamma functions. */
+#include "exponential.h"
 #include "math.h"
-#include "real.h"
-
-#include "coefficients.h"
 
 #if BITS == 32
 
 BUILTIN float erf(float x)
 {
-	float size = confine(fabs(x), 0, 4);
+	float size = fabs(x) > 4 ? 4 : fabs(x);
 	return copysign(expm1(-size * POLYNOMIAL(size, ERF_COEFFICIENTS)), x);
 }
 
 BUILTIN float erfc(float x)
 {
-	float size = confine(fabs(x), 0, 10.5f);
-	float q = size / (size + 2);
-	float factor = mad(q, POLYNOMIAL(q, ERFC_COEFFICIENTS), 1) / mad(size, 2, 1);
-	float square = size * size;
-	float lost_in_square = fma(size, size, -square);
-	float result = exp(-square) * mad(factor, -lost_in_square, factor);
+	float size = fabs(x) > 10.5f ? 10.5f : fabs(x);
+	float t = 3 / (size + 3), q = 1 - t;
+	float factor = mad(t * q, POLYNOMIAL(q, ERFC_COEFFICIENTS), t);
+	/* exp(-size^2), with the multiples of ln 2 taken out before the square is rounded. */
+	float rounded = mad(size * size, -M_LOG2E_F, EXPONENT_ROUNDER);
+	float n = rounded - EXPONENT_ROUNDER;
+	float rest = mad(n, -LN2_LOW, fma(-size, size, n * -LN2_HIGH));
+	float result = scale(exp_near_zero(rest) * factor, rounded);
 	return x < 0 ? 2 - result : result;
 }
 
