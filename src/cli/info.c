@@ -101,7 +101,7 @@ static void add_missing(const char *driver, const char *reason, void *list)
 		list, json_pack("{s:o, s:o}", "driver", json_text(driver), "reason", json_text(reason)));
 }
 
-static json_t *device_json(cl_device_id device)
+json_t *device_json(cl_device_id device)
 {
 	char *name = device_text(device, CL_DEVICE_NAME);
 	json_t *object = json_pack("{s:o, s:s, s:b}", "name", json_text(name), "type",
@@ -117,15 +117,13 @@ static json_t *device_json(cl_device_id device)
 	return object;
 }
 
-static void print_as_json(cl_platform_id platform, const cl_device_id *devices, cl_uint count)
+json_t *platform_json(cl_platform_id platform, json_t *devices)
 {
-	json_t *present = json_array(), *missing = json_array();
+	json_t *missing = json_array();
 
-	for (cl_uint i = 0; i < count; i++)
-		json_array_append_new(present, device_json(devices[i]));
 	each_missing(platform, add_missing, missing);
-	print_json(json_pack("{s:s, s:o, s:o}", "version", CHRONOCL_VERSION, "devices", present, "missing",
-	                     missing));
+	return json_pack("{s:s, s:o, s:o}", "version", CHRONOCL_VERSION, "devices", devices, "missing",
+	                 missing);
 }
 
 static int run(int operand_count, char **operands)
@@ -139,7 +137,11 @@ static int run(int operand_count, char **operands)
 		return EXIT_FAILURE;
 	cl_uint count = find_devices(platform, devices);
 	if (as_json) {
-		print_as_json(platform, devices, count);
+		json_t *present = json_array();
+
+		for (cl_uint i = 0; i < count; i++)
+			json_array_append_new(present, device_json(devices[i]));
+		print_json(platform_json(platform, present));
 	} else {
 		puts("ChronoCL " CHRONOCL_VERSION);
 		for (cl_uint i = 0; i < count; i++)
@@ -155,8 +157,6 @@ const struct cli_command info_command = {
 	.summary = "list the devices, and say why one is missing",
 	.details = "The exit status is 1 if there is no device.\n",
 	.example = "CHRONOCL_DEVICES=cpu,intel chronocl info",
-	.options =
-		(const struct cli_option[]){ { "json", 0, OPTION_FLAG, &as_json, NULL, "print JSON", 0, 0 },
-	                                     { 0 } },
+	.options = (const struct cli_option[]){ JSON_OPTION(as_json), { 0 } },
 	.run = run,
 };

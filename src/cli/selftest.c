@@ -43,7 +43,10 @@ struct bench {
 	cl_program program;
 	cl_mem in, out;
 	char detail[160];
+	json_t *results; /* NULL if they are printed as they come. */
 };
+
+static bool as_json;
 
 static cl_uint input(cl_uint i)
 {
@@ -265,6 +268,11 @@ static bool run_check(struct bench *bench, const struct check *check)
 	                                   launch(bench, check->name, ITEMS, PRIVATE_WORDS, NULL) &&
 	                                   output_is(bench, check->expected);
 
+	if (bench->results) {
+		json_array_append_new(bench->results, json_pack("{s:s, s:b, s:s}", "name", check->name,
+		                                                "passed", passed, "detail", bench->detail));
+		return passed;
+	}
 	printf("  %-20s%s%s%s%s%s\n", check->name, style(stdout, passed ? STYLE_GOOD : STYLE_BAD),
 	       passed ? "ok" : "FAILED", style(stdout, STYLE_PLAIN), *bench->detail ? ": " : "",
 	       bench->detail);
@@ -303,9 +311,9 @@ static void bench_close(struct bench *bench)
 	clReleaseContext(bench->context);
 }
 
-static unsigned count_failures(cl_device_id device)
+static unsigned count_failures(cl_device_id device, json_t *results)
 {
-	struct bench bench = { .device = device };
+	struct bench bench = { .device = device, .results = results };
 	unsigned failures = ARRAY_SIZE(checks);
 
 	if (bench_open(&bench))
@@ -315,27 +323,57 @@ static unsigned count_failures(cl_device_id device)
 	return failures;
 }
 
+static unsigned test_as_text(cl_platform_id platform, const cl_device_id *devices, cl_uint count,
+                             const char *system)
+{
+	unsigned failures = 0;
+
+	printf("ChronoCL %s self-test on %s\n", CHRONOCL_VERSION, system);
+	for (cl_uint i = 0; i < count; i++) {
+		print_device(i, devices[i]);
+		putchar('\n');
+		failures += count_failures(devices[i], NULL);
+	}
+	print_missing_devices(platform);
+	printf("\n%zu passed, %u failed\n", count * ARRAY_SIZE(checks) - failures, failures);
+	return failures;
+}
+
+static unsigned test_as_json(cl_platform_id platform, const cl_device_id *devices, cl_uint count,
+                             const char *system)
+{
+	json_t *tested = json_array();
+	unsigned failures = 0;
+
+	for (cl_uint i = 0; i < count; i++) {
+		json_t *device = device_json(devices[i]), *results = json_array();
+
+		failures += count_failures(devices[i], results);
+		json_object_set_new(device, "checks", results);
+		json_array_append_new(tested, device);
+	}
+	json_t *whole = platform_json(platform, tested);
+	json_object_set_new(whole, "system", json_text(system));
+	json_object_set_new(whole, "failed", json_integer(failures));
+	print_json(whole);
+	return failures;
+}
+
 static int run(int operand_count, char **operands)
 {
 	cl_platform_id platform = open_platform();
 	cl_device_id devices[MAX_DEVICES];
-	struct utsname system;
-	unsigned failures = 0;
+	struct utsname names;
 
 	(void)operand_count;
 	(void)operands;
-	if (!platform || uname(&system))
+	if (!platform || uname(&names))
 		return EXIT_FAILURE;
-	printf("ChronoCL %s self-test on %s %s, %s\n", CHRONOCL_VERSION, system.sysname, system.release,
-	       system.machine);
 	cl_uint count = find_devices(platform, devices);
-	for (cl_uint i = 0; i < count; i++) {
-		print_device(i, devices[i]);
-		putchar('\n');
-		failures += count_failures(devices[i]);
-	}
-	print_missing_devices(platform);
-	printf("\n%zu passed, %u failed\n", count * ARRAY_SIZE(checks) - failures, failures);
+	char *system = format_text("%s %s, %s", names.sysname, names.release, names.machine);
+	unsigned failures = (as_json ? test_as_json : test_as_text)(platform, devices, count, system);
+
+	free(system);
 	return count && !failures ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
@@ -346,6 +384,6 @@ const struct cli_command selftest_command = {
 	.details = "The report names the hardware and the kernel version, and nothing else of the machine.\n"
 		   "If you own an Intel GPU, please send it to us, whether it passes or not.\n",
 	.example = "CHRONOCL_DEVICES=cpu,intel chronocl selftest",
-	.options = (const struct cli_option[]){ { 0 } },
+	.options = (const struct cli_option[]){ JSON_OPTION(as_json), { 0 } },
 	.run = run,
 };

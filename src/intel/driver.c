@@ -103,6 +103,9 @@ static bool start_device(struct gpu_device *gpu)
 	if (error == ENODEV)
 		return missing("libdrm_intel does not take %s (PCI id %#06x); upgrade libdrm", i915->path,
 		               i915->facts.pci_id);
+	if (error == EOPNOTSUPP)
+		return missing("the kernel gives no userptr objects on %s; it needs CONFIG_DRM_I915_USERPTR",
+		               i915->path);
 	if (error)
 		return missing("the kernel gives no context on %s; see what dmesg says of i915", i915->path);
 	gpu->clock = (struct device_clock){ .read = read_clock,

@@ -114,15 +114,26 @@ void i915_close(struct i915 *i915)
 	file_close(i915->fd);
 }
 
+static bool has_userptr(drm_intel_bufmgr *manager)
+{
+	static _Alignas(GPU_PAGE_BYTES) char page[GPU_PAGE_BYTES];
+	drm_intel_bo *probe = libdrm.drm_intel_bo_alloc_userptr(manager, "probe", page, I915_TILING_NONE, 0,
+	                                                        sizeof page, 0);
+
+	libdrm.drm_intel_bo_unreference(probe);
+	return probe;
+}
+
 int i915_start(struct i915 *i915)
 {
 	if (!(i915->manager = libdrm.drm_intel_bufmgr_gem_init(i915->fd, RELOCATION_ROOM_BYTES)))
 		return ENODEV;
-	if ((i915->context = libdrm.drm_intel_gem_context_create(i915->manager)))
+	bool usable = has_userptr(i915->manager);
+	if (usable && (i915->context = libdrm.drm_intel_gem_context_create(i915->manager)))
 		return 0;
 	libdrm.drm_intel_bufmgr_destroy(i915->manager);
 	i915->manager = NULL;
-	return EIO;
+	return usable ? EIO : EOPNOTSUPP;
 }
 
 /* The parent's descriptor stays open: libdrm would take a new one of that number for the same. */

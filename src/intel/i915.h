@@ -40,7 +40,10 @@ struct bo {
  * EOPNOTSUPP if the kernel lacks what we need. The PCI id is set whenever it could be read.
  */
 int i915_open(struct i915 *i915, unsigned minor);
-/* With the libraries loaded: makes the context that every queue's batches run in. */
+/*
+ * With the libraries loaded: makes the context that every queue's batches run in. ENODEV if libdrm does not
+ * know the GPU, and EOPNOTSUPP without userptr.
+ */
 int i915_start(struct i915 *i915);
 /* For a node that was not started. */
 void i915_close(struct i915 *i915);

@@ -2,7 +2,8 @@
  * The printf buffer begins with the number of bytes used, itself included. A call then leaves
  *
  *   u64 address of the format
- *   for each argument:  u32 tag,  for a vector u32 count,  the elements, each at least 4 bytes
+ *   for each argument:  u32 tag,  for a vector u32 count,  the elements, packed,  padding up to 4 bytes for
+ * each
  */
 #include "core/printf.h"
 
@@ -42,26 +43,25 @@ static uint64_t widen_float(uint32_t bits)
 	return result;
 }
 
-static uint64_t read_element(struct byte_reader *records, enum tag tag)
+static void read_argument(struct byte_reader *records, struct byte_writer *values)
 {
-	switch (tag) {
-	case TAG_BYTE:
-	case TAG_BYTES:
-	case TAG_SHORT:
-	case TAG_SHORTS:
-	case TAG_INT:
-	case TAG_INTS: return read_u32(records);
-	case TAG_FLOAT:
-	case TAG_FLOATS: return widen_float(read_u32(records));
-	case TAG_STRING:
-	case TAG_POINTER:
-	case TAG_LONG:
-	case TAG_LONGS:
-	case TAG_DOUBLE:
-	case TAG_DOUBLES: return read_u64(records);
+	// clang-format off
+	static const uint8_t element_bytes[] = {
+		[TAG_BYTE] = 4, [TAG_SHORT] = 4, [TAG_INT] = 4, [TAG_FLOAT] = 4,
+		[TAG_STRING] = 8, [TAG_LONG] = 8, [TAG_POINTER] = 8, [TAG_DOUBLE] = 8,
+		[TAG_BYTES] = 1, [TAG_SHORTS] = 2, [TAG_INTS] = 4, [TAG_FLOATS] = 4, [TAG_LONGS] = 8, [TAG_DOUBLES] = 8,
+	};
+	// clang-format on
+	enum tag tag = read_u32(records);
+	size_t count = tag >= TAG_BYTES ? read_u32(records) : 1, size = element_bytes[tag];
+	const char *elements = read_bytes(records, count * max_u64(size, 4));
+
+	for (size_t i = 0; elements && i < count; i++) {
+		uint64_t value = 0;
+
+		memcpy(&value, elements + i * size, size);
+		write_u64(values, tag == TAG_FLOAT || tag == TAG_FLOATS ? widen_float(value) : value);
 	}
-	records->failed = true;
-	return 0;
 }
 
 static bool is_tag(struct byte_reader records)
@@ -77,13 +77,8 @@ static bool print_call(struct byte_reader *records, const struct bo *image, stru
 	const char *format = string_at((void *)image, read_u64(records));
 
 	values->size = 0;
-	while (is_tag(*records)) {
-		enum tag tag = read_u32(records);
-
-		for (uint32_t left = tag >= TAG_BYTES ? read_u32(records) : 1; left && !records->failed;
-		     left--)
-			write_u64(values, read_element(records, tag));
-	}
+	while (is_tag(*records))
+		read_argument(records, values);
 	if (!format || records->failed || values->failed)
 		return false;
 	printf_write(&(struct printf_call){
