@@ -2,6 +2,7 @@
 
 #include "metrics/trace_file.h"
 #include "util/bytes.h"
+#include "util/lock.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -10,25 +11,26 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { SHORT_LINE_BYTES = 3072, LOCK_SPINS = 64 };
+enum { SHORT_LINE_BYTES = 3072 };
 
 atomic_bool trace_active;
 
-/* Error-checking, because a signal handler may call exit() on the thread that holds it. */
-static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+/* What threads write has cache lines of its own, away from what every call reads. */
 static struct {
-	char wanted_path[PATH_MAX];
-	struct trace_file file;
 	pid_t pid;
 	uint64_t origin_ns;
 	bool has_file, exiting;
 	pthread_t exiting_thread;
 	struct byte_writer late_lines;
+	char wanted_path[PATH_MAX];
+	_Alignas(CACHE_LINE_BYTES) atomic_uint_fast64_t last_flow;
+	_Alignas(CACHE_LINE_BYTES) struct lock lock;
+	struct trace_file file;
 } trace;
 
-static atomic_uint_fast64_t last_flow;
 static _Thread_local struct {
 	pid_t id;
+	volatile bool locking;
 	uint64_t flow; /* Of the innermost call in progress. */
 } thread;
 
@@ -66,13 +68,20 @@ static const char *begin_file(void)
 	return trace_file_append(&trace.file, line, format(line, &process));
 }
 
-/* It is as a rule held for one short copy, which is not worth sleeping for. */
+/* Fails in a signal handler that interrupted the holder, as one that calls exit() may. */
 static bool take_lock(void)
 {
-	for (int i = 0; i < LOCK_SPINS; i++)
-		if (!pthread_mutex_trylock(&lock))
-			return true;
-	return !pthread_mutex_lock(&lock);
+	if (thread.locking)
+		return false;
+	thread.locking = true;
+	lock_acquire(&trace.lock);
+	return true;
+}
+
+static void release_lock(void)
+{
+	lock_release(&trace.lock);
+	thread.locking = false;
 }
 
 /*
@@ -108,7 +117,7 @@ static void append(const char *line, size_t size)
 		if (failure)
 			stop(failure);
 	}
-	pthread_mutex_unlock(&lock);
+	release_lock();
 }
 
 void trace_write(struct trace_record *record)
@@ -125,7 +134,7 @@ void trace_write(struct trace_record *record)
 /* The child gets a file of its own when it has something to record. The parent's is not mapped in it. */
 static void forget_parent(void)
 {
-	lock = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+	trace.lock = (struct lock){ 0 };
 	trace.file = (struct trace_file){ 0 };
 	trace.has_file = trace.exiting = false;
 	trace.late_lines = (struct byte_writer){ 0 };
@@ -164,12 +173,12 @@ void trace_start(void)
 
 __attribute__((destructor)) static void end_process(void)
 {
-	if (!trace_enabled() || pthread_mutex_lock(&lock))
+	if (!trace_enabled() || !take_lock())
 		return;
 	trace.exiting = true;
 	trace.exiting_thread = pthread_self();
 	bool has_file = trace.has_file && trace.pid == getpid();
-	pthread_mutex_unlock(&lock);
+	release_lock();
 	if (has_file)
 		trace_write(&(struct trace_record){ .kind = TRACE_EXIT, .start_ns = host_time_ns() });
 }
@@ -190,7 +199,7 @@ void trace_build(uint64_t start_ns, const char *name, bool cached, const char *s
 
 uint64_t trace_new_flow(void)
 {
-	thread.flow = atomic_fetch_add_explicit(&last_flow, 1, memory_order_relaxed) + 1;
+	thread.flow = atomic_fetch_add_explicit(&trace.last_flow, 1, memory_order_relaxed) + 1;
 	return thread.flow;
 }
 

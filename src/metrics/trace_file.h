@@ -17,12 +17,12 @@
 #include <sys/types.h>
 
 struct trace_file {
-	char path[PATH_MAX];
-	dev_t device;
-	ino_t inode;
 	off_t used, size;
 	char *window; /* From window_start to size, or NULL. */
 	off_t window_start;
+	dev_t device;
+	ino_t inode;
+	char path[PATH_MAX];
 };
 
 /* Never overwrites: if NAME.json has contents, takes NAME.PID.json. */

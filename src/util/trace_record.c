@@ -1,5 +1,6 @@
 #include "util/trace_record.h"
 
+#include <endian.h>
 #include <string.h>
 
 /* A record with every member at its longest, but for the texts, has fewer bytes than this. */
@@ -18,8 +19,8 @@ const struct trace_kind_info trace_kinds[TRACE_KINDS] = {
 	[TRACE_SYNC] = { "sync", 'X', NULL },
 };
 
-#define TEXT(key, member) { key, offsetof(struct trace_record, member), true }
-#define NUMBER(key, member) { key, offsetof(struct trace_record, member), false }
+#define TEXT(key, member) { key, sizeof(key) - 1, offsetof(struct trace_record, member), true }
+#define NUMBER(key, member) { key, sizeof(key) - 1, offsetof(struct trace_record, member), false }
 const struct trace_argument trace_arguments[TRACE_ARGUMENTS] = {
 	TEXT("device", device),
 	NUMBER("queued_ns", queued_ns),
@@ -38,19 +39,38 @@ const struct trace_argument trace_arguments[TRACE_ARGUMENTS] = {
 
 #define PUT(out, literal) ((char *)memcpy(out, literal, sizeof(literal) - 1) + sizeof(literal) - 1)
 
+enum { EIGHT_DIGITS = 100000000 };
+#define ZERO_CHARACTERS UINT64_C(0x3030303030303030)
+
+/*
+ * The digits of a value below 10^8, one to a byte, the first in the lowest. Each step divides all its
+ * fields at once, by multiplying with a reciprocal: into halves, then pairs, then digits.
+ */
+static inline uint64_t spread_digits(uint32_t value)
+{
+	uint64_t halves = value / 10000 | (uint64_t)(value % 10000) << 32;
+	uint64_t hundreds = (halves * 10486 >> 20) & UINT64_C(0x0000007f0000007f);
+	uint64_t pairs = hundreds | (halves - 100 * hundreds) << 16;
+	uint64_t tens = (pairs * 103 >> 10) & UINT64_C(0x000f000f000f000f);
+	return tens | (pairs - 10 * tens) << 8;
+}
+
+/* Writes eight bytes, whatever the count. */
+static char *put_digits(char *out, uint64_t digits, unsigned count)
+{
+	uint64_t characters = htole64((digits | ZERO_CHARACTERS) >> 8 * (8 - count));
+	return (char *)memcpy(out, &characters, sizeof characters) + count;
+}
+
 static char *put_unsigned(char *out, uint64_t value)
 {
-	/* Two digits at a time, from the end; a copy of fixed size is quicker than one of the right size. */
-	char digits[2 * MAX_DIGITS], *end = digits + MAX_DIGITS, *first = end;
-	do {
-		unsigned pair = value % 100;
-		*--first = '0' + pair % 10;
-		*--first = '0' + pair / 10;
-		value /= 100;
-	} while (value);
-	first += *first == '0';
-	memcpy(out, first, MAX_DIGITS);
-	return out + (end - first);
+	if (value < 10)
+		return put_digits(out, value << 56, 1);
+	if (value >= EIGHT_DIGITS)
+		return put_digits(put_unsigned(out, value / EIGHT_DIGITS),
+		                  spread_digits(value % EIGHT_DIGITS), 8);
+	uint64_t digits = spread_digits(value);
+	return put_digits(out, digits, 8 - __builtin_ctzll(digits) / 8);
 }
 
 static char *put_signed(char *out, int64_t value)
@@ -64,10 +84,11 @@ static char *put_microseconds(char *out, int64_t signed_ns)
 {
 	uint64_t ns = signed_ns < 0 ? 0 : signed_ns;
 	out = put_unsigned(out, ns / 1000);
+	unsigned fraction = ns % 1000;
 	*out++ = '.';
-	*out++ = '0' + ns / 100 % 10;
-	*out++ = '0' + ns / 10 % 10;
-	*out++ = '0' + ns % 10;
+	*out++ = '0' + fraction / 100;
+	*out++ = '0' + fraction / 10 % 10;
+	*out++ = '0' + fraction % 10;
 	return out;
 }
 
@@ -99,7 +120,8 @@ static char *put_arguments(char *start, const struct trace_record *record)
 		int64_t number = argument->is_text ? 0 : *(const int64_t *)member;
 		if (!text && !number)
 			continue;
-		out = stpcpy(PUT(out, "\""), argument->key);
+		out = (char *)memcpy(PUT(out, "\""), argument->key, sizeof argument->key) +
+		      argument->key_length;
 		out = PUT(out, "\":");
 		out = text ? json_string_put(out, text, TRACE_MAX_TEXT) : put_signed(out, number);
 		out = PUT(out, ",");

@@ -83,8 +83,8 @@ extern const struct trace_kind_info trace_kinds[TRACE_KINDS];
 
 /* A member of the record that is stored under "args". */
 struct trace_argument {
-	const char *key;
-	size_t offset;
+	char key[24];
+	size_t key_length, offset;
 	bool is_text;
 };
 enum { TRACE_ARGUMENTS = 13 };

@@ -122,6 +122,23 @@ TEST(many_unordered_spans_agree_with_a_count_of_each_microsecond)
 	assert_int_equal(number_at(summary, "rows.0.median_ns"), median_us * 1000);
 }
 
+TEST(numbers_of_every_length_are_written_as_they_were_read)
+{
+	struct rng rng = { 9 };
+	sh("head -n 2 " SAMPLE " >t.json");
+	FILE *file = fopen("t.json", "a");
+	assert_non_null(file);
+	for (int i = 0; i < 4096; i++)
+		fprintf(file,
+		        "%s{\"ph\":\"X\",\"cat\":\"sync\",\"name\":\"s\",\"pid\":70,\"tid\":1,\"ts\":%d.%03d,"
+		        "\"dur\":0.000,"
+		        "\"args\":{\"counters\":{\"n\":%ju}}}",
+		        i ? ",\n" : "", i * 100000, i % 1000, (uintmax_t)(rng_next(&rng) >> i % 64));
+	fputs("\n]\n", file);
+	fclose(file);
+	sh("chronocl report --trace copy.json t.json && cmp t.json copy.json");
+}
+
 TEST(traces_merge_by_their_origins_and_keep_their_ids_apart)
 {
 	sh("sed s/1700000000000000001/1700000000000500001/ " SAMPLE " >later.json");
@@ -215,6 +232,7 @@ int main(int argc, char **argv)
 		SHELL_TEST(version_1_splits_overlapping_time_once),
 		SHELL_TEST(version_1_converts_to_csv_html_and_itself),
 		SHELL_TEST(many_unordered_spans_agree_with_a_count_of_each_microsecond),
+		SHELL_TEST(numbers_of_every_length_are_written_as_they_were_read),
 		SHELL_TEST(traces_merge_by_their_origins_and_keep_their_ids_apart),
 		SHELL_TEST(a_trace_cut_anywhere_gives_the_commands_before_the_cut),
 		SHELL_TEST(what_is_not_a_sound_trace_is_refused),
