@@ -13,6 +13,7 @@ enum {
 	MOST_ROWS = 4,
 	/* A smaller launch with small groups is meant for the cores, not the lanes. */
 	FEWEST_MERGED_ITEMS = 512,
+	LARGE_BUFFER_BYTES = 4 << 20,
 };
 
 /* Offsets into a buffer, and ids, must fit 31 bits with room to spare. */
@@ -104,6 +105,12 @@ void variant_choose(struct kernel_variant *variant, const struct kernel_info *ke
 		extent = max_u64(extent, launch->global_size[d] + launch->global_offset[d]);
 	if (extent >= HUGE_SIZE)
 		variant->flags |= VARIANT_HUGE;
+	if (facts->largest_buffer >= LARGE_BUFFER_BYTES)
+		variant->flags |= VARIANT_LARGE_BUFFERS;
+	/* Taking it that each item reads a word and writes one. */
+	uint64_t items = launch->global_size[0] * launch->global_size[1] * launch->global_size[2];
+	if (facts->cache_bytes && min_u64(facts->total_bytes / 8, items) >= facts->cache_bytes / 8)
+		variant->flags |= VARIANT_STREAMING;
 	if (facts->counting)
 		variant->flags |= VARIANT_COUNTING;
 	unsigned known = 0;

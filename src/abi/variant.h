@@ -36,9 +36,10 @@ enum variant_flag {
 	VARIANT_MERGED = 1 << 0,    /* Neighbouring groups run as one, so chunks may span them. */
 	VARIANT_RAGGED = 1 << 1,    /* A row may end within a chunk. */
 	VARIANT_HUGE = 1 << 2,      /* An id or a buffer's size nears 2^31. */
-	VARIANT_STREAMING = 1 << 3, /* The buffers do not fit the caches. */
+	VARIANT_STREAMING = 1 << 3, /* What the launch writes will have left the caches when it ends. */
 	VARIANT_COUNTING = 1 << 4,
 	VARIANT_SKEWED = 1 << 5, /* A group has several ragged rows, so a chunk may straddle sub-groups. */
+	VARIANT_LARGE_BUFFERS = 1 << 6, /* They do not fit the caches of one core. */
 };
 
 /* Picks local_size for a launch that has none, from global_size and work_dim. */

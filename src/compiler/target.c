@@ -55,6 +55,8 @@ struct target target_create(const char *name)
 			fail(COMPILER_MISUSED, "unknown target '%s': use sse2, sse4.2, avx2 or avx512", name);
 
 	struct target target = set->target;
+	/* AMD's gathers are microcoded. */
+	target.has_fast_gather = target.has_masked_memory && (name || !__builtin_cpu_is("amd"));
 	LLVMTargetRef x86;
 	char *message;
 	if (LLVMGetTargetFromTriple(triple, &x86, &message))

@@ -12,6 +12,7 @@ struct target {
 	unsigned register_bytes, register_count;
 	bool has_masked_memory; /* Masked loads and stores, and gathers, of 32 and 64 bits. */
 	bool has_mask_registers;
+	bool has_fast_gather; /* Faster than a load for each lane. */
 };
 
 /* name is sse4.2, avx2 or avx512, or NULL for this machine. */

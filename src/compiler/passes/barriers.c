@@ -33,7 +33,8 @@ static void isolate_barrier(struct splitter *splitter, LLVMValueRef call)
 	LLVMBasicBlockRef after = LLVMGetInstructionParent(call);
 	LLVMBuilderRef builder = builder_in(split_before(call));
 	struct barrier *barrier = NEW(struct barrier, 1);
-	barrier->state = (STATE_START + 1 + splitter->barriers.count) | LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0));
+	barrier->state = (STATE_START + 1 + splitter->barriers.count) |
+	                 LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0));
 	LLVMInstructionEraseFromParent(call);
 	barrier->resume = add_block(builder);
 	barrier->suspend = add_block(builder);

@@ -108,14 +108,15 @@ static LLVMValueRef is_sub_group_state(struct looper *l, LLVMValueRef state)
 }
 
 /* `round` is the states of the last round, or-ed together. Returns the chunk's new state. */
-static LLVMValueRef resume_chunk(struct looper *l, const struct box *box, LLVMValueRef at[3], LLVMValueRef state,
-                                 LLVMValueRef round)
+static LLVMValueRef resume_chunk(struct looper *l, const struct box *box, LLVMValueRef at[3],
+                                 LLVMValueRef state, LLVMValueRef round)
 {
 	l->params[ITEM_STATE] = state;
 	if (!l->kernel->has_sub_group_barriers)
 		return call_chunk(l, box, at);
 	/* A work-group barrier holds its chunks while any sub-group is still on its way. */
-	LLVMValueRef held = LLVMBuildICmp(l->b, LLVMIntUGT, is_sub_group_state(l, round), is_sub_group_state(l, state), "");
+	LLVMValueRef held = LLVMBuildICmp(l->b, LLVMIntUGT, is_sub_group_state(l, round),
+	                                  is_sub_group_state(l, state), "");
 	l->params[ITEM_STATE] = LLVMBuildSelect(l->b, held, const_i32(STATE_FINISHED), state, "");
 	return LLVMBuildSelect(l->b, held, state, call_chunk(l, box, at), "");
 }
@@ -138,12 +139,14 @@ static void run_waiting_chunks(struct looper *l, const struct box *box)
 		at[d] = read_variable(l, digits[d]);
 	l->params[ITEM_FRAME] = read_variable(l, frame);
 	LLVMValueRef kept = build_offset(l->b, l->params[ITEM_FRAME], const_i64(l->kernel->frame_bytes - 4));
-	LLVMValueRef state = LLVMBuildSelect(l->b, LLVMBuildIsNull(l->b, last_round, ""), const_i32(STATE_START),
-	                                     build_load(l->b, LLVMInt32Type(), kept, 4), "");
+	LLVMValueRef state =
+		LLVMBuildSelect(l->b, LLVMBuildIsNull(l->b, last_round, ""), const_i32(STATE_START),
+	                        build_load(l->b, LLVMInt32Type(), kept, 4), "");
 	state = resume_chunk(l, box, at, state, last_round);
 	build_store(l->b, state, kept, 4);
 	LLVMBuildStore(l->b, LLVMBuildOr(l->b, read_variable(l, waiting), state, ""), waiting);
-	LLVMBuildStore(l->b, build_offset(l->b, l->params[ITEM_FRAME], const_i64(l->kernel->frame_bytes)), frame);
+	LLVMBuildStore(l->b, build_offset(l->b, l->params[ITEM_FRAME], const_i64(l->kernel->frame_bytes)),
+	               frame);
 	repeat_if(l, advance(l, digits, steps, box->size), chunk);
 	repeat_if(l, LLVMBuildIsNotNull(l->b, read_variable(l, waiting), ""), round);
 }

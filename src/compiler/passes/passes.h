@@ -8,7 +8,7 @@
 
 /* Calls that stand for themselves until a late pass replaces them. */
 #define BARRIER_SYMBOL "chronocl.barrier" /* (i32 STATE_SUB_GROUP or 0) */
-#define COUNT_SYMBOL "chronocl.count" /* (i32 enum kernel_count, i64 amount) */
+#define COUNT_SYMBOL "chronocl.count"     /* (i32 enum kernel_count, i64 amount) */
 /* Marks an alloca that holds no work-item's data and so stays on the stack. */
 #define TEMPORARY_MARKER "chronocl.temporary"
 
@@ -83,11 +83,12 @@ void merge_counts(struct kernel *kernel);
 void vectorise(struct kernel *kernel);
 void lower_counts(struct kernel *kernel);
 void lower_vector_library_calls(struct kernel *kernel);
-void unlock_local_atomics(struct kernel *kernel);
+void avoid_bus_locks(struct kernel *kernel);
 void place_variables(struct kernel *kernel);
 void split_at_barriers(struct kernel *kernel);
 void create_group_loop(struct kernel *kernel);
 void relax_alignment(struct kernel *kernel);
+void keep_masks_wide(struct kernel *kernel);
 void export_code(struct kernel *kernel);
 
 /* A builtin that the compiler lowers itself. */

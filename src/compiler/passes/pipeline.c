@@ -82,13 +82,14 @@ static const struct {
 	{ "vectorise", vectorise },
 	{ "lower-counts", lower_counts },
 	{ "vector-library", lower_vector_library_calls },
-	{ "local-atomics", unlock_local_atomics },
+	{ "atomics", avoid_bus_locks },
 	{ "variables", place_variables },
 	{ "barriers", split_at_barriers },
 	{ "alignment", relax_alignment },
 	{ "group-loop", create_group_loop },
 	{ "verify", verify },
 	{ "optimise-group", optimise_group },
+	{ "masks", keep_masks_wide },
 	{ "export", export_code },
 };
 

@@ -137,7 +137,8 @@ static LLVMValueRef barrier(const struct lowering *at, unsigned kind)
 	    (!is_const_int(LLVMGetOperand(at->call, 1), &scope) || scope == MEMORY_SCOPE_DEVICE ||
 	     scope == MEMORY_SCOPE_ALL_DEVICES))
 		LLVMBuildFence(at->builder, LLVMAtomicOrderingAcquireRelease, false, "");
-	LLVMValueRef call = build_named_call(at->builder, BARRIER_SYMBOL, LLVMVoidType(), (LLVMValueRef[]){ const_i32(kind) }, 1);
+	LLVMValueRef call = build_named_call(at->builder, BARRIER_SYMBOL, LLVMVoidType(),
+	                                     (LLVMValueRef[]){ const_i32(kind) }, 1);
 	add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "convergent", 0);
 	add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "nounwind", 0);
 	add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "nomerge", 0);

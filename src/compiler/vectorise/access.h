@@ -9,6 +9,7 @@ struct access {
 	unsigned size, components; /* Of an element; of the accessed type. */
 	int64_t stride;
 	LLVMValueRef *stored; /* The wide form of each component, or NULL for a load. */
+	bool streams;         /* A store that may bypass the caches. */
 	LLVMValueRef *loaded; /* Each function fills this in. */
 };
 
@@ -17,6 +18,8 @@ void access_strided(struct emitter *e, struct access *access, const LLVMValueRef
 /* All lanes are active, and each has a vector of at least 16 bytes at an address of its own. */
 void access_transposed(struct emitter *e, struct access *access, const LLVMValueRef *lanes);
 bool can_transpose(const struct emitter *e, const struct access *access);
+/* All lanes are active, and each element is moved by itself. */
+void access_elements(struct emitter *e, struct access *access, const LLVMValueRef *lanes);
 /* A store of consecutive scalars that may write the idle lanes' elements back. */
 void store_blended(struct emitter *e, struct access *access, const LLVMValueRef *rows);
 

@@ -104,13 +104,28 @@ static void emit_count(struct emitter *e, LLVMValueRef call)
 	build_call(e->b, LLVMGetCalledValue(call), (LLVMValueRef[]){ kind, total });
 }
 
+/* One for each cache line of a row. Only a hint, so any other shape of address gets none. */
+static void emit_prefetch(struct emitter *e, LLVMValueRef call)
+{
+	LLVMValueRef address = LLVMGetOperand(call, 0);
+	struct shape shape = shape_of(e->shapes, address);
+	if (shape.kind != SHAPE_STRIDED || shape.stride > CACHE_LINE)
+		return;
+	for (unsigned row = 0; row < part_count(e, address); row++)
+		for (int64_t at = 0; at < shape.stride * e->width; at += CACHE_LINE) {
+			LLVMValueRef line = build_offset(e->b, row_value(e, address, row), const_i64(at));
+			LLVMSetOperand(build_copy_of(e->b, call), 0, line);
+		}
+}
+
 void emit_call(struct emitter *e, LLVMValueRef call)
 {
 	const char *name = callee_name(call);
-	if (starts_with(name, "llvm.assume") || starts_with(name, "llvm.experimental.noalias") ||
-	    starts_with(name, "llvm.prefetch"))
+	if (starts_with(name, "llvm.assume") || starts_with(name, "llvm.experimental.noalias"))
 		return;
-	if (!strcmp(name, COUNT_SYMBOL)) {
+	if (starts_with(name, "llvm.prefetch")) {
+		emit_prefetch(e, call);
+	} else if (!strcmp(name, COUNT_SYMBOL)) {
 		emit_count(e, call);
 	} else if (!strcmp(name, BARRIER_SYMBOL) || shape_of(e->shapes, call).kind == SHAPE_STRIDED) {
 		emit_scalar_copies(e, call);

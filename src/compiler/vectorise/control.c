@@ -163,9 +163,8 @@ static void try_full_edges(struct controller *c, LLVMValueRef condition)
 	for (unsigned i = 0; i < 2; i++) {
 		LLVMValueRef test = surely(&c->e, condition, i == 0, c->block->ir);
 		if (!test && i == first) {
-			LLVMValueRef wide = wide_value(&c->e, condition);
-			test = all_lanes(&c->e,
-			                 to_stored(&c->e, i == 0 ? wide : LLVMBuildNot(c->e.b, wide, "")));
+			LLVMValueRef mask = to_stored(&c->e, wide_value(&c->e, condition));
+			test = all_lanes(&c->e, i == 0 ? mask : LLVMBuildNot(c->e.b, mask, ""));
 		}
 		if (test && !LLVMIsNull(test))
 			take_edge_if(c, test, successors[i]);
@@ -421,7 +420,8 @@ void emit_chunk_function(struct kernel *kernel, const struct shapes *shapes)
 	struct controller c = { .e = { kernel, shapes, builder_in(LLVMAppendBasicBlock(function, "")),
 		                       function, kernel->width, kernel->rows,
 		                       .lanes = kernel->width * kernel->rows } };
-	plan_blocks(&c, can_afford_copies(&c.e));
+	c.e.is_large = !can_afford_copies(&c.e);
+	plan_blocks(&c, !c.e.is_large);
 	emit_prologue(&c);
 	vec_for_each(struct block *, block, &shapes->flow.blocks) {
 		c.block = block;

@@ -63,6 +63,23 @@ static void load_span(struct emitter *e, struct access *access, const LLVMValueR
 	}
 }
 
+/* Whole aligned lines can go past the caches, which spares reading them first. */
+static void store_streaming(struct emitter *e, LLVMValueRef value, LLVMValueRef address)
+{
+	LLVMValueRef bits = LLVMBuildPtrToInt(e->b, address, LLVMInt32Type(), "");
+	LLVMValueRef aligned =
+		LLVMBuildIsNull(e->b, LLVMBuildAnd(e->b, bits, const_i32(CACHE_LINE - 1), ""), "");
+	LLVMBasicBlockRef after = add_block(e->b), cached = add_block(e->b), streamed = add_block(e->b);
+	LLVMBuildCondBr(e->b, aligned, streamed, cached);
+	LLVMPositionBuilderAtEnd(e->b, streamed);
+	set_marker(build_store(e->b, value, address, CACHE_LINE), "nontemporal");
+	LLVMBuildBr(e->b, after);
+	LLVMPositionBuilderAtEnd(e->b, cached);
+	build_store(e->b, value, address, 1);
+	LLVMBuildBr(e->b, after);
+	LLVMPositionBuilderAtEnd(e->b, after);
+}
+
 static void store_span(struct emitter *e, const struct access *access, const LLVMValueRef *rows)
 {
 	LLVMValueRef components[access->components];
@@ -72,12 +89,17 @@ static void store_span(struct emitter *e, const struct access *access, const LLV
 			if (access->stride < 0)
 				components[c] = build_pick(e->b, components[c], e->width - 1, -1, e->width);
 		}
-		build_store(e->b, build_interleave(e->b, components, access->components),
-		            at(e, rows[r], access->stride < 0 ? access->stride * (e->width - 1) : 0), 1);
+		LLVMValueRef value = build_interleave(e->b, components, access->components);
+		LLVMValueRef address =
+			at(e, rows[r], access->stride < 0 ? access->stride * (e->width - 1) : 0);
+		if (access->streams && stored_size(LLVMTypeOf(value)) % CACHE_LINE == 0)
+			store_streaming(e, value, address);
+		else
+			build_store(e->b, value, address, 1);
 	}
 }
 
-static void access_elements(struct emitter *e, struct access *access, const LLVMValueRef *lanes)
+void access_elements(struct emitter *e, struct access *access, const LLVMValueRef *lanes)
 {
 	for (unsigned c = 0; c < access->components; c++)
 		access->loaded[c] = LLVMGetPoison(wide_type(e, access->element));

@@ -11,7 +11,7 @@
 #include "compiler/vectorise/shuffles.h"
 #include "compiler/vectorise/steps.h"
 
-enum { MOST_ROWS = 4 };
+enum { MOST_ROWS = 4, CACHE_LINE = 64 };
 
 /* The scalars of a strided value, or in part[0] a wide value; or the variables that hold those. */
 struct parts {
@@ -24,11 +24,13 @@ struct emitter {
 	LLVMBuilderRef b;
 	LLVMValueRef function;
 	unsigned width, rows, lanes;
+	bool is_large; /* Short code matters more than the last bit of speed. */
 
 	/* The active lanes in stored form, of which there is at least one; or NULL if all are active. */
 	LLVMValueRef mask;
 	struct map defined;   /* The values of the block being written, to struct parts. */
 	struct map variables; /* The values that other blocks use, to struct parts. */
+	struct map masks;     /* Vectors of booleans to the masks that they were read from. */
 	struct vec buffers;   /* Stack space for a wide value each; one instruction's to use. */
 	unsigned buffers_used;
 };

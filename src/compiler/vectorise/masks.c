@@ -16,7 +16,9 @@ LLVMValueRef active_lanes(struct emitter *e, LLVMValueRef mask)
 		return mask;
 	if (opcode_of(mask) == LLVMSExt)
 		return LLVMGetOperand(mask, 0);
-	return LLVMBuildICmp(e->b, LLVMIntSLT, mask, LLVMConstNull(LLVMTypeOf(mask)), "");
+	LLVMValueRef active = LLVMBuildICmp(e->b, LLVMIntSLT, mask, LLVMConstNull(LLVMTypeOf(mask)), "");
+	map_put(&e->masks, active, mask);
+	return active;
 }
 
 static LLVMValueRef bits_of(struct emitter *e, LLVMValueRef mask)

@@ -103,6 +103,23 @@ static void access_chunk(struct emitter *e, struct access *access, enum shape_ki
 		access_either_way(e, access, all_lanes(e, e->mask), rows, can_mask);
 }
 
+/* Only where nothing else in the kernel touches the buffer, and nobody is told of the store before it ends.
+ */
+static bool may_stream(const struct emitter *e, LLVMValueRef store)
+{
+	LLVMValueRef object = underlying_object(address_of(store));
+	if (!has_flag(e->kernel, VARIANT_STREAMING) || e->mask || pointer_space(object) != SPACE_GLOBAL)
+		return false;
+	for_each_instruction(other, e->kernel->function) {
+		LLVMValueRef address = address_of(other);
+		if (LLVMIsAFenceInst(other) ||
+		    (address && pointer_space(address) != SPACE_LOCAL && !is_plain_access(other)) ||
+		    (address && other != store && underlying_object(address) == object))
+			return false;
+	}
+	return true;
+}
+
 void emit_access(struct emitter *e, LLVMValueRef instruction)
 {
 	LLVMTypeRef type = accessed_type(instruction), element = element_type(type);
@@ -127,6 +144,7 @@ void emit_access(struct emitter *e, LLVMValueRef instruction)
 		                 shape.stride,
 		                 .loaded = NEW(LLVMValueRef, element_count(type)) };
 	LLVMValueRef whole = stored ? wide_value(e, stored) : LLVMGetUndef(wide_type(e, type));
+	access.streams = stored && may_stream(e, instruction);
 	access.stored = stored ? NEW(LLVMValueRef, access.components) : NULL;
 	for (unsigned c = 0; stored && c < access.components; c++)
 		access.stored[c] = is_vector(type) ? LLVMBuildExtractValue(e->b, whole, c, "") : whole;

@@ -8,13 +8,12 @@
  */
 #include "compiler/vectorise/steps.h"
 
-#include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_RUN = 16, WALK_BYTES = 32, LONGEST_WALK_BODY = 48 };
+enum { LONGEST_RUN = 16 };
 
-static bool is_candidate(const struct shapes *shapes, LLVMValueRef access)
+bool may_have_neighbours(const struct shapes *shapes, LLVMValueRef access)
 {
 	if (!is_plain_access(access) || is_vector(accessed_type(access)) ||
 	    is_aggregate(accessed_type(access)))
@@ -25,83 +24,10 @@ static bool is_candidate(const struct shapes *shapes, LLVMValueRef access)
 	       (shape.kind == SHAPE_VARYING || shape.stride > (int64_t)size);
 }
 
-/* How much the value grows in each trip of the loop that `body` is. False if that is not a constant. */
-static bool find_step(LLVMValueRef value, LLVMBasicBlockRef body, int64_t *step)
+bool orders_memory(LLVMValueRef instruction)
 {
-	*step = 0;
-	if (!LLVMIsAInstruction(value) || LLVMGetInstructionParent(value) != body)
-		return true;
-	if (LLVMIsAPHINode(value)) {
-		LLVMValueRef next = incoming_from(value, body);
-		return opcode_of(next) == LLVMAdd && LLVMGetOperand(next, 0) == value &&
-		       is_const_int(LLVMGetOperand(next, 1), step);
-	}
-	int64_t other = 0;
-	if (LLVMIsACastInst(value))
-		return find_step(LLVMGetOperand(value, 0), body, step);
-	if (opcode_of(value) == LLVMAdd) {
-		bool known = find_step(LLVMGetOperand(value, 0), body, step) &&
-		             find_step(LLVMGetOperand(value, 1), body, &other);
-		*step = (int32_t)((uint32_t)*step + other);
-		return known;
-	}
-	if (opcode_of(value) != LLVMMul || !is_const_int(LLVMGetOperand(value, 1), &other) ||
-	    !find_step(LLVMGetOperand(value, 0), body, step))
-		return false;
-	*step = (int32_t)((uint32_t)*step * other);
-	return true;
-}
-
-/* The number of trips to do at once, or 0 if the loop walks no row. */
-static unsigned walk_trips(const struct shapes *shapes, const struct loop *loop)
-{
-	unsigned length = 0, trips = 0;
-	if (loop->latch != loop->header || loop->divergent)
-		return 0;
-	for_each_instruction_in(instruction, loop->header->ir) {
-		if (++length > LONGEST_WALK_BODY || LLVMIsAStoreInst(instruction) ||
-		    (LLVMIsACallInst(instruction) && !is_pure_call(instruction) &&
-		     strcmp(callee_name(instruction), COUNT_SYMBOL) != 0))
-			return 0;
-		if (!LLVMIsALoadInst(instruction) || !is_candidate(shapes, instruction))
-			continue;
-		LLVMValueRef offset = split_address(address_of(instruction)).offset;
-		int64_t step, size = stored_size(LLVMTypeOf(instruction));
-		if (offset && find_step(offset, loop->header->ir, &step) && step == size)
-			trips = min_u64(WALK_BYTES / size, LONGEST_RUN);
-	}
-	return trips;
-}
-
-static void ask_to_unroll(const struct loop *loop, unsigned trips)
-{
-	static const char count[] = "llvm.loop.unroll.count", kind[] = "llvm.loop";
-	LLVMContextRef context = LLVMGetGlobalContext();
-	LLVMMetadataRef request[] = { LLVMMDStringInContext2(context, count, strlen(count)),
-		                      LLVMValueAsMetadata(const_i32(trips)) };
-	/* A loop's metadata starts with a reference to itself. */
-	LLVMMetadataRef self = LLVMTemporaryMDNode(context, NULL, 0);
-	LLVMMetadataRef node = LLVMMDNodeInContext2(
-		context, (LLVMMetadataRef[]){ self, LLVMMDNodeInContext2(context, request, 2) }, 2);
-	LLVMMetadataReplaceAllUsesWith(self, node);
-	LLVMSetMetadata(LLVMGetBasicBlockTerminator(loop->latch->ir), LLVMGetMDKindID(kind, strlen(kind)),
-	                LLVMMetadataAsValue(context, node));
-}
-
-bool unroll_row_walks(const struct shapes *shapes)
-{
-	bool any = false;
-	vec_for_each(const struct loop *, loop, &shapes->flow.loops) {
-		unsigned trips = walk_trips(shapes, loop);
-		if (trips)
-			ask_to_unroll(loop, trips);
-		any |= trips != 0;
-	}
-	if (any)
-		run_passes(shapes->kernel->ir, &shapes->kernel->target,
-		           "function(loop-unroll<O1;no-partial;no-peeling;no-upperbound;full-unroll-max=0>,"
-		           "simplifycfg)");
-	return any;
+	return LLVMIsAFenceInst(instruction) || (LLVMIsACallInst(instruction) && !is_pure_call(instruction) &&
+	                                         strcmp(callee_name(instruction), COUNT_SYMBOL) != 0);
 }
 
 struct member {
@@ -216,13 +142,10 @@ static void scan_block(struct merger *merger, LLVMBasicBlockRef block)
 	struct vec loads = { 0 }, stores = { 0 };
 	unsigned position = 0;
 	for_each_instruction_in(instruction, block) {
-		bool is_effect = LLVMIsAFenceInst(instruction) ||
-		                 (LLVMIsACallInst(instruction) && !is_pure_call(instruction) &&
-		                  strcmp(callee_name(instruction), COUNT_SYMBOL) != 0);
-		if (!address_of(instruction) && !is_effect)
+		if (!address_of(instruction) && !orders_memory(instruction))
 			continue;
 		struct member *member = NULL;
-		if (is_candidate(merger->shapes, instruction)) {
+		if (may_have_neighbours(merger->shapes, instruction)) {
 			member = NEW(struct member, 1);
 			*member = (struct member){ instruction, split_address(address_of(instruction)),
 				                   position++ };

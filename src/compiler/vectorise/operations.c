@@ -194,12 +194,38 @@ static LLVMValueRef widen_scalar_operation(struct emitter *e, LLVMValueRef instr
 	return is_division(opcode) ? divide(e, instruction, a, b) : LLVMBuildBinOp(e->b, opcode, a, b, "");
 }
 
+static LLVMValueRef mask_operand(struct emitter *e, LLVMValueRef instruction, unsigned index)
+{
+	return to_stored(e, operand_of(e, instruction, index));
+}
+
+/* Logic is done on masks, which stay the size of the values that they select. */
+static LLVMValueRef widen_logic(struct emitter *e, LLVMValueRef instruction)
+{
+	LLVMValueRef a = mask_operand(e, instruction, 0), b = mask_operand(e, instruction, 1);
+	if (opcode_of(instruction) != LLVMSelect)
+		return active_lanes(e, LLVMBuildBinOp(e->b, opcode_of(instruction), a, b, ""));
+	/* Unlike `and` and `or`, a select ignores poison in the operand that it does not take. */
+	LLVMValueRef yes = LLVMBuildAnd(e->b, a, LLVMBuildFreeze(e->b, b, ""), "");
+	LLVMValueRef no = LLVMBuildFreeze(e->b, mask_operand(e, instruction, 2), "");
+	if (LLVMIsNull(LLVMGetOperand(instruction, 2)))
+		return active_lanes(e, yes);
+	if (LLVMGetOperand(instruction, 1) == const_int(LLVMInt1Type(), true))
+		return active_lanes(e, LLVMBuildOr(e->b, a, no, ""));
+	return active_lanes(
+		e, LLVMBuildOr(e->b, yes, LLVMBuildAnd(e->b, LLVMBuildNot(e->b, a, ""), no, ""), ""));
+}
+
 /* NULL if the instruction has no vector form. */
 static LLVMValueRef widen(struct emitter *e, LLVMValueRef instruction)
 {
 	LLVMValueRef first = LLVMGetOperand(instruction, 0);
 	bool on_vectors = is_vector(LLVMTypeOf(first));
-	switch (opcode_of(instruction)) {
+	LLVMOpcode opcode = opcode_of(instruction);
+	if (LLVMTypeOf(instruction) == LLVMInt1Type() &&
+	    (opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor || opcode == LLVMSelect))
+		return widen_logic(e, instruction);
+	switch (opcode) {
 	case LLVMExtractElement:
 	case LLVMInsertElement:
 	case LLVMExtractValue:

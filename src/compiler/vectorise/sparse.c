@@ -77,7 +77,7 @@ static LLVMValueRef gather_small(struct emitter *e, LLVMTypeRef element, struct 
 }
 
 /* An idle lane repeats the address of an active one. */
-static void access_each_vector(struct emitter *e, struct access *access, struct targets targets)
+static void access_unrolled(struct emitter *e, struct access *access, struct targets targets)
 {
 	LLVMValueRef wide = targets.offsets ? targets.offsets : targets.base, buffer = take_buffer(e);
 	LLVMTypeRef type = element_type(LLVMTypeOf(wide));
@@ -101,15 +101,20 @@ static void access_each_vector(struct emitter *e, struct access *access, struct 
 		if (targets.offsets)
 			lanes[lane] = build_offset(e->b, targets.base, lanes[lane]);
 	}
-	access_transposed(e, access, lanes);
+	if (can_transpose(e, access))
+		access_transposed(e, access, lanes);
+	else
+		access_elements(e, access, lanes);
 }
 
 void access_scattered(struct emitter *e, struct access *access)
 {
 	struct targets targets = find_targets(e, access->pointer);
 	bool is_small = access->size < 4;
-	if (can_transpose(e, access) && !(access->stored && e->mask)) {
-		access_each_vector(e, access, targets);
+	bool loads_beat_gather =
+		!e->kernel->target.has_fast_gather && !e->mask && !access->stored && !e->is_large;
+	if (loads_beat_gather || (can_transpose(e, access) && !(access->stored && e->mask))) {
+		access_unrolled(e, access, targets);
 	} else if (access->stored || !e->kernel->target.has_masked_memory ||
 	           (is_small && (!targets.offsets || LLVMGetAlignment(access->instruction) < access->size))) {
 		access_by_lane(e, access);

@@ -18,9 +18,15 @@ struct address {
 
 struct address split_address(LLVMValueRef pointer);
 
-/* neighbours.c: both return whether they changed anything. */
+/* strides.c and neighbours.c. A result says whether anything changed. */
 bool unroll_row_walks(const struct shapes *shapes);
 bool merge_neighbours(const struct shapes *shapes);
+void prefetch_leaps(const struct shapes *shapes);
+
+/* A scalar access whose lanes are not adjacent. */
+bool may_have_neighbours(const struct shapes *shapes, LLVMValueRef access);
+/* A fence, or a call that accesses may not move past. */
+bool orders_memory(LLVMValueRef instruction);
 
 /* width.c */
 const char *find_obstacle(const struct shapes *shapes);

@@ -70,6 +70,8 @@ struct parts *new_variables(struct emitter *e, LLVMValueRef value)
 
 LLVMValueRef to_stored(struct emitter *e, LLVMValueRef wide)
 {
+	if (map_get(&e->masks, wide))
+		return map_get(&e->masks, wide);
 	bool is_boolean = LLVMTypeOf(wide) == LLVMVectorType(LLVMInt1Type(), e->lanes);
 	return is_boolean ? LLVMBuildSExtOrBitCast(e->b, wide, mask_type(e), "") : wide;
 }
@@ -162,11 +164,23 @@ static LLVMValueRef spread_rows(struct emitter *e, const LLVMValueRef *rows, uns
 	return whole;
 }
 
+static LLVMValueRef spread_boolean(struct emitter *e, LLVMValueRef value)
+{
+	LLVMValueRef rows[MOST_ROWS] = { NULL };
+	unsigned count = part_count(e, value);
+	for (unsigned r = 0; r < count; r++)
+		rows[r] = LLVMBuildSExt(e->b, LLVMBuildFreeze(e->b, part_of(e, value, r), ""),
+		                        LLVMInt32Type(), "");
+	return spread_rows(e, rows, count, e->lanes / count);
+}
+
 LLVMValueRef wide_value(struct emitter *e, LLVMValueRef value)
 {
 	struct shape shape = shape_of(e->shapes, value);
 	if (shape.kind != SHAPE_STRIDED)
 		return part_of(e, value, 0);
+	if (LLVMTypeOf(value) == LLVMInt1Type() && !e->kernel->target.has_mask_registers)
+		return active_lanes(e, spread_boolean(e, value));
 	/* Undefined lanes must not poison a mask that they are combined with. */
 	if (LLVMIsUndef(value))
 		return LLVMGetUndef(wide_type(e, LLVMTypeOf(value)));

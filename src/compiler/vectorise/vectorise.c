@@ -42,7 +42,11 @@ static struct shapes prepare(struct kernel *kernel, struct shapes shapes)
 		narrow_addresses(&shapes);
 		shapes = tidy_and_analyse(kernel, shapes.with_rows);
 	}
-	return merge_neighbours(&shapes) ? tidy_and_analyse(kernel, shapes.with_rows) : shapes;
+	if (merge_neighbours(&shapes))
+		shapes = tidy_and_analyse(kernel, shapes.with_rows);
+	if (has_flag(kernel, VARIANT_LARGE_BUFFERS))
+		prefetch_leaps(&shapes);
+	return tidy_and_analyse(kernel, shapes.with_rows);
 }
 
 void vectorise(struct kernel *kernel)

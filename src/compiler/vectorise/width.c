@@ -56,13 +56,14 @@ static unsigned count_divergent_loops(const struct shapes *shapes)
 	return count;
 }
 
-/* Rows pay where one is too short to fill the chunk, or where a loop loads the same vector for all of them.
+/* Rows pay where one is too short to fill the chunk, where near neighbours are likelier to leave a loop
+ * together, or where a loop loads the same vector for all of them.
  */
 bool rows_pay(const struct shapes *with_rows, const struct shapes *without)
 {
 	if (count_divergent_loops(with_rows) > count_divergent_loops(without))
 		return false;
-	if (with_rows->kernel->variant.max_width < 32)
+	if (with_rows->kernel->variant.max_width < 32 || count_divergent_loops(without))
 		return true;
 	vec_for_each(const struct block *, block, &with_rows->flow.blocks)
 		for_each_instruction_in(instruction, block->ir) {
@@ -84,6 +85,7 @@ struct loop_needs {
 	unsigned words;      /* Carried round the loop, or brought into it. */
 	unsigned operations; /* On varying values. */
 	unsigned scattered;
+	bool walks_rows;
 };
 
 static struct loop_needs measure_loop(const struct shapes *shapes, const struct loop *loop)
@@ -101,7 +103,10 @@ static struct loop_needs measure_loop(const struct shapes *shapes, const struct 
 				continue;
 			}
 			needs.operations += is_wide(shapes, instruction);
-			needs.scattered += is_scattered(shapes, instruction);
+			if (is_scattered(shapes, instruction) && LLVMIsALoadInst(instruction)) {
+				needs.scattered++;
+				needs.walks_rows |= loop->depth && stored_size(LLVMTypeOf(instruction)) >= 32;
+			}
 			for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
 				LLVMValueRef operand = LLVMGetOperand(instruction, i);
 				if (is_wide(shapes, operand) &&
@@ -111,6 +116,9 @@ static struct loop_needs measure_loop(const struct shapes *shapes, const struct 
 			}
 		}
 	}
+	vec_for_each(const struct block *, exit, &loop->exits)
+		for_each_phi(phi, exit->ir)
+			needs.words += loop->divergent ? words_of(phi) : 0;
 	return needs;
 }
 
@@ -127,10 +135,10 @@ static unsigned registers_per_value(const struct shapes *shapes)
 		has_loop |= loop->depth;
 		/* A few spills cost less than the latency that they hide. */
 		if (loop->depth)
-			most = min_u64(most, (registers + registers / 2) /
-			                             max_u64(needs.words + loop->divergent, 1));
+			most = min_u64(most, 2 * registers / max_u64(needs.words + loop->divergent, 1));
+		/* Rows often lie a power of two apart, and then only a few fit the cache at once. */
 		if (needs.scattered)
-			most = min_u64(most, 2);
+			most = min_u64(most, needs.walks_rows ? 1 : 4);
 		if (loop->divergent)
 			most = min_u64(most, 4);
 	}
@@ -148,8 +156,9 @@ void choose_chunk(struct kernel *kernel, const struct shapes *shapes, uint64_t p
 	if (variant->forced_width)
 		lanes = variant->forced_width;
 	kernel->rows = 1;
-	while (shapes->with_rows && kernel->rows < variant->max_rows &&
-	       lanes / kernel->rows > min_u64(NARROWEST_ROW, variant->max_width))
+	unsigned narrowest =
+		min_u64(count_divergent_loops(shapes) ? native : NARROWEST_ROW, variant->max_width);
+	while (shapes->with_rows && kernel->rows < variant->max_rows && lanes / kernel->rows > narrowest)
 		kernel->rows *= 2;
 	kernel->width = min_u64(lanes / kernel->rows, variant->max_width);
 }

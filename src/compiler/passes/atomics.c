@@ -1,4 +1,7 @@
-/* One thread runs a whole work-group, so an atomic operation on local memory needs no bus lock. */
+/*
+ * Avoids bus locks. One thread runs a whole work-group, so local memory needs none; and a minimum or maximum
+ * that would change nothing is only a load.
+ */
 #include "compiler/passes/passes.h"
 
 static LLVMValueRef updated(LLVMBuilderRef builder, LLVMAtomicRMWBinOp operation, LLVMValueRef old,
@@ -42,15 +45,45 @@ static void unlock(LLVMValueRef atomic)
 	replace_and_erase(atomic, result);
 }
 
-void unlock_local_atomics(struct kernel *kernel)
+static void test_first(LLVMValueRef atomic)
+{
+	LLVMBasicBlockRef after = LLVMGetInstructionParent(atomic), before = split_before(atomic);
+	LLVMBuilderRef builder = builder_in(before);
+	LLVMValueRef old =
+		build_load(builder, LLVMTypeOf(atomic), address_of(atomic), LLVMGetAlignment(atomic));
+	LLVMSetOrdering(old, LLVMAtomicOrderingMonotonic);
+	LLVMValueRef wanted = updated(builder, LLVMGetAtomicRMWBinOp(atomic), old, LLVMGetOperand(atomic, 1));
+	LLVMBasicBlockRef changing = add_block(builder);
+	LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntEQ, wanted, old, ""), after, changing);
+	LLVMPositionBuilderAtEnd(builder, changing);
+	LLVMValueRef locked = build_copy_of(builder, atomic);
+	LLVMBuildBr(builder, after);
+	LLVMValueRef result = LLVMBuildPhi(builder_before(atomic), LLVMTypeOf(atomic), "");
+	add_incoming(result, old, before);
+	add_incoming(result, locked, changing);
+	replace_and_erase(atomic, result);
+}
+
+static bool is_relaxed_extreme(LLVMValueRef atomic)
+{
+	return LLVMIsAAtomicRMWInst(atomic) && LLVMGetOrdering(atomic) == LLVMAtomicOrderingMonotonic &&
+	       LLVMGetAtomicRMWBinOp(atomic) >= LLVMAtomicRMWBinOpMax &&
+	       LLVMGetAtomicRMWBinOp(atomic) <= LLVMAtomicRMWBinOpUMin;
+}
+
+void avoid_bus_locks(struct kernel *kernel)
 {
 	for_each_instruction(instruction, kernel->function) {
 		LLVMValueRef address = address_of(instruction);
-		if (!address || is_plain_access(instruction) || pointer_space(address) != SPACE_LOCAL)
+		if (!address || is_plain_access(instruction))
 			continue;
-		if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
+		if (pointer_space(address) != SPACE_LOCAL) {
+			if (is_relaxed_extreme(instruction))
+				test_first(instruction);
+		} else if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) {
 			LLVMSetOrdering(instruction, LLVMAtomicOrderingNotAtomic);
-		else
+		} else {
 			unlock(instruction);
+		}
 	}
 }
