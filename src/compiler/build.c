@@ -36,6 +36,15 @@ LLVMBasicBlockRef add_block(LLVMBuilderRef builder)
 	return block;
 }
 
+LLVMValueRef add_constant(LLVMModuleRef module, const char *name, LLVMValueRef value, LLVMLinkage linkage)
+{
+	LLVMValueRef global = LLVMAddGlobalInAddressSpace(module, LLVMTypeOf(value), name, SPACE_CONSTANT);
+	LLVMSetInitializer(global, value);
+	LLVMSetGlobalConstant(global, true);
+	LLVMSetLinkage(global, linkage);
+	return global;
+}
+
 LLVMValueRef declare_function(LLVMModuleRef module, const char *name, LLVMTypeRef type)
 {
 	LLVMValueRef function = LLVMGetNamedFunction(module, name);
@@ -46,6 +55,20 @@ LLVMValueRef build_call(LLVMBuilderRef builder, LLVMValueRef function, LLVMValue
 {
 	return LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function, args,
 	                      LLVMCountParams(function), "");
+}
+
+LLVMValueRef build_adapted(LLVMBuilderRef builder, LLVMValueRef value, LLVMTypeRef type)
+{
+	if (is_pointer(type))
+		return LLVMBuildPointerCast(builder, value, type, "");
+	return is_integer(type) ? LLVMBuildIntCast2(builder, value, type, false, "") : value;
+}
+
+LLVMValueRef build_adapted_call(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef *args)
+{
+	for (unsigned i = 0; i < LLVMCountParams(function); i++)
+		args[i] = build_adapted(builder, args[i], LLVMTypeOf(LLVMGetParam(function, i)));
+	return build_call(builder, function, args);
 }
 
 LLVMValueRef build_named_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef result,

@@ -9,8 +9,12 @@ LLVMBuilderRef builder_in(LLVMBasicBlockRef block);
 LLVMValueRef builder_function(LLVMBuilderRef builder);
 /* Placed after the builder's block, which the builder stays in. */
 LLVMBasicBlockRef add_block(LLVMBuilderRef builder);
+LLVMValueRef add_constant(LLVMModuleRef module, const char *name, LLVMValueRef value, LLVMLinkage linkage);
 LLVMValueRef declare_function(LLVMModuleRef module, const char *name, LLVMTypeRef type);
 LLVMValueRef build_call(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef *args);
+/* Casts a pointer to another address space, or an integer to another size. */
+LLVMValueRef build_adapted(LLVMBuilderRef builder, LLVMValueRef value, LLVMTypeRef type);
+LLVMValueRef build_adapted_call(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef *args);
 /* Declares the function from its arguments. For an intrinsic, name includes the type suffixes. */
 LLVMValueRef build_named_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef result,
                               LLVMValueRef *args, unsigned count);

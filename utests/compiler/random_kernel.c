@@ -10,7 +10,8 @@ struct generator {
 	struct rng *rng;
 	FILE *out;
 	bool uses_groups;
-	bool may_return; /* Leaving early rules barriers out. */
+	bool may_return;       /* Leaving early rules barriers out. */
+	unsigned vector_share; /* Of 16. */
 };
 
 /* Where a statement stands. */
@@ -108,6 +109,17 @@ static const char *const simple_statements[] = {
 	"atomic_max(&sums[8], %e);",
 	"atomic_xor(&sums[9], atomic_inc(&sums[10]));",
 };
+/* Kernels made mostly of these keep their vectors whole. */
+static const char *const vector_statements[] = {
+	"w = w * 3 + vload4(id + %c, in) - (w >> 5);",
+	"w ^= vload4(0, in + (%x)) * (w | 1) + w;",
+	"w = select(w + 1, w.yzwx * 5, (w & 16) > 0) + rotate(w, (uint4)7);",
+	"w = max(w, (uint4)%v) / (w %% 9 + 1) + as_uint4(as_ushort8(w) * (ushort)3);",
+	"quads[%u & 3] += w * w; w -= quads[%l & 3] ^ 9;",
+	"vstore4(w * w + 2, id, out + items * 9);",
+	"w = convert_uint4(sqrt(convert_float4(w & 0xffff))) + w * 9;",
+	"w.y += %v; w = (w << 3) - (w ^ 77) * 5;",
+};
 static const char *const nested_statements[] = {
 	"if (%b) {%d}",
 	"if (%b) {%d} else {%d}",
@@ -135,6 +147,9 @@ static void statement(struct generator *g, struct scope scope)
 		expand(g, scope, pick(g, 2) ? "if (%b) break;" : "if (%b) continue;");
 	} else if (choice == 11 && g->may_return) {
 		expand(g, scope, pick(g, 2) ? "if (%b && %b) return;" : "if (%b && %b) goto done;");
+	} else if (pick(g, 16) < g->vector_share) {
+		EXPAND_ONE_OF(g, scope, vector_statements);
+		EXPAND_ONE_OF(g, scope, vector_statements);
 	} else {
 		EXPAND_ONE_OF(g, scope, simple_statements);
 	}
@@ -187,7 +202,10 @@ char *random_kernel(struct rng *rng, bool uses_groups)
 {
 	char *source = NULL;
 	size_t size;
-	struct generator g = { rng, open_memstream(&source, &size), uses_groups, rng_below(rng, 3) == 0 };
+	struct generator g = { rng, open_memstream(&source, &size), uses_groups, rng_below(rng, 3) == 0,
+		               .vector_share = 1 };
+	if (!rng_below(rng, 3))
+		g.vector_share = 15;
 	if (!g.out)
 		return NULL;
 	struct scope scope = { .is_uniform = true };
@@ -196,14 +214,15 @@ char *random_kernel(struct rng *rng, bool uses_groups)
 	      "uint x = get_global_id(0) - get_global_offset(0), y = get_global_id(1), id = y * "
 	      "get_global_size(0) + x;\n"
 	      "uint items = get_global_size(0) * get_global_size(1), own[8] = { 1, 2, 3 };\n"
-	      "uint v0 = in[id], v1 = x, v2 = n, v3 = y, v4 = 0, u = n * 7;\n",
+	      "uint v0 = in[id], v1 = x, v2 = n, v3 = y, v4 = 0, u = n * 7;\n"
+	      "uint4 w = vload4(id, in), quads[4] = { 0 };\n",
 	      g.out);
 	if (uses_groups)
 		fprintf(g.out,
 		        "local uint shared[%d]; u += get_group_id(0);\n"
 		        "uint lid = get_local_linear_id(), size = get_local_size(0) * get_local_size(1);\n",
 		        RANDOM_MAX_GROUP);
-	expand(&g, scope, "%s%s\ndone:\n");
+	expand(&g, scope, "%s%s\ndone: v4 += fold(w);\n");
 	for (unsigned i = 0; i < VARIABLES; i++)
 		fprintf(g.out, "out[items * %u + id] = v%u;\n", i, i);
 	fputs("}\n", g.out);

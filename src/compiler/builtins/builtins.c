@@ -4,7 +4,7 @@
  */
 #include "compiler/builtins/builtins.h"
 
-#include "compiler/build.h"
+#include "compiler/builtins/elementwise.h"
 #include "compiler/builtins/index.h"
 #include "compiler/passes/passes.h"
 #include "compiler/program/program.h"
@@ -62,69 +62,17 @@ static LLVMValueRef import_function(struct linker *linker, const struct library_
 	return declare_function(linker->ir, function->symbol, LLVMGlobalGetValueType(definition));
 }
 
-static LLVMValueRef convert(LLVMBuilderRef builder, LLVMValueRef value, LLVMTypeRef type)
-{
-	if (is_pointer(type))
-		return LLVMBuildPointerCast(builder, value, type, "");
-	return is_integer(type) ? LLVMBuildIntCast2(builder, value, type, false, "") : value;
-}
-
-static LLVMValueRef call_converted(LLVMBuilderRef builder, LLVMValueRef callee, LLVMValueRef *args)
-{
-	for (unsigned i = 0; i < LLVMCountParams(callee); i++)
-		args[i] = convert(builder, args[i], LLVMTypeOf(LLVMGetParam(callee, i)));
-	return build_call(builder, callee, args);
-}
-
-static LLVMBuilderRef begin_adapter(LLVMValueRef function)
-{
-	LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
-	return builder_in(LLVMAppendBasicBlock(function, ""));
-}
-
 static void define_adapter(LLVMValueRef function, LLVMValueRef callee)
 {
 	LLVMValueRef args[SIGNATURE_MAX_PARAMS];
 	LLVMGetParams(function, args);
-	LLVMBuilderRef builder = begin_adapter(function);
-	LLVMValueRef result = call_converted(builder, callee, args);
+	LLVMBuilderRef builder = builder_in(LLVMAppendBasicBlock(function, ""));
+	LLVMValueRef result = build_adapted_call(builder, callee, args);
 	LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(function));
 	if (is_void(type))
 		LLVMBuildRetVoid(builder);
 	else
-		LLVMBuildRet(builder, convert(builder, result, type));
-}
-
-static LLVMValueRef element_argument(LLVMBuilderRef builder, LLVMValueRef arg, const struct param_type *type,
-                                     unsigned index)
-{
-	if (type->count == 1)
-		return arg;
-	if (!type->indirection)
-		return LLVMBuildExtractElement(builder, arg, const_i32(index), "");
-	unsigned size = !strcmp(type->element, "double") ? 8 : !strcmp(type->element, "half") ? 2 : 4;
-	return build_offset(builder, arg, const_i64(size * index));
-}
-
-static void define_by_element(LLVMValueRef function, const struct signature *signature, LLVMValueRef scalar)
-{
-	bool is_test = starts_with(signature->name, "is") || !strcmp(signature->name, "signbit");
-	LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(function));
-	if (!is_vector(type))
-		fail(COMPILER_REJECTED, "the builtin library lacks %s", signature_text(signature));
-	LLVMBuilderRef builder = begin_adapter(function);
-	LLVMValueRef whole = LLVMGetPoison(type), args[SIGNATURE_MAX_PARAMS];
-	for (unsigned e = 0; e < element_count(type); e++) {
-		for (unsigned i = 0; i < signature->param_count; i++)
-			args[i] = element_argument(builder, LLVMGetParam(function, i), &signature->params[i],
-			                           e);
-		LLVMValueRef result = call_converted(builder, scalar, args);
-		if (is_test)
-			result = LLVMBuildSExt(builder, LLVMBuildIsNotNull(builder, result, ""),
-			                       element_type(type), "");
-		whole = LLVMBuildInsertElement(builder, whole, result, const_i32(e), "");
-	}
-	LLVMBuildRet(builder, whole);
+		LLVMBuildRet(builder, build_adapted(builder, result, type));
 }
 
 /* What is left undefined is a primitive, or a host function that the library calls. */
@@ -142,7 +90,10 @@ static void resolve(struct linker *linker, LLVMValueRef function)
 		found = find_scalar_form(signature);
 		if (!found)
 			fail(COMPILER_REJECTED, "the builtin library lacks %s", signature_text(&signature));
-		define_by_element(function, &signature, import_function(linker, found));
+		/* The scalar form's body arrives at the end of this round. */
+		LLVMValueRef scalar = import_function(linker, found);
+		if (!LLVMIsDeclaration(scalar))
+			define_from_scalar(function, scalar);
 	}
 }
 

@@ -115,6 +115,15 @@ struct signature parse_signature(const char *symbol)
 	return parser.failed || *parser.at ? (struct signature){ .name = symbol } : signature;
 }
 
+unsigned element_bytes(const struct param_type *type)
+{
+	if (strstr(type->element, "char"))
+		return 1;
+	if (strstr(type->element, "short") || !strcmp(type->element, "half"))
+		return 2;
+	return strstr(type->element, "long") || !strcmp(type->element, "double") ? 8 : 4;
+}
+
 const char *signature_text(const struct signature *signature)
 {
 	if (!signature->mangled)

@@ -23,6 +23,9 @@ struct signature {
 
 struct signature parse_signature(const char *symbol);
 
+/* For an arithmetic type. */
+unsigned element_bytes(const struct param_type *type);
+
 /* As in "fract(float4, float4*)". */
 const char *signature_text(const struct signature *signature);
 const char *readable_name(const char *symbol);

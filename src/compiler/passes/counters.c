@@ -9,11 +9,16 @@
  */
 #include "compiler/builtins/signature.h"
 #include "compiler/passes/passes.h"
+#include "compiler/shuffles.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum direction { LOAD, STORE };
+
+struct count_sum {
+	uint64_t weights[KERNEL_COUNTS];
+};
 
 static void count(LLVMBuilderRef builder, enum kernel_count kind, LLVMValueRef amount)
 {
@@ -57,17 +62,9 @@ static void count_bytes(LLVMBuilderRef builder, enum direction direction, LLVMVa
 	}
 }
 
-static unsigned element_bytes(const char *element)
-{
-	return strstr(element, "char")                                 ? 1
-	       : strstr(element, "short") || !strcmp(element, "half")  ? 2
-	       : strstr(element, "long") || !strcmp(element, "double") ? 8
-	                                                               : 4;
-}
-
 static unsigned pointee_bytes(const struct param_type *type)
 {
-	return element_bytes(type->element) * (type->count == 3 ? 4 : type->count);
+	return element_bytes(type) * (type->count == 3 ? 4 : type->count);
 }
 
 /* For each element of the result, or of the first argument of a geometric function. */
@@ -97,7 +94,7 @@ static void count_vector_access(LLVMBuilderRef builder, LLVMValueRef call, const
 	unsigned elements = strtoul(signature->name + strcspn(signature->name, "0123456789"), NULL, 10);
 	count_bytes(builder, starts_with(signature->name, "vstore") ? STORE : LOAD,
 	            LLVMGetOperand(call, last),
-	            const_i64(max_u64(elements, 1) * element_bytes(signature->params[last].element)));
+	            const_i64(max_u64(elements, 1) * element_bytes(&signature->params[last])));
 }
 
 /* The group copies once, however many items make the call. */
@@ -211,18 +208,71 @@ void merge_counts(struct kernel *kernel)
 			merge_block(block, !LLVMGetPreviousBasicBlock(block));
 }
 
-void lower_counts(struct kernel *kernel)
+/* The calls in a block have constant amounts, or constants times the number of active lanes. */
+static void lower_block(struct kernel *kernel, LLVMBasicBlockRef block)
 {
-	LLVMValueRef function = LLVMGetNamedFunction(kernel->ir, COUNT_SYMBOL);
-	if (!function)
-		return;
-	for_each_use(use, function) {
-		LLVMValueRef call = LLVMGetUser(use), kind = LLVMGetOperand(call, 0);
-		LLVMBuilderRef builder = builder_before(call);
-		LLVMValueRef total = LLVMBuildGEP2(builder, LLVMInt64Type(), item_param(kernel, ITEM_COUNTS),
-		                                   &kind, 1, "");
-		LLVMValueRef before = build_load(builder, LLVMInt64Type(), total, 8);
-		build_store(builder, LLVMBuildAdd(builder, before, LLVMGetOperand(call, 1), ""), total, 8);
+	struct map by_factor = { 0 };
+	for_each_instruction_in(call, block) {
+		if (strcmp(callee_name(call), COUNT_SYMBOL) != 0)
+			continue;
+		LLVMValueRef factor = LLVMGetOperand(call, 1);
+		int64_t weight = 1;
+		if (is_const_int(factor, &weight))
+			factor = const_i64(1);
+		else if (opcode_of(factor) == LLVMMul && is_const_int(LLVMGetOperand(factor, 1), &weight))
+			factor = LLVMGetOperand(factor, 0);
+		struct count_sum *sum = map_get(&by_factor, factor);
+		if (!sum) {
+			LLVMBuilderRef builder = builder_before(call);
+			LLVMValueRef total = build_offset(builder, item_param(kernel, ITEM_COUNTS),
+			                                  const_i64(8 * kernel->count_sums.count));
+			build_store(builder,
+			            LLVMBuildAdd(builder, build_load(builder, LLVMInt64Type(), total, 8),
+			                         factor, ""),
+			            total, 8);
+			map_put(&by_factor, factor, sum = NEW(struct count_sum, 1));
+			vec_push(&kernel->count_sums, sum);
+		}
+		sum->weights[LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0))] += weight;
 		LLVMInstructionEraseFromParent(call);
 	}
+}
+
+/* A block adds to one or two sums, whatever it counts; add_up_counts() weighs them when the groups have run.
+ */
+void lower_counts(struct kernel *kernel)
+{
+	if (has_flag(kernel, VARIANT_COUNTING))
+		for_each_block(block, kernel->function)
+			lower_block(kernel, block);
+}
+
+static LLVMValueRef weight_table(const struct kernel *kernel)
+{
+	struct vec weights = { 0 };
+	vec_for_each(const struct count_sum *, sum, &kernel->count_sums)
+		for (int kind = 0; kind < KERNEL_COUNTS; kind++)
+			vec_push(&weights, const_i64(sum->weights[kind]));
+	LLVMValueRef table = LLVMConstArray2(LLVMInt64Type(), (LLVMValueRef *)weights.items, weights.count);
+	return add_constant(kernel->ir, "weights", table, LLVMPrivateLinkage);
+}
+
+void add_up_counts(const struct kernel *kernel, LLVMBuilderRef builder, LLVMValueRef sums,
+                   LLVMValueRef counts, LLVMValueRef groups)
+{
+	LLVMTypeRef all = LLVMVectorType(LLVMInt64Type(), KERNEL_COUNTS);
+	LLVMValueRef added = LLVMBuildInsertElement(builder, LLVMConstNull(all), groups,
+	                                            const_i32(KERNEL_COUNT_WORK_GROUPS), "");
+	build_store(builder, LLVMBuildAdd(builder, build_load(builder, all, counts, 8), added, ""), counts,
+	            8);
+
+	struct counted_loop loop = begin_loop(builder, LLVMInt64Type());
+	LLVMValueRef row = build_offset(builder, weight_table(kernel),
+	                                LLVMBuildMul(builder, loop.index, const_i64(KERNEL_COUNTS), ""));
+	LLVMValueRef sum = build_load(builder, LLVMInt64Type(), build_offset(builder, sums, loop.index), 8);
+	added = LLVMBuildMul(builder, build_load(builder, all, row, 8),
+	                     build_splat(builder, sum, KERNEL_COUNTS), "");
+	build_store(builder, LLVMBuildAdd(builder, build_load(builder, all, counts, 8), added, ""), counts,
+	            8);
+	end_loop(builder, loop, const_i64(8), const_i64(8 * kernel->count_sums.count));
 }

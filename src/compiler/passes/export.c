@@ -16,22 +16,14 @@ static uint64_t stack_bound(LLVMValueRef function)
 	return bytes;
 }
 
-static LLVMValueRef add_constant(LLVMModuleRef ir, const char *name, LLVMValueRef value)
-{
-	LLVMValueRef global = LLVMAddGlobal(ir, LLVMTypeOf(value), name);
-	LLVMSetInitializer(global, value);
-	LLVMSetGlobalConstant(global, true);
-	return global;
-}
-
 void export_code(struct kernel *kernel)
 {
 	LLVMValueRef reason = LLVMConstNull(pointer_type(SPACE_PRIVATE));
 	if (kernel->scalar_reason) {
 		reason = add_constant(
 			kernel->ir, "scalar_reason",
-			LLVMConstString(kernel->scalar_reason, strlen(kernel->scalar_reason), false));
-		LLVMSetLinkage(reason, LLVMPrivateLinkage);
+			LLVMConstString(kernel->scalar_reason, strlen(kernel->scalar_reason), false),
+			LLVMPrivateLinkage);
 	}
 	uint64_t chunk_bytes = kernel->has_barriers ? kernel->frame_bytes : 0;
 	LLVMValueRef fields[] = {
@@ -44,5 +36,6 @@ void export_code(struct kernel *kernel)
 		const_i32(kernel->rows),
 	};
 	_Static_assert(sizeof(struct kernel_code) == 48, "fields lists every member, in order");
-	add_constant(kernel->ir, KERNEL_CODE_SYMBOL, LLVMConstStruct(fields, ARRAY_SIZE(fields), false));
+	add_constant(kernel->ir, KERNEL_CODE_SYMBOL, LLVMConstStruct(fields, ARRAY_SIZE(fields), false),
+	             LLVMExternalLinkage);
 }

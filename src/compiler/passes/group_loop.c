@@ -268,24 +268,6 @@ static void divide_scratch(struct looper *l)
 	params[ITEM_FRAMES_END] = build_offset(l->b, params[ITEM_FRAMES_START], frames);
 }
 
-/* The counts are kept in registers, and added to the caller's at the end. */
-static void hand_over_counts(struct looper *l)
-{
-	LLVMValueRef groups = LLVMBuildSub(l->b, LLVMGetParam(l->run, RUN_END_GROUP),
-	                                   LLVMGetParam(l->run, RUN_FIRST_GROUP), "");
-	for (int kind = 0; kind < KERNEL_COUNTS; kind++) {
-		LLVMValueRef offset = const_i64(kind * sizeof(uint64_t));
-		LLVMValueRef total = build_offset(l->b, LLVMGetParam(l->run, RUN_COUNTS), offset);
-		LLVMValueRef own =
-			kind == KERNEL_COUNT_WORK_GROUPS
-				? groups
-				: build_load(l->b, LLVMInt64Type(),
-		                             build_offset(l->b, l->params[ITEM_COUNTS], offset), 8);
-		build_store(l->b, LLVMBuildAdd(l->b, build_load(l->b, LLVMInt64Type(), total, 8), own, ""),
-		            total, 8);
-	}
-}
-
 static LLVMValueRef declare_run(const struct kernel *kernel)
 {
 	LLVMTypeRef types[RUN_PARAMS];
@@ -318,7 +300,9 @@ void create_group_loop(struct kernel *kernel)
 	l.b = builder_in(LLVMAppendBasicBlock(l.run, ""));
 	l.params[ITEM_ARGS] = LLVMGetParam(l.run, RUN_ARGS);
 	l.params[ITEM_COUNTS] =
-		new_variable(&l, LLVMConstNull(LLVMArrayType2(LLVMInt64Type(), KERNEL_COUNTS)));
+		build_entry_alloca(l.run, LLVMArrayType2(LLVMInt64Type(), kernel->count_sums.count));
+	LLVMBuildMemSet(l.b, l.params[ITEM_COUNTS], const_int(LLVMInt8Type(), 0),
+	                const_i64(8 * kernel->count_sums.count), 8);
 	l.params[ITEM_LANE] = const_i32(0);
 	l.params[ITEM_LANE_COUNT] = const_i32(kernel->width * kernel->rows);
 	l.params[ITEM_STATE] = const_i32(STATE_START);
@@ -326,7 +310,9 @@ void create_group_loop(struct kernel *kernel)
 	divide_scratch(&l);
 	run_groups(&l);
 	if (has_flag(kernel, VARIANT_COUNTING))
-		hand_over_counts(&l);
+		add_up_counts(kernel, l.b, l.params[ITEM_COUNTS], LLVMGetParam(l.run, RUN_COUNTS),
+		              LLVMBuildSub(l.b, LLVMGetParam(l.run, RUN_END_GROUP),
+		                           LLVMGetParam(l.run, RUN_FIRST_GROUP), ""));
 	if (has_flag(kernel, VARIANT_STREAMING))
 		build_intrinsic(l.b, "llvm.x86.sse.sfence", NULL, 0, NULL);
 	LLVMBuildRetVoid(l.b);

@@ -53,8 +53,10 @@ struct kernel {
 	LLVMValueRef function;
 	unsigned width, rows;
 	const char *scalar_reason;
+	bool packs_vectors; /* See vectorise/layout.c. */
 	bool has_barriers, has_sub_group_barriers;
 	uint64_t local_bytes, frame_bytes;
+	struct vec count_sums; /* What each 64-bit sum at ITEM_COUNTS stands for. */
 };
 
 static inline LLVMValueRef item_param(const struct kernel *kernel, enum item_param param)
@@ -90,6 +92,9 @@ void create_group_loop(struct kernel *kernel);
 void relax_alignment(struct kernel *kernel);
 void keep_masks_wide(struct kernel *kernel);
 void export_code(struct kernel *kernel);
+
+void add_up_counts(const struct kernel *kernel, LLVMBuilderRef builder, LLVMValueRef sums,
+                   LLVMValueRef counts, LLVMValueRef groups);
 
 /* A builtin that the compiler lowers itself. */
 bool is_primitive(const char *name);

@@ -38,11 +38,10 @@ static void inline_everything(struct kernel *kernel)
 static void optimise_item(struct kernel *kernel)
 {
 	run_passes(kernel->ir, &kernel->target,
-	           format_text("function(%s" INSTCOMBINE ",simplifycfg,"
-	                       "loop-mssa(loop-rotate,licm),simplifycfg,loop(loop-deletion,loop-unroll-full),"
-	                       "sroa<modify-cfg>,%sgvn," INSTCOMBINE ",adce,simplifycfg)",
-	                       kernel->variant.max_width > 1 ? "sroa<modify-cfg>,scalarizer," : "",
-	                       kernel->variant.max_width > 1 ? "scalarizer," : ""));
+	           "function(sroa<modify-cfg>," INSTCOMBINE
+	           ",simplifycfg,loop-mssa(loop-rotate,licm),simplifycfg,"
+	           "loop(loop-deletion,loop-unroll-full),sroa<modify-cfg>,gvn," INSTCOMBINE
+	           ",adce,simplifycfg)");
 }
 
 static void optimise_group(struct kernel *kernel)
@@ -51,7 +50,7 @@ static void optimise_group(struct kernel *kernel)
 	const char *passes = kernel->width * kernel->rows > 1
 	                             ? "early-cse<memssa>,simplifycfg,loop-mssa(licm),adce,sink"
 	                             : "early-cse<memssa>," INSTCOMBINE
-	                               ",simplifycfg,loop-mssa(licm),loop(indvars),"
+	                               ",simplifycfg,loop-mssa(licm),loop(indvars),loop-vectorize,"
 	                               "slp-vectorizer," INSTCOMBINE ",adce";
 	run_passes(kernel->ir, &kernel->target,
 	           format_text("always-inline,globaldce,function(sroa<preserve-cfg>,%s)", passes));

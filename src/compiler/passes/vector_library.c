@@ -6,7 +6,7 @@
  *   after:   two calls of <8 x float> @Sleef_sinf8_u35avx2
  */
 #include "compiler/passes/passes.h"
-#include "compiler/vectorise/shuffles.h"
+#include "compiler/shuffles.h"
 
 #include <string.h>
 

@@ -45,10 +45,7 @@ static void store_initial(LLVMBuilderRef builder, LLVMValueRef address, LLVMValu
 			              LLVMGetOperand(value, i));
 	} else {
 		LLVMModuleRef ir = LLVMGetGlobalParent(builder_function(builder));
-		LLVMValueRef image = LLVMAddGlobalInAddressSpace(ir, type, "initial", SPACE_CONSTANT);
-		LLVMSetInitializer(image, value);
-		LLVMSetGlobalConstant(image, true);
-		LLVMSetLinkage(image, LLVMInternalLinkage);
+		LLVMValueRef image = add_constant(ir, "initial", value, LLVMInternalLinkage);
 		LLVMBuildMemCpy(builder, address, 1, image, 1, const_i64(stored_size(type)));
 	}
 }

@@ -5,7 +5,7 @@
 
 struct access {
 	LLVMValueRef instruction, pointer;
-	LLVMTypeRef element;
+	LLVMTypeRef element;       /* A packed vector counts as one element. */
 	unsigned size, components; /* Of an element; of the accessed type. */
 	int64_t stride;
 	LLVMValueRef *stored; /* The wide form of each component, or NULL for a load. */

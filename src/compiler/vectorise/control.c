@@ -289,6 +289,7 @@ static void emit_version(struct controller *c, struct version *version)
 	LLVMMoveBasicBlockAfter(version->ir, LLVMGetLastBasicBlock(e->function));
 	LLVMPositionBuilderAtEnd(e->b, version->ir);
 	e->defined = (struct map){ 0 };
+	e->active_count = NULL;
 	const struct block *owner = block->divergent ? block : block->loop->header;
 	e->mask = c->level == FULL ? NULL : read_variable(e, plan_of(c, owner)->mask);
 	if (is_header(block)) {

@@ -17,6 +17,8 @@ static LLVMValueRef row_of(struct emitter *e, LLVMValueRef wide, unsigned row)
 
 bool can_transpose(const struct emitter *e, const struct access *access)
 {
+	if (is_vector(access->element))
+		return false;
 	unsigned square = SQUARE_BYTES / access->size;
 	return access->components % square == 0 && e->lanes % square == 0;
 }
@@ -64,8 +66,13 @@ static void load_span(struct emitter *e, struct access *access, const LLVMValueR
 }
 
 /* Whole aligned lines can go past the caches, which spares reading them first. */
-static void store_streaming(struct emitter *e, LLVMValueRef value, LLVMValueRef address)
+static void store_piece(struct emitter *e, const struct access *access, LLVMValueRef value,
+                        LLVMValueRef address)
 {
+	if (!access->streams || stored_size(LLVMTypeOf(value)) % CACHE_LINE) {
+		build_store(e->b, value, address, 1);
+		return;
+	}
 	LLVMValueRef bits = LLVMBuildPtrToInt(e->b, address, LLVMInt32Type(), "");
 	LLVMValueRef aligned =
 		LLVMBuildIsNull(e->b, LLVMBuildAnd(e->b, bits, const_i32(CACHE_LINE - 1), ""), "");
@@ -92,15 +99,34 @@ static void store_span(struct emitter *e, const struct access *access, const LLV
 		LLVMValueRef value = build_interleave(e->b, components, access->components);
 		LLVMValueRef address =
 			at(e, rows[r], access->stride < 0 ? access->stride * (e->width - 1) : 0);
-		if (access->streams && stored_size(LLVMTypeOf(value)) % CACHE_LINE == 0)
-			store_streaming(e, value, address);
-		else
-			build_store(e->b, value, address, 1);
+		store_piece(e, access, value, address);
 	}
+}
+
+/* Packed vectors need no rearranging. Each piece is a lane's vector, or a row's if those are adjacent. */
+static void access_packed(struct emitter *e, struct access *access, const LLVMValueRef *addresses,
+                          unsigned count)
+{
+	unsigned length = element_count(access->element) * e->lanes / count;
+	LLVMTypeRef type = LLVMVectorType(element_type(access->element), length);
+	LLVMValueRef pieces[count];
+	for (unsigned i = 0; i < count; i++) {
+		if (access->stored)
+			store_piece(e, access, build_slice(e->b, access->stored[0], i * length, length),
+			            addresses[i]);
+		else
+			pieces[i] = build_load(e->b, type, addresses[i], 1);
+	}
+	if (!access->stored)
+		access->loaded[0] = build_concat(e->b, pieces, count);
 }
 
 void access_elements(struct emitter *e, struct access *access, const LLVMValueRef *lanes)
 {
+	if (is_vector(access->element)) {
+		access_packed(e, access, lanes, e->lanes);
+		return;
+	}
 	for (unsigned c = 0; c < access->components; c++)
 		access->loaded[c] = LLVMGetPoison(wide_type(e, access->element));
 	for (unsigned lane = 0; lane < e->lanes; lane++)
@@ -122,7 +148,11 @@ void access_strided(struct emitter *e, struct access *access, const LLVMValueRef
 	bool is_compact = access->stored ? distance == bytes
 	                                 : distance % access->size == 0 &&
 	                                           distance <= max_u64(bytes, WIDEST_GAP * access->size);
-	if (is_compact && !(access->stride && can_transpose(e, access))) {
+	if (is_vector(access->element) && access->stride == access->size) {
+		access_packed(e, access, rows, e->rows);
+		return;
+	}
+	if (is_compact && !is_vector(access->element) && !(access->stride && can_transpose(e, access))) {
 		if (access->stored)
 			store_span(e, access, rows);
 		else

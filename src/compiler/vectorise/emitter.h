@@ -3,12 +3,13 @@
  *
  * A strided value becomes one scalar for each row, the value of the row's first lane. Any other becomes a
  * wide value: for a scalar type a vector with an element for each lane, rows one after another; for a vector
- * or an aggregate, an aggregate of the wide forms of its parts. Values pass between blocks through variables,
- * and mem2reg restores the SSA form.
+ * or an aggregate, an aggregate of the wide forms of its members; but for a vector in a kernel that packs
+ * them, the lanes' vectors end to end. Values pass between blocks through variables, and mem2reg restores the
+ * SSA form.
  */
 #pragma once
 
-#include "compiler/vectorise/shuffles.h"
+#include "compiler/shuffles.h"
 #include "compiler/vectorise/steps.h"
 
 enum { MOST_ROWS = 4, CACHE_LINE = 64 };
@@ -28,10 +29,11 @@ struct emitter {
 
 	/* The active lanes in stored form, of which there is at least one; or NULL if all are active. */
 	LLVMValueRef mask;
-	struct map defined;   /* The values of the block being written, to struct parts. */
-	struct map variables; /* The values that other blocks use, to struct parts. */
-	struct map masks;     /* Vectors of booleans to the masks that they were read from. */
-	struct vec buffers;   /* Stack space for a wide value each; one instruction's to use. */
+	LLVMValueRef active_count; /* Of the mask, once it has been asked for. */
+	struct map defined;        /* The values of the block being written, to struct parts. */
+	struct map variables;      /* The values that other blocks use, to struct parts. */
+	struct map masks;          /* Vectors of booleans to the masks that they were read from. */
+	struct vec buffers;        /* Stack space for a wide value each; one instruction's to use. */
 	unsigned buffers_used;
 };
 
@@ -39,6 +41,9 @@ struct emitter {
 LLVMTypeRef wide_type(const struct emitter *e, LLVMTypeRef type);
 unsigned member_count(LLVMTypeRef type);
 LLVMTypeRef member_type(LLVMTypeRef type, unsigned index);
+/* The wide form of a member of `type`. A scalar is its own member 0. */
+LLVMValueRef wide_member(struct emitter *e, LLVMValueRef wide, LLVMTypeRef type, unsigned index);
+LLVMValueRef join_members(struct emitter *e, LLVMTypeRef type, const LLVMValueRef *members);
 unsigned part_count(const struct emitter *e, LLVMValueRef value);
 LLVMValueRef row_value(struct emitter *e, LLVMValueRef value, unsigned row);
 LLVMValueRef wide_value(struct emitter *e, LLVMValueRef value);
@@ -61,7 +66,7 @@ LLVMValueRef mask_bits(struct emitter *e, LLVMValueRef mask);    /* As an i64; m
 LLVMValueRef any_lane(struct emitter *e, LLVMValueRef mask);
 LLVMValueRef all_lanes(struct emitter *e, LLVMValueRef mask);
 LLVMValueRef row_is_active(struct emitter *e, unsigned row);
-LLVMValueRef count_lanes(struct emitter *e, LLVMValueRef bits);
+LLVMValueRef count_active_lanes(struct emitter *e);
 /* A scalar test that implies the condition is `outcome` in every lane, or NULL if there is no cheap one. */
 LLVMValueRef surely(struct emitter *e, LLVMValueRef condition, bool outcome, LLVMBasicBlockRef block);
 
@@ -79,6 +84,10 @@ LLVMValueRef lane_value(struct emitter *e, const struct lane_loop *loop, LLVMVal
 LLVMValueRef end_lanes(struct emitter *e, struct lane_loop *loop, LLVMValueRef result);
 /* The fallback for any instruction. Returns its wide result, if it has one. */
 LLVMValueRef emit_for_each_lane(struct emitter *e, LLVMValueRef instruction);
+
+/* operations.c, members.c: the wide result, or NULL if the instruction has no vector form. */
+LLVMValueRef widen(struct emitter *e, LLVMValueRef instruction);
+LLVMValueRef widen_rearrangement(struct emitter *e, LLVMValueRef instruction);
 
 /* operations.c, calls.c, memory.c, atomics.c */
 void emit_instruction(struct emitter *e, LLVMValueRef instruction);

@@ -26,31 +26,30 @@ static LLVMTypeRef buffered_type(LLVMTypeRef type)
 	return is_integer(type) ? LLVMIntType(8 * allocated_size(type)) : type;
 }
 
-static LLVMValueRef lane_address(struct emitter *e, const struct lane_loop *loop, LLVMValueRef buffer,
+static LLVMValueRef lane_address(LLVMBuilderRef builder, const struct lane_loop *loop, LLVMValueRef buffer,
                                  LLVMTypeRef type)
 {
-	return LLVMBuildGEP2(e->b, type, buffer, (LLVMValueRef[]){ loop->lane }, 1, "");
+	return LLVMBuildGEP2(builder, type, buffer, (LLVMValueRef[]){ loop->lane }, 1, "");
 }
 
-static LLVMValueRef extract_lane(struct emitter *e, const struct lane_loop *loop, LLVMValueRef wide,
-                                 LLVMTypeRef type)
+/* The builder is before the loop; `inside` is in it. */
+static LLVMValueRef extract_lane(struct emitter *e, const struct lane_loop *loop, LLVMBuilderRef inside,
+                                 LLVMValueRef wide, LLVMTypeRef type)
 {
-	LLVMBuilderRef outside = builder_before(loop->before);
-	if (!is_vector(type) && !is_aggregate(type)) {
+	if (!member_count(type)) {
 		LLVMValueRef buffer = take_buffer(e);
 		LLVMTypeRef kept = buffered_type(type);
-		build_store(outside,
-		            LLVMBuildZExtOrBitCast(outside, wide, LLVMVectorType(kept, e->lanes), ""), buffer,
-		            1);
+		build_store(e->b, LLVMBuildZExtOrBitCast(e->b, wide, wide_type(e, kept), ""), buffer, 1);
 		return LLVMBuildTruncOrBitCast(
-			e->b, build_load(e->b, kept, lane_address(e, loop, buffer, kept), 1), type, "");
+			inside, build_load(inside, kept, lane_address(inside, loop, buffer, kept), 1), type,
+			"");
 	}
 	LLVMValueRef whole = LLVMGetPoison(type);
 	for (unsigned i = 0; i < member_count(type); i++) {
-		LLVMValueRef member = extract_lane(e, loop, LLVMBuildExtractValue(outside, wide, i, ""),
-		                                   member_type(type, i));
-		whole = is_vector(type) ? LLVMBuildInsertElement(e->b, whole, member, const_i32(i), "")
-		                        : LLVMBuildInsertValue(e->b, whole, member, i, "");
+		LLVMValueRef member =
+			extract_lane(e, loop, inside, wide_member(e, wide, type, i), member_type(type, i));
+		whole = is_vector(type) ? LLVMBuildInsertElement(inside, whole, member, const_i32(i), "")
+		                        : LLVMBuildInsertValue(inside, whole, member, i, "");
 	}
 	return whole;
 }
@@ -74,11 +73,11 @@ LLVMValueRef lane_value(struct emitter *e, const struct lane_loop *loop, LLVMVal
 			build_offset(e->b, lane_value(e, loop, address.base), const_i64(address.constant));
 		return build_offset(e->b, base, lane_value(e, loop, address.offset));
 	}
-	LLVMBasicBlockRef inside = LLVMGetInsertBlock(e->b);
-	LLVMPositionBuilderBefore(e->b, loop->before);
-	LLVMValueRef wide = wide_value(e, value);
-	LLVMPositionBuilderAtEnd(e->b, inside);
-	return extract_lane(e, loop, wide, type);
+	LLVMBuilderRef inside = e->b;
+	e->b = builder_before(loop->before);
+	LLVMValueRef extracted = extract_lane(e, loop, inside, wide_value(e, value), type);
+	e->b = inside;
+	return extracted;
 }
 
 static void keep_result(struct emitter *e, struct lane_loop *loop, LLVMValueRef result)
@@ -88,7 +87,7 @@ static void keep_result(struct emitter *e, struct lane_loop *loop, LLVMValueRef 
 		LLVMValueRef buffer = take_buffer(e);
 		vec_push(&loop->results, buffer);
 		build_store(e->b, LLVMBuildZExtOrBitCast(e->b, result, buffered_type(type), ""),
-		            lane_address(e, loop, buffer, buffered_type(type)), 1);
+		            lane_address(e->b, loop, buffer, buffered_type(type)), 1);
 	}
 	for (unsigned i = 0; i < member_count(type); i++)
 		keep_result(e, loop,
@@ -103,11 +102,10 @@ static LLVMValueRef collect_results(struct emitter *e, struct lane_loop *loop, L
 			build_load(e->b, wide_type(e, buffered_type(type)), vec_pop(&loop->results), 1);
 		return LLVMBuildTruncOrBitCast(e->b, kept, wide_type(e, type), "");
 	}
-	LLVMValueRef whole = LLVMGetUndef(wide_type(e, type));
+	LLVMValueRef *members = NEW(LLVMValueRef, member_count(type));
 	for (unsigned i = member_count(type); i--;)
-		whole = LLVMBuildInsertValue(e->b, whole, collect_results(e, loop, member_type(type, i)), i,
-		                             "");
-	return whole;
+		members[i] = collect_results(e, loop, member_type(type, i));
+	return join_members(e, type, members);
 }
 
 LLVMValueRef end_lanes(struct emitter *e, struct lane_loop *loop, LLVMValueRef result)

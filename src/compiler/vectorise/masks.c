@@ -62,11 +62,14 @@ LLVMValueRef row_is_active(struct emitter *e, unsigned row)
 	return any_lane(e, build_slice(e->b, e->mask, row * e->width, e->width));
 }
 
-LLVMValueRef count_lanes(struct emitter *e, LLVMValueRef bits)
+LLVMValueRef count_active_lanes(struct emitter *e)
 {
-	if (LLVMIsAConstantInt(bits))
-		return const_i64(__builtin_popcountll(LLVMConstIntGetZExtValue(bits)));
-	return build_intrinsic(e->b, "llvm.ctpop", (LLVMTypeRef[]){ LLVMInt64Type() }, 1, &bits);
+	if (!e->active_count) {
+		LLVMValueRef bits = mask_bits(e, e->mask);
+		e->active_count =
+			build_intrinsic(e->b, "llvm.ctpop", (LLVMTypeRef[]){ LLVMInt64Type() }, 1, &bits);
+	}
+	return e->active_count;
 }
 
 /* A strided value that does not wrap lies between its first and its last lane. */

@@ -3,7 +3,7 @@
 
 static bool is_consecutive(const struct access *access)
 {
-	return access->components == 1 && access->stride == access->size;
+	return access->components == 1 && !is_vector(access->element) && access->stride == access->size;
 }
 
 /* Scratch belongs to this thread and has margins, so the elements of idle lanes may be touched too. */
@@ -63,7 +63,7 @@ static void access_either_way(struct emitter *e, struct access *access, LLVMValu
 	LLVMPositionBuilderAtEnd(e->b, sparse);
 	if (can_mask)
 		access_masked(e, access, rows);
-	else if (access->components > 1)
+	else if (access->components > 1 || is_vector(access->element))
 		access_by_lane(e, access);
 	else
 		access_scattered(e, access);
@@ -136,23 +136,23 @@ void emit_access(struct emitter *e, LLVMValueRef instruction)
 		return;
 	}
 
-	struct access access = { instruction,
-		                 address_of(instruction),
-		                 element,
-		                 size,
-		                 element_count(type),
-		                 shape.stride,
-		                 .loaded = NEW(LLVMValueRef, element_count(type)) };
-	LLVMValueRef whole = stored ? wide_value(e, stored) : LLVMGetUndef(wide_type(e, type));
-	access.streams = stored && may_stream(e, instruction);
-	access.stored = stored ? NEW(LLVMValueRef, access.components) : NULL;
+	bool is_split = is_vector(type) && !e->kernel->packs_vectors;
+	struct access access = {
+		.instruction = instruction,
+		.pointer = address_of(instruction),
+		.element = is_split ? element : type,
+		.size = is_split ? size : stored_size(type),
+		.components = is_split ? element_count(type) : 1,
+		.stride = shape.stride,
+		.stored = stored ? NEW(LLVMValueRef, element_count(type)) : NULL,
+		.streams = stored && may_stream(e, instruction),
+		.loaded = NEW(LLVMValueRef, element_count(type)),
+	};
 	for (unsigned c = 0; stored && c < access.components; c++)
-		access.stored[c] = is_vector(type) ? LLVMBuildExtractValue(e->b, whole, c, "") : whole;
+		access.stored[c] =
+			is_split ? wide_member(e, wide_value(e, stored), type, c) : wide_value(e, stored);
 	access_chunk(e, &access, shape.kind);
-	if (stored)
-		return;
-	for (unsigned c = 0; c < access.components; c++)
-		whole = is_vector(type) ? LLVMBuildInsertValue(e->b, whole, access.loaded[c], c, "")
-		                        : access.loaded[c];
-	define_wide(e, instruction, whole);
+	if (!stored)
+		define_wide(e, instruction,
+		            is_split ? join_members(e, type, access.loaded) : access.loaded[0]);
 }

@@ -1,5 +1,6 @@
 /* The vector forms of instructions that touch no memory. Flags that make poison are left off: idle lanes hold
  * anything. */
+#include "compiler/builtins/elementwise.h"
 #include "compiler/vectorise/emitter.h"
 
 static bool is_division(LLVMOpcode opcode)
@@ -70,13 +71,14 @@ void emit_scalar_copies(struct emitter *e, LLVMValueRef instruction)
 static LLVMValueRef divide(struct emitter *e, LLVMValueRef instruction, LLVMValueRef a, LLVMValueRef b)
 {
 	LLVMOpcode opcode = opcode_of(instruction);
-	unsigned bits = LLVMGetIntTypeWidth(LLVMTypeOf(instruction));
-	if (LLVMIsAConstantInt(LLVMGetOperand(instruction, 1)))
+	unsigned bits = LLVMGetIntTypeWidth(element_type(LLVMTypeOf(instruction)));
+	if (LLVMIsAConstant(LLVMGetOperand(instruction, 1)))
 		return LLVMBuildBinOp(e->b, opcode, a, b, "");
 	if (bits > 32)
 		return NULL;
 	bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
-	LLVMTypeRef real = wide_type(e, bits > 16 ? LLVMDoubleType() : LLVMFloatType());
+	LLVMTypeRef real =
+		LLVMVectorType(bits > 16 ? LLVMDoubleType() : LLVMFloatType(), element_count(LLVMTypeOf(a)));
 	LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP;
 	LLVMValueRef exact = LLVMBuildFDiv(e->b, LLVMBuildCast(e->b, to_real, a, real, ""),
 	                                   LLVMBuildCast(e->b, to_real, b, real, ""), "");
@@ -111,87 +113,16 @@ static LLVMValueRef widen_address(struct emitter *e, LLVMValueRef gep)
 	                     "");
 }
 
-/* Between types with different numbers of components, by shifting them together or apart. */
-static LLVMValueRef widen_bitcast(struct emitter *e, LLVMValueRef cast)
+static LLVMValueRef widen_elementwise(struct emitter *e, LLVMValueRef instruction)
 {
-	LLVMTypeRef from = LLVMTypeOf(LLVMGetOperand(cast, 0)), to = LLVMTypeOf(cast);
-	unsigned from_bits = LLVMSizeOfTypeInBits(data_layout(), element_type(from));
-	unsigned to_bits = LLVMSizeOfTypeInBits(data_layout(), element_type(to));
-	if (from_bits > 64 || to_bits > 64 || (from_bits % to_bits && to_bits % from_bits))
+	LLVMValueRef operands[MOST_ELEMENTWISE_OPERANDS] = { NULL };
+	for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
+		operands[i] = is_immediate(instruction, i) ? LLVMGetOperand(instruction, i)
+		                                           : operand_of(e, instruction, i);
+	if (is_aggregate(LLVMTypeOf(operands[0])))
 		return NULL;
-	LLVMTypeRef from_int = wide_type(e, LLVMIntType(from_bits)),
-		    to_int = wide_type(e, LLVMIntType(to_bits));
-	LLVMValueRef source = operand_of(e, cast, 0), whole = LLVMGetUndef(wide_type(e, to));
-	for (unsigned i = 0; i < element_count(to); i++) {
-		LLVMValueRef sum = NULL;
-		for (unsigned bit = 0; bit < to_bits; bit += from_bits) {
-			unsigned at = i * to_bits + bit;
-			LLVMValueRef piece = is_vector(from)
-			                             ? LLVMBuildExtractValue(e->b, source, at / from_bits, "")
-			                             : source;
-			piece = LLVMBuildLShr(e->b, LLVMBuildBitCast(e->b, piece, from_int, ""),
-			                      const_int(from_int, at % from_bits), "");
-			piece = LLVMBuildShl(e->b, LLVMBuildIntCast2(e->b, piece, to_int, false, ""),
-			                     const_int(to_int, bit), "");
-			sum = sum ? LLVMBuildOr(e->b, sum, piece, "") : piece;
-		}
-		sum = LLVMBuildBitCast(e->b, sum, wide_type(e, element_type(to)), "");
-		whole = is_vector(to) ? LLVMBuildInsertValue(e->b, whole, sum, i, "") : sum;
-	}
-	return whole;
-}
-
-static LLVMValueRef widen_shuffle(struct emitter *e, LLVMValueRef shuffle)
-{
-	int count = element_count(LLVMTypeOf(LLVMGetOperand(shuffle, 0)));
-	LLVMValueRef sources[] = { operand_of(e, shuffle, 0), operand_of(e, shuffle, 1) };
-	LLVMValueRef whole = LLVMGetUndef(wide_type(e, LLVMTypeOf(shuffle)));
-	for (unsigned i = 0; i < LLVMGetNumMaskElements(shuffle); i++) {
-		int from = LLVMGetMaskValue(shuffle, i);
-		if (from >= 0)
-			whole = LLVMBuildInsertValue(
-				e->b, whole,
-				LLVMBuildExtractValue(e->b, sources[from / count], from % count, ""), i, "");
-	}
-	return whole;
-}
-
-static LLVMValueRef widen_member_access(struct emitter *e, LLVMValueRef instruction)
-{
-	LLVMOpcode opcode = opcode_of(instruction);
-	int64_t index;
-	if (opcode == LLVMExtractValue || opcode == LLVMInsertValue) {
-		if (LLVMGetNumIndices(instruction) != 1)
-			return NULL;
-		index = LLVMGetIndices(instruction)[0];
-	} else if (!is_const_int(LLVMGetOperand(instruction, LLVMGetNumOperands(instruction) - 1), &index) ||
-	           (uint64_t)index >= element_count(LLVMTypeOf(LLVMGetOperand(instruction, 0)))) {
-		return NULL;
-	}
-	LLVMValueRef whole = operand_of(e, instruction, 0);
-	if (opcode == LLVMExtractValue || opcode == LLVMExtractElement)
-		return LLVMBuildExtractValue(e->b, whole, index, "");
-	return LLVMBuildInsertValue(e->b, whole, operand_of(e, instruction, 1), index, "");
-}
-
-static LLVMValueRef widen_scalar_operation(struct emitter *e, LLVMValueRef instruction)
-{
-	LLVMOpcode opcode = opcode_of(instruction);
-	LLVMValueRef a = operand_of(e, instruction, 0);
-	if (LLVMIsACastInst(instruction)) {
-		/* x86 converts signed integers far faster. */
-		if (opcode == LLVMUIToFP && LLVMGetNNeg(instruction))
-			opcode = LLVMSIToFP;
-		return LLVMBuildCast(e->b, opcode, a, wide_type(e, LLVMTypeOf(instruction)), "");
-	}
-	if (opcode == LLVMFNeg)
-		return LLVMBuildFNeg(e->b, a, "");
-	LLVMValueRef b = operand_of(e, instruction, 1);
-	if (opcode == LLVMICmp)
-		return LLVMBuildICmp(e->b, LLVMGetICmpPredicate(instruction), a, b, "");
-	if (opcode == LLVMFCmp)
-		return LLVMBuildFCmp(e->b, LLVMGetFCmpPredicate(instruction), a, b, "");
-	return is_division(opcode) ? divide(e, instruction, a, b) : LLVMBuildBinOp(e->b, opcode, a, b, "");
+	return is_division(opcode_of(instruction)) ? divide(e, instruction, operands[0], operands[1])
+	                                           : build_elementwise(e->b, instruction, operands);
 }
 
 static LLVMValueRef mask_operand(struct emitter *e, LLVMValueRef instruction, unsigned index)
@@ -216,34 +147,23 @@ static LLVMValueRef widen_logic(struct emitter *e, LLVMValueRef instruction)
 		e, LLVMBuildOr(e->b, yes, LLVMBuildAnd(e->b, LLVMBuildNot(e->b, a, ""), no, ""), ""));
 }
 
-/* NULL if the instruction has no vector form. */
-static LLVMValueRef widen(struct emitter *e, LLVMValueRef instruction)
+LLVMValueRef widen(struct emitter *e, LLVMValueRef instruction)
 {
 	LLVMValueRef first = LLVMGetOperand(instruction, 0);
-	bool on_vectors = is_vector(LLVMTypeOf(first));
 	LLVMOpcode opcode = opcode_of(instruction);
 	if (LLVMTypeOf(instruction) == LLVMInt1Type() &&
 	    (opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor || opcode == LLVMSelect))
 		return widen_logic(e, instruction);
-	switch (opcode) {
-	case LLVMExtractElement:
-	case LLVMInsertElement:
-	case LLVMExtractValue:
-	case LLVMInsertValue: return widen_member_access(e, instruction);
-	case LLVMShuffleVector: return widen_shuffle(e, instruction);
-	case LLVMFreeze: return LLVMBuildFreeze(e->b, wide_value(e, first), "");
-	case LLVMGetElementPtr:
+	if (opcode == LLVMSelect && !is_vector(LLVMTypeOf(first)))
+		return select_wide(e, uniform_or_wide(e, first), operand_of(e, instruction, 1),
+		                   operand_of(e, instruction, 2));
+	if (is_elementwise(instruction))
+		return widen_elementwise(e, instruction);
+	if (opcode == LLVMFreeze)
+		return LLVMBuildFreeze(e->b, wide_value(e, first), "");
+	if (opcode == LLVMGetElementPtr)
 		return is_vector(LLVMTypeOf(instruction)) ? NULL : widen_address(e, instruction);
-	case LLVMSelect:
-		return on_vectors ? NULL
-		                  : select_wide(e, uniform_or_wide(e, first), operand_of(e, instruction, 1),
-		                                operand_of(e, instruction, 2));
-	case LLVMBitCast:
-		if (on_vectors || is_vector(LLVMTypeOf(instruction)))
-			return widen_bitcast(e, instruction);
-		__attribute__((fallthrough));
-	default: return on_vectors ? NULL : widen_scalar_operation(e, instruction);
-	}
+	return widen_rearrangement(e, instruction);
 }
 
 void emit_instruction(struct emitter *e, LLVMValueRef instruction)
@@ -259,9 +179,6 @@ void emit_instruction(struct emitter *e, LLVMValueRef instruction)
 		emit_scalar_copies(e, instruction);
 	} else {
 		LLVMValueRef wide = widen(e, instruction);
-		if (LLVMIsAInstruction(wide) && opcode_of(wide) == opcode_of(instruction) &&
-		    LLVMCanValueUseFastMathFlags(instruction) && LLVMCanValueUseFastMathFlags(wide))
-			LLVMSetFastMathFlags(wide, LLVMGetFastMathFlags(instruction));
 		define_wide(e, instruction, wide ? wide : emit_for_each_lane(e, instruction));
 	}
 }

@@ -62,8 +62,17 @@ static void expand_memory_call(LLVMValueRef call)
 	LLVMInstructionEraseFromParent(call);
 }
 
+/* What is interleaved: the components of a vector, unless the kernel keeps its vectors whole. */
+static LLVMTypeRef piece_type(const struct kernel *kernel, LLVMValueRef access)
+{
+	LLVMTypeRef type = accessed_type(access);
+	bool stays_whole = kernel->packs_vectors && is_power_of_two(stored_size(type)) &&
+	                   stored_size(type) <= LLVMGetAlignment(access);
+	return stays_whole ? type : element_type(type);
+}
+
 /* Returns the size of the largest element accessed, or 0 if the array cannot be interleaved. */
-static unsigned find_accesses(LLVMValueRef array, struct vec *accesses)
+static unsigned find_accesses(const struct kernel *kernel, LLVMValueRef array, struct vec *accesses)
 {
 	struct vec pointers = { 0 };
 	struct map seen = { 0 };
@@ -73,7 +82,7 @@ static unsigned find_accesses(LLVMValueRef array, struct vec *accesses)
 		for_each_use(use, pointer) {
 			LLVMValueRef user = LLVMGetUser(use);
 			if (is_ordinary_access(user) && LLVMGetOperandUse(user, address_index(user)) == use) {
-				LLVMTypeRef element = element_type(accessed_type(user));
+				LLVMTypeRef element = piece_type(kernel, user);
 				uint64_t size = stored_size(element);
 				if (is_aggregate(element) || !is_power_of_two(size) ||
 				    size > LLVMGetAlignment(user))
@@ -109,26 +118,25 @@ static LLVMValueRef lane_address(LLVMBuilderRef builder, const struct interleavi
 	return build_offset(builder, layout->array, bytes);
 }
 
-/* The components of a vector lie apart, so each gets an access of its own. */
-static void interleave_access(const struct interleaving *layout, LLVMValueRef access, struct offset offset)
+static void interleave_access(const struct interleaving *layout, LLVMValueRef access, LLVMTypeRef element,
+                              struct offset offset)
 {
 	LLVMBuilderRef builder = builder_before(access);
-	LLVMTypeRef type = accessed_type(access), element = element_type(type);
+	LLVMTypeRef type = accessed_type(access);
+	bool in_pieces = element != type;
 	LLVMValueRef whole = LLVMIsAStoreInst(access) ? LLVMGetOperand(access, 0) : LLVMGetPoison(type);
 	unsigned size = stored_size(element);
-	for (unsigned i = 0; i < element_count(type); i++, offset.constant += size) {
+	for (unsigned i = 0; i < element_count(type) / element_count(element); i++, offset.constant += size) {
 		LLVMValueRef address = lane_address(builder, layout, offset, size);
 		if (LLVMIsAStoreInst(access)) {
 			build_store(builder,
-			            is_vector(type)
-			                    ? LLVMBuildExtractElement(builder, whole, const_i32(i), "")
-			                    : whole,
+			            in_pieces ? LLVMBuildExtractElement(builder, whole, const_i32(i), "")
+			                      : whole,
 			            address, size);
 		} else {
 			LLVMValueRef loaded = build_load(builder, element, address, size);
-			whole = is_vector(type)
-			                ? LLVMBuildInsertElement(builder, whole, loaded, const_i32(i), "")
-			                : loaded;
+			whole = in_pieces ? LLVMBuildInsertElement(builder, whole, loaded, const_i32(i), "")
+			                  : loaded;
 		}
 	}
 	if (LLVMIsALoadInst(access))
@@ -144,12 +152,13 @@ static void separate(struct kernel *kernel, LLVMValueRef array)
 {
 	struct vec accesses = { 0 };
 	struct interleaving layout = { array, item_param(kernel, ITEM_LANE),
-		                       item_param(kernel, ITEM_LANE_COUNT), find_accesses(array, &accesses) };
+		                       item_param(kernel, ITEM_LANE_COUNT),
+		                       find_accesses(kernel, array, &accesses) };
 	if (layout.unit) {
 		/* One at a time, because an offset may come from a load that has just been replaced. */
 		vec_for_each(LLVMValueRef, access, &accesses) {
 			struct offsets offsets = { .function = kernel->function };
-			interleave_access(&layout, access,
+			interleave_access(&layout, access, piece_type(kernel, access),
 			                  narrow_offset(&offsets, array, address_of(access)));
 			LLVMInstructionEraseFromParent(access);
 		}

@@ -113,7 +113,8 @@ void access_scattered(struct emitter *e, struct access *access)
 	bool is_small = access->size < 4;
 	bool loads_beat_gather =
 		!e->kernel->target.has_fast_gather && !e->mask && !access->stored && !e->is_large;
-	if (loads_beat_gather || (can_transpose(e, access) && !(access->stored && e->mask))) {
+	bool moves_vectors = is_vector(access->element) || can_transpose(e, access);
+	if (loads_beat_gather || (moves_vectors && !(access->stored && e->mask))) {
 		access_unrolled(e, access, targets);
 	} else if (access->stored || !e->kernel->target.has_masked_memory ||
 	           (is_small && (!targets.offsets || LLVMGetAlignment(access->instruction) < access->size))) {

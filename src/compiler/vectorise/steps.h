@@ -3,6 +3,9 @@
 
 #include "compiler/vectorise/shapes.h"
 
+/* layout.c */
+void lay_out_vectors(struct kernel *kernel);
+
 /* private_memory.c: returns the bytes of private memory that one work-item has. */
 uint64_t separate_private_memory(struct kernel *kernel);
 void scale_private_memory(struct kernel *kernel);

@@ -16,22 +16,38 @@ LLVMTypeRef member_type(LLVMTypeRef type, unsigned index)
 	                                                   : LLVMGetElementType(type);
 }
 
-static LLVMTypeRef widen_type(LLVMTypeRef type, unsigned lanes)
+static bool is_flat(const struct emitter *e, LLVMTypeRef type)
 {
-	unsigned count = member_count(type);
-	if (!is_vector(type) && !is_aggregate(type))
-		return LLVMVectorType(type, lanes);
-	if (LLVMGetTypeKind(type) != LLVMStructTypeKind)
-		return LLVMArrayType2(widen_type(LLVMGetElementType(type), lanes), count);
-	LLVMTypeRef members[count + 1];
-	for (unsigned i = 0; i < count; i++)
-		members[i] = widen_type(member_type(type, i), lanes);
-	return LLVMStructType(members, count, false);
+	return is_vector(type) ? e->kernel->packs_vectors : !is_aggregate(type);
 }
 
 LLVMTypeRef wide_type(const struct emitter *e, LLVMTypeRef type)
 {
-	return widen_type(type, e->lanes);
+	unsigned count = member_count(type);
+	if (is_flat(e, type))
+		return LLVMVectorType(element_type(type), element_count(type) * e->lanes);
+	if (LLVMGetTypeKind(type) != LLVMStructTypeKind)
+		return LLVMArrayType2(wide_type(e, LLVMGetElementType(type)), count);
+	LLVMTypeRef members[count + 1];
+	for (unsigned i = 0; i < count; i++)
+		members[i] = wide_type(e, member_type(type, i));
+	return LLVMStructType(members, count, false);
+}
+
+LLVMValueRef wide_member(struct emitter *e, LLVMValueRef wide, LLVMTypeRef type, unsigned index)
+{
+	return is_flat(e, type) ? build_pick(e->b, wide, index, element_count(type), e->lanes)
+	                        : LLVMBuildExtractValue(e->b, wide, index, "");
+}
+
+LLVMValueRef join_members(struct emitter *e, LLVMTypeRef type, const LLVMValueRef *members)
+{
+	if (is_flat(e, type))
+		return build_interleave(e->b, members, element_count(type));
+	LLVMValueRef whole = LLVMGetUndef(wide_type(e, type));
+	for (unsigned i = 0; i < member_count(type); i++)
+		whole = LLVMBuildInsertValue(e->b, whole, members[i], i, "");
+	return whole;
 }
 
 unsigned part_count(const struct emitter *e, LLVMValueRef value)
@@ -150,18 +166,20 @@ static LLVMValueRef spread_rows(struct emitter *e, const LLVMValueRef *rows, uns
 {
 	LLVMTypeRef type = LLVMTypeOf(rows[0]);
 	LLVMValueRef pieces[MOST_ROWS];
-	if (!is_vector(type) && !is_aggregate(type)) {
+	if (is_flat(e, type)) {
 		for (unsigned r = 0; r < row_count; r++)
-			pieces[r] = build_splat(e->b, rows[r], width);
+			pieces[r] = is_vector(type)
+			                    ? build_slice(e->b, rows[r], 0, width * element_count(type))
+			                    : build_splat(e->b, rows[r], width);
 		return build_concat(e->b, pieces, row_count);
 	}
-	LLVMValueRef whole = LLVMGetUndef(widen_type(type, row_count * width));
+	LLVMValueRef *members = NEW(LLVMValueRef, member_count(type));
 	for (unsigned i = 0; i < member_count(type); i++) {
 		for (unsigned r = 0; r < row_count; r++)
 			pieces[r] = member_of(e, rows[r], i);
-		whole = LLVMBuildInsertValue(e->b, whole, spread_rows(e, pieces, row_count, width), i, "");
+		members[i] = spread_rows(e, pieces, row_count, width);
 	}
-	return whole;
+	return join_members(e, type, members);
 }
 
 static LLVMValueRef spread_boolean(struct emitter *e, LLVMValueRef value)
@@ -201,6 +219,9 @@ LLVMValueRef wide_value(struct emitter *e, LLVMValueRef value)
 LLVMValueRef select_wide(struct emitter *e, LLVMValueRef condition, LLVMValueRef yes, LLVMValueRef no)
 {
 	LLVMTypeRef type = LLVMTypeOf(yes);
+	if (is_vector(LLVMTypeOf(condition)) && element_count(type) > e->lanes)
+		condition = active_lanes(
+			e, build_stretch(e->b, to_stored(e, condition), element_count(type) / e->lanes));
 	if (!is_aggregate(type))
 		return LLVMBuildSelect(e->b, condition, yes, no, "");
 	LLVMValueRef whole = LLVMGetUndef(type);

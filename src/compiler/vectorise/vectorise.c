@@ -59,6 +59,7 @@ void vectorise(struct kernel *kernel)
 	}
 	kernel->scalar_reason = reason_not_to_try(kernel);
 	if (!kernel->scalar_reason) {
+		lay_out_vectors(kernel);
 		uint64_t private_bytes = separate_private_memory(kernel);
 		struct shapes shapes = analyse_shapes(kernel, kernel->variant.max_rows > 1);
 		kernel->scalar_reason = find_obstacle(&shapes);

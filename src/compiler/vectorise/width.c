@@ -122,10 +122,22 @@ static struct loop_needs measure_loop(const struct shapes *shapes, const struct 
 	return needs;
 }
 
-/* How many registers a 32-bit value may take. */
-static unsigned registers_per_value(const struct shapes *shapes)
+static unsigned widest_value(const struct shapes *shapes)
 {
-	unsigned registers = shapes->kernel->target.register_count, most = registers / 2, operations = 1;
+	unsigned words = 1;
+	for_each_instruction(instruction, shapes->kernel->function)
+		if (is_wide(shapes, instruction) && is_vector(LLVMTypeOf(instruction)))
+			words = max_u64(words, words_of(instruction));
+	return words;
+}
+
+static unsigned lanes_wanted(const struct shapes *shapes)
+{
+	const struct kernel *kernel = shapes->kernel;
+	unsigned native = kernel->target.register_bytes / 4,
+		 all_words = native * kernel->target.register_count;
+	unsigned lanes = MOST_LANES, operations = 1,
+		 value_words = kernel->packs_vectors ? widest_value(shapes) : 1;
 	bool has_loop = false;
 	vec_for_each(const struct loop *, loop, &shapes->flow.loops) {
 		struct loop_needs needs = measure_loop(shapes, loop);
@@ -135,22 +147,24 @@ static unsigned registers_per_value(const struct shapes *shapes)
 		has_loop |= loop->depth;
 		/* A few spills cost less than the latency that they hide. */
 		if (loop->depth)
-			most = min_u64(most, 2 * registers / max_u64(needs.words + loop->divergent, 1));
+			lanes = min_u64(lanes, (all_words + all_words / 2) /
+			                               max_u64(needs.words + loop->divergent, 1));
 		/* Rows often lie a power of two apart, and then only a few fit the cache at once. */
-		if (needs.scattered)
-			most = min_u64(most, needs.walks_rows ? 1 : 4);
-		if (loop->divergent)
-			most = min_u64(most, 4);
+		if (needs.walks_rows)
+			lanes = min_u64(lanes, native);
+		if (needs.scattered || loop->divergent)
+			lanes = min_u64(lanes, 4 * native);
 	}
 	/* Without a loop, the processor overlaps one chunk with the next. */
-	return min_u64(has_loop ? most : min_u64(most, 4), CODE_BUDGET / operations);
+	unsigned registers_per_value = min_u64(has_loop ? 8 : 4, CODE_BUDGET / operations);
+	return min_u64(lanes, registers_per_value * native / value_words);
 }
 
 void choose_chunk(struct kernel *kernel, const struct shapes *shapes, uint64_t private_bytes)
 {
 	const struct kernel_variant *variant = &kernel->variant;
-	unsigned native = kernel->target.register_bytes / 4, lanes = native;
-	unsigned wanted = min_u64(native * registers_per_value(shapes), MOST_LANES);
+	unsigned native = kernel->target.register_bytes / 4, lanes = kernel->packs_vectors ? 2 : native;
+	unsigned wanted = lanes_wanted(shapes);
 	while (2 * lanes <= wanted && 2 * lanes * private_bytes <= PRIVATE_BUDGET)
 		lanes *= 2;
 	if (variant->forced_width)

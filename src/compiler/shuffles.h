@@ -4,10 +4,15 @@
 #include "compiler/build.h"
 
 LLVMValueRef build_splat(LLVMBuilderRef builder, LLVMValueRef scalar, unsigned count);
+/* b may be NULL. */
+LLVMValueRef build_shuffle(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b, const unsigned *indices,
+                           unsigned count);
 /* Elements first, first + step, ... of a vector of any length. Positions past its end wrap round. */
 LLVMValueRef build_pick(LLVMBuilderRef builder, LLVMValueRef vector, unsigned first, int step,
                         unsigned count);
 LLVMValueRef build_slice(LLVMBuilderRef builder, LLVMValueRef vector, unsigned first, unsigned count);
+/* (a0 a0 a1 a1 ...), with each element any number of times. */
+LLVMValueRef build_stretch(LLVMBuilderRef builder, LLVMValueRef vector, unsigned times);
 /* Any number of pieces of one type. */
 LLVMValueRef build_concat(LLVMBuilderRef builder, const LLVMValueRef *pieces, unsigned count);
 /* (a0 b0 c0 a1 b1 c1 ...) from any number of vectors. */

@@ -1,9 +1,9 @@
-#include "compiler/vectorise/shuffles.h"
+#include "compiler/shuffles.h"
 
 #include <string.h>
 
-static LLVMValueRef shuffle(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b, const unsigned *indices,
-                            unsigned count)
+LLVMValueRef build_shuffle(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b, const unsigned *indices,
+                           unsigned count)
 {
 	LLVMValueRef mask[count];
 	for (unsigned i = 0; i < count; i++)
@@ -27,12 +27,20 @@ LLVMValueRef build_pick(LLVMBuilderRef builder, LLVMValueRef vector, unsigned fi
 		return vector;
 	for (unsigned i = 0; i < count; i++)
 		indices[i] = (first + i * step) % length;
-	return shuffle(builder, vector, NULL, indices, count);
+	return build_shuffle(builder, vector, NULL, indices, count);
 }
 
 LLVMValueRef build_slice(LLVMBuilderRef builder, LLVMValueRef vector, unsigned first, unsigned count)
 {
 	return build_pick(builder, vector, first, 1, count);
+}
+
+LLVMValueRef build_stretch(LLVMBuilderRef builder, LLVMValueRef vector, unsigned times)
+{
+	unsigned count = times * element_count(LLVMTypeOf(vector)), indices[count];
+	for (unsigned i = 0; i < count; i++)
+		indices[i] = i / times;
+	return build_shuffle(builder, vector, NULL, indices, count);
 }
 
 LLVMValueRef build_concat(LLVMBuilderRef builder, const LLVMValueRef *pieces, unsigned count)
@@ -54,7 +62,7 @@ LLVMValueRef build_interleave(LLVMBuilderRef builder, const LLVMValueRef *vector
 		return vectors[0];
 	for (unsigned i = 0; i < count * length; i++)
 		indices[i] = i % count * length + i / count;
-	return shuffle(builder, build_concat(builder, vectors, count), NULL, indices, count * length);
+	return build_shuffle(builder, build_concat(builder, vectors, count), NULL, indices, count * length);
 }
 
 /* x86's unpack: within each square, alternates the low (or high) halves of a and b. */
@@ -63,7 +71,7 @@ static LLVMValueRef unpack(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef 
 	unsigned length = element_count(LLVMTypeOf(a)), indices[length];
 	for (unsigned i = 0; i < length; i++)
 		indices[i] = i % 2 * length + i / square * square + high * square / 2 + i % square / 2;
-	return shuffle(builder, a, b, indices, length);
+	return build_shuffle(builder, a, b, indices, length);
 }
 
 void transpose_squares(LLVMBuilderRef builder, LLVMValueRef *vectors, unsigned count)

@@ -1,0 +1,62 @@
+/*
+ * Decides what becomes of the program's own vector types.
+ *
+ * Mostly they are split into components, each of which fills whole registers with lanes. That suits code
+ * that mixes components, as cross products and colour conversions do, but loads and stores must transpose.
+ * A kernel that keeps its vectors whole is packed instead: the vectors of neighbouring items lie side by
+ * side in the registers, just as they do in memory.
+ */
+#include "compiler/builtins/elementwise.h"
+#include "compiler/vectorise/steps.h"
+
+enum {
+	SMALLEST_PACKED_BYTES = 16,
+	LOOP_WEIGHT_BITS = 3,
+	/* Packing must spare so many operations on components for each one that it makes harder. */
+	WORTH_OF_A_SHUFFLE = 4,
+};
+
+struct tally {
+	uint64_t whole, mixed;
+};
+
+static void count_instruction(struct tally *tally, const struct shapes *shapes, LLVMValueRef instruction,
+                              uint64_t weight)
+{
+	LLVMTypeRef type = address_of(instruction) ? accessed_type(instruction) : LLVMTypeOf(instruction);
+	LLVMValueRef subject = LLVMIsAStoreInst(instruction) ? address_of(instruction) : instruction;
+	if (is_void(type) || LLVMIsAPHINode(instruction) || shape_of(shapes, subject).kind == SHAPE_UNKNOWN ||
+	    is_same_in_row(shape_of(shapes, subject)))
+		return;
+	if (is_vector(type) && stored_size(type) >= SMALLEST_PACKED_BYTES &&
+	    is_power_of_two(element_count(type)) && (is_elementwise(instruction) || address_of(instruction)))
+		tally->whole += weight * element_count(type);
+	else if (shape_of(shapes, instruction).kind == SHAPE_VARYING || is_vector(type))
+		tally->mixed += weight;
+}
+
+static bool has_vectors(LLVMValueRef function)
+{
+	for_each_instruction(instruction, function)
+		if (is_vector(address_of(instruction) ? accessed_type(instruction) : LLVMTypeOf(instruction)))
+			return true;
+	return false;
+}
+
+void lay_out_vectors(struct kernel *kernel)
+{
+	if (!has_vectors(kernel->function))
+		return;
+	struct shapes shapes = analyse_shapes(kernel, false);
+	struct tally tally = { 0 };
+	vec_for_each(const struct block *, block, &shapes.flow.blocks)
+		for_each_instruction_in(instruction, block->ir)
+			count_instruction(&tally, &shapes, instruction,
+			                  1 << LOOP_WEIGHT_BITS * min_u64(block->loop->depth, 4));
+	kernel->packs_vectors = tally.whole > WORTH_OF_A_SHUFFLE * tally.mixed;
+	if (kernel->packs_vectors)
+		explain(kernel, "vectors are kept whole");
+	else
+		run_passes(kernel->ir, &kernel->target,
+		           "function(scalarizer,early-cse,instcombine<no-verify-fixpoint>,adce,simplifycfg)");
+}
