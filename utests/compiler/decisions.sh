@@ -1,0 +1,62 @@
+#!/bin/bash
+# What chronocl-cc makes of typical kernels, for every target: decisions.sh CHRONOCL_CC
+# Right results do not show that a kernel ran in lanes, or that its accesses were proved consecutive.
+set -eu
+cc=$1
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+cat >"$work/kernels.cl" <<'CL'
+kernel void bounded(global float *out, global const float *in, uint n)
+{
+	uint x = get_global_id(0), y = get_global_id(1);
+	if (x > 0 && x < n)
+		out[y * n + x] = in[y * n + x - 1] + cbrt(in[y * n + x]);
+}
+kernel void row_sum(global float *out, global const float *in, int n)
+{
+	float sum = 0;
+	for (int k = 0; k < n; k++)
+		sum += in[get_global_id(0) * n + k];
+	out[get_global_id(0)] = sum;
+}
+kernel void scale(global float8 *p) { p[get_global_id(0)] = mad(p[get_global_id(0)], 3, 1); }
+kernel void bins(global int *p)
+{
+	local int counts[64];
+	atomic_inc(&counts[p[get_global_id(0)]]);
+	barrier(CLK_LOCAL_MEM_FENCE);
+	p[get_global_id(0)] = counts[get_local_id(0)];
+}
+kernel void lock(global int *p) { while (atomic_xchg(p, 1)) {} }
+CL
+"$cc" build -o "$work/module" "$work/kernels.cl"
+
+passed=0 failed=0
+# check KERNEL TARGET has|lacks PATTERN: searches the explanation and the final IR.
+check() {
+	local found=lacks
+	"$cc" kernel -o "$work/kernel.so" --name "$1" --target "$2" --variant 0.40.1 --explain \
+		--print-after export "$work/module" 2>"$work/log" || { cat "$work/log"; exit 1; }
+	if grep -Eq "$4" "$work/log"; then found=has; fi
+	if [ "$found" = "$3" ]; then
+		passed=$((passed + 1))
+	else
+		failed=$((failed + 1))
+		echo "$1 for $2 $found /$4/"
+	fi
+}
+
+for target in sse2 sse4.2 avx2 avx512; do
+	check bounded $target has "^bounded: (16|32|64) lanes"
+	check bounded $target lacks "masked.gather"
+	check row_sum $target has "load <4 x float>"
+	check scale $target has "vectors are kept whole"
+	check bins $target lacks "atomicrmw"
+	check lock $target has "not vectorised: a loop may spin"
+done
+check bounded sse4.2 has "@Sleef_cbrtf4_u10sse4"
+check bounded avx2 has "@Sleef_cbrtf8_u10avx2"
+check bounded avx512 has "@Sleef_cbrtf16_u10avx512f"
+echo "$passed passed, $failed failed"
+[ "$failed" = 0 ]

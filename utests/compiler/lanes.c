@@ -1,0 +1,216 @@
+/* Cases where running work-items in lanes could go wrong in ways that random kernels do not show. */
+#include "support/support.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { ITEMS = 256 };
+
+/* Runs `body` with `global int *out` and `int i`, and reads out back. */
+static void run_body(const char *body, size_t global, size_t local, cl_int out[ITEMS])
+{
+	char source[1024];
+	snprintf(source, sizeof source, "kernel void k(global int *out) { int i = get_global_id(0); %s }",
+	         body);
+	cl_kernel kernel = build_kernel(source, "k", "-cl-std=CL3.0");
+	cl_mem buffer = make_buffer(ITEMS * sizeof *out, NULL);
+	set_arg(kernel, 0, buffer);
+	run_kernel(kernel, global, local);
+	read_buffer(buffer, ITEMS * sizeof *out, out);
+	assert_cl(clReleaseMemObject(buffer));
+	assert_cl(clReleaseKernel(kernel));
+}
+
+#define assert_each(body, local, expected)                  \
+	do {                                                \
+		cl_int out[ITEMS];                          \
+		run_body(body, ITEMS, local, out);          \
+		for (int i = 0; i < ITEMS; i++)             \
+			assert_int_equal(out[i], expected); \
+	} while (0)
+
+TEST(division_is_exact_and_never_traps)
+{
+	assert_each("out[i] = (INT_MIN + i) / (i - 1) + (long)i % (i - 7L) * 0;", 64,
+	            i == 0 || i == 1 ? INT_MIN + i : (INT_MIN + i) / (i - 1));
+	assert_each("out[i] = (UINT_MAX - i) % (i * 16777259u + 3);", 64,
+	            (int)((UINT_MAX - i) % (i * 16777259u + 3)));
+	assert_each("long d = i % 3; if (d) out[i] = (1L << 40) / d >> 20;", 64,
+	            i % 3 ? (1 << 20) / (i % 3) : 0);
+}
+
+TEST(values_wrap_between_lanes)
+{
+	assert_each("out[i] = (ulong)(i + 0xfffffff3u) >> 32 | (long)(int)(i + 0x7ffffff3u) >> 40;", 64,
+	            i < 13 ? 0 : -1);
+	assert_each("out[(uchar)(i + 13)] = i;", 64, (i - 13) & 255);
+	assert_each("if (i + 0x7ffffff3u < 0x80000000u) out[i] = 1;", 64, i < 13);
+	assert_each("if ((int)(i + 0x7ffffff3u) > 5) out[i] = 1;", 64, i < 13);
+}
+
+TEST(items_may_return_before_a_barrier)
+{
+	assert_each("local int t[128]; int l = get_local_id(0); if (l >= 70) return;"
+	            "t[l] = i; barrier(CLK_LOCAL_MEM_FENCE); out[i] = t[69 - l];",
+	            128, i % 128 < 70 ? i / 128 * 128 + 69 - i % 128 : 0);
+}
+
+TEST(restrict_does_not_hide_a_barrier)
+{
+	cl_kernel kernel =
+		build_kernel("kernel void k(global int *restrict p) { int i = get_local_id(0), old = p[0];"
+	                     "barrier(CLK_GLOBAL_MEM_FENCE); if (i == 255) p[0] = 7;"
+	                     "barrier(CLK_GLOBAL_MEM_FENCE); p[i + 1] = p[0] - old; }",
+	                     "k", NULL);
+	cl_int out[ITEMS + 1];
+	cl_mem buffer = make_buffer(sizeof out, NULL);
+	set_arg(kernel, 0, buffer);
+	run_kernel(kernel, ITEMS, ITEMS);
+	read_buffer(buffer, sizeof out, out);
+	for (int i = 0; i <= ITEMS; i++)
+		assert_int_equal(out[i], 7);
+	assert_cl(clReleaseMemObject(buffer));
+	assert_cl(clReleaseKernel(kernel));
+}
+
+TEST(private_arrays_survive_barriers)
+{
+	assert_each("int a[300]; for (int k = 0; k < 300; k++) a[k] = i * k;"
+	            "barrier(CLK_LOCAL_MEM_FENCE); out[i] = a[i + out[i]];",
+	            64, i * i);
+	assert_each("int a[3] = { i, 1, 2 }, b[3] = { 4, 5, -i }, *p = i & 1 ? a : b + 2;"
+	            "barrier(CLK_LOCAL_MEM_FENCE); out[i] = p[out[i]];",
+	            64, i & 1 ? i : -i);
+}
+
+TEST(group_ids_hold_in_narrow_groups)
+{
+	assert_each("out[i] = get_group_id(0) * 10 + get_local_id(0);", 2, i / 2 * 10 + i % 2);
+}
+
+TEST(a_lock_among_lanes_is_released)
+{
+	cl_int out[ITEMS];
+	run_body("while (atomic_cmpxchg(out, 0, 1)) {} ((volatile global int *)out)[1] += i; "
+	         "atomic_xchg(out, 0);",
+	         ITEMS, 64, out);
+	assert_int_equal(out[1], ITEMS * (ITEMS - 1) / 2);
+}
+
+TEST(a_shared_counter_gives_each_item_its_own_number)
+{
+	cl_int out[ITEMS];
+	run_body("if (i % 3) out[1 + atomic_inc(out)]++;", 240, 48, out);
+	assert_int_equal(out[0], 160);
+	for (int i = 1; i < ITEMS; i++)
+		assert_int_equal(out[i], i <= 160);
+}
+
+TEST(sub_groups_pass_different_barriers)
+{
+	assert_each(
+		"local int t[128]; int v = 1; for (uint k = 0; k < get_sub_group_id(); k++) v = "
+	        "sub_group_reduce_add(v);"
+		"t[get_local_id(0)] = v; barrier(CLK_LOCAL_MEM_FENCE); out[i] = t[127 - get_local_id(0)];",
+		128, 1 << 5 * (3 - i % 128 / 32));
+}
+
+/* The buffer is one page between two that fault, and each body's idle lanes or gaps point outside it. */
+TEST(idle_lanes_touch_no_memory)
+{
+	static const char *const bodies[] = {
+		"if (i > 0 && i <= W) sum = p[(uint)i - 1];",
+		"if (i < 5) sum = p[W - 5 + i];",
+		"if (i < 5) p[W - 5 + i] = i;",
+		"if (i < 7) sum = ((global uchar *)p)[4 * W - 7 + i];",
+		"if (i < 7) ((global short *)p)[6 - i] = i;",
+		"sum = p[W - 1 - 3 * 255 + 3 * i];",
+		"if (i < 3) sum = vload4(i, p + W - 12).w + vload3(i, p + W - 9).z;",
+		"if (i < 3) vstore8(vload8(i, p) * 3 + 1, i, p + W - 24);",
+		"if (i * i < W) sum = p[i * i] + ((global uchar *)p)[4 * W - 1 - i * i];",
+		"sum = p[min(W - 20 + i, W - 1)];",
+		"for (int k = W - 300 + i; k < W; k += 128) sum += p[k];",
+	};
+	size_t page = sysconf(_SC_PAGESIZE);
+	char *pages = mmap(NULL, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	assert_true(pages != MAP_FAILED && !mprotect(pages + page, page, PROT_READ | PROT_WRITE));
+	cl_int status, total[2];
+	cl_mem guarded = clCreateBuffer(test_context(), CL_MEM_USE_HOST_PTR, page, pages + page, &status);
+	assert_cl(status);
+	for (size_t i = 0; i < ARRAY_SIZE(bodies); i++) {
+		char source[512];
+		snprintf(source, sizeof source,
+		         "kernel void k(global int *p, global int *total, int W) {"
+		         "int i = get_global_id(0), sum = 0; %s atomic_add(total, sum); }",
+		         bodies[i]);
+		static uint8_t after[2][1 << 16];
+		for (int vectorised = 0; vectorised < 2; vectorised++) {
+			setenv("CHRONOCL_CPU_WIDTH", vectorised ? "0" : "1", true);
+			rng_fill(&(struct rng){ i }, pages + page, page);
+			cl_kernel kernel = build_kernel(source, "k", NULL);
+			cl_mem sum = make_buffer(sizeof(cl_int), NULL);
+			set_arg(kernel, 0, guarded);
+			set_arg(kernel, 1, sum);
+			set_arg(kernel, 2, (cl_int)(page / 4));
+			run_kernel(kernel, ITEMS, 64);
+			read_buffer(sum, sizeof(cl_int), &total[vectorised]);
+			memcpy(after[vectorised], pages + page, page);
+			assert_cl(clReleaseMemObject(sum));
+			assert_cl(clReleaseKernel(kernel));
+		}
+		assert_int_equal(total[1], total[0]);
+		assert_memory_equal(after[1], after[0], page);
+	}
+	assert_cl(clReleaseMemObject(guarded));
+	munmap(pages, 3 * page);
+}
+
+/* Large enough for streaming stores on any cache that the device reports, up to a limit. */
+TEST(large_outputs_are_whole_at_any_alignment)
+{
+	cl_ulong cache;
+	assert_cl(
+		clGetDeviceInfo(test_device(), CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, sizeof cache, &cache, NULL));
+	size_t items = align_up(min_u64(cache / 4, 1 << 27), 1024), bytes = (items + 1) * sizeof(cl_uint);
+	cl_kernel kernel = build_kernel("kernel void k(global uint *out, int shift) {"
+	                                "out[get_global_id(0) + shift] = get_global_id(0) * 3 + shift; }",
+	                                "k", NULL);
+	cl_uint *out = malloc(bytes);
+	assert_non_null(out);
+	cl_mem buffer = make_buffer(bytes, NULL);
+	set_arg(kernel, 0, buffer);
+	for (cl_int shift = 0; shift < 2; shift++) {
+		set_arg(kernel, 1, shift);
+		run_kernel(kernel, items, 0);
+		read_buffer(buffer, bytes, out);
+		size_t wrong = 0;
+		for (size_t i = 0; i < items; i++)
+			wrong += out[i + shift] != i * 3 + shift;
+		assert_int_equal(wrong, 0);
+	}
+	free(out);
+	assert_cl(clReleaseMemObject(buffer));
+	assert_cl(clReleaseKernel(kernel));
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(division_is_exact_and_never_traps),
+		cmocka_unit_test(values_wrap_between_lanes),
+		cmocka_unit_test(items_may_return_before_a_barrier),
+		cmocka_unit_test(restrict_does_not_hide_a_barrier),
+		cmocka_unit_test(private_arrays_survive_barriers),
+		cmocka_unit_test(group_ids_hold_in_narrow_groups),
+		cmocka_unit_test(a_lock_among_lanes_is_released),
+		cmocka_unit_test(a_shared_counter_gives_each_item_its_own_number),
+		cmocka_unit_test(sub_groups_pass_different_barriers),
+		cmocka_unit_test(idle_lanes_touch_no_memory),
+		cmocka_unit_test(large_outputs_are_whole_at_any_alignment),
+	};
+	return run_cl_tests(tests, argc, argv);
+}
