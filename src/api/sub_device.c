@@ -6,8 +6,11 @@ static cl_int parse_equally(const struct device *device, struct partition *parti
 	if (units <= 0)
 		return api_error(CL_INVALID_VALUE, "a sub-device cannot have %td compute units", units);
 	if (units > device->info.max_compute_units)
-		return api_error(CL_DEVICE_PARTITION_FAILED, "the device has fewer than %td compute units",
-		                 units);
+		return api_error(CL_INVALID_DEVICE_PARTITION_COUNT,
+		                 "the device has fewer than %td compute units", units);
+	if (units == device->info.max_compute_units)
+		return api_error(CL_DEVICE_PARTITION_FAILED,
+		                 "equal parts of all %td units divide nothing; partition by counts", units);
 	partition->count = device->info.max_compute_units / units;
 	partition->list_length = 3;
 	return CL_SUCCESS;

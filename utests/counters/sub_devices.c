@@ -72,7 +72,8 @@ TEST(bad_partitions_are_refused)
 		{ { 0x7777, 1 }, CL_INVALID_VALUE },
 		{ { CL_DEVICE_PARTITION_EQUALLY, 0 }, CL_INVALID_VALUE },
 		{ { CL_DEVICE_PARTITION_EQUALLY, -1 }, CL_INVALID_VALUE },
-		{ { CL_DEVICE_PARTITION_EQUALLY, units + 1 }, CL_DEVICE_PARTITION_FAILED },
+		{ { CL_DEVICE_PARTITION_EQUALLY, units }, CL_DEVICE_PARTITION_FAILED },
+		{ { CL_DEVICE_PARTITION_EQUALLY, units + 1 }, CL_INVALID_DEVICE_PARTITION_COUNT },
 		{ { CL_DEVICE_PARTITION_EQUALLY, 1, CL_DEVICE_PARTITION_EQUALLY, 1 }, CL_INVALID_VALUE },
 		{ { CL_DEVICE_PARTITION_BY_COUNTS, end }, CL_INVALID_VALUE },
 		{ { CL_DEVICE_PARTITION_BY_COUNTS, units, 1, end }, CL_INVALID_DEVICE_PARTITION_COUNT },
@@ -167,7 +168,8 @@ static unsigned thread_count(void)
 
 TEST(a_nested_sub_device_outlives_its_handles_and_takes_its_threads_along)
 {
-	const property whole[] = { CL_DEVICE_PARTITION_EQUALLY, root_units(), 0 };
+	const property whole[] = { CL_DEVICE_PARTITION_BY_COUNTS, root_units(),
+		                   CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0 };
 	const property one[] = { CL_DEVICE_PARTITION_BY_COUNTS, 1, CL_DEVICE_PARTITION_BY_COUNTS_LIST_END,
 		                 0 };
 	assert_cl(clFinish(test_queue()));
