@@ -11,7 +11,7 @@
 #include <string.h>
 #include <sys/time.h>
 
-enum { PREVIEW_VALUES = 16, MAX_TIMEOUT_SECONDS = 1 << 30 };
+enum { PREVIEW_VALUES = 8, MAX_TIMEOUT_SECONDS = 1 << 30 };
 
 struct launch {
 	const struct run_request *request;

@@ -6,14 +6,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHAIN_FLOPS = 4 * 2 * 512, STREAMED_FLOATS = 3, TRIES = 4 };
+enum { CHAIN_FLOPS = 2 * 2048, STREAMED_FLOATS = 3, TRIES = 6 };
 enum { FIRST_ITEMS = 1 << 8, MOST_ITEMS = 1 << 24, LONG_ENOUGH_NS = 10000000 };
 
-static const char source[] = "kernel void chains(global float *data)\n"
+/* One chain for each work-item suits a compiler that runs many at once, and four suit one that does not. */
+static const char source[] = "#define CHAIN(x, steps) _Pragma(\"unroll 8\") for (int i = 0; i < steps; i++) "
+			     "x = mad(x, 0.999f, 0.5f)\n"
+			     "kernel void one_chain(global float *data)\n"
+			     "{\n"
+			     "	float x = get_global_id(0);\n"
+			     "	CHAIN(x, 2048);\n"
+			     "	data[get_global_id(0)] = x;\n"
+			     "}\n"
+			     "kernel void four_chains(global float *data)\n"
 			     "{\n"
 			     "	float4 x = (float4)(1, 2, 3, 4) + get_global_id(0);\n"
-			     "	for (int i = 0; i < 512; i++)\n"
-			     "		x = mad(x, 0.999f, 0.5f);\n"
+			     "	CHAIN(x, 512);\n"
 			     "	data[get_global_id(0)] = x.x + x.y + x.z + x.w;\n"
 			     "}\n"
 			     "kernel void stream(global float *data)\n"
@@ -46,9 +54,9 @@ static uint64_t time_kernel(cl_context context, cl_command_queue queue, cl_kerne
 	return ok ? best_ns : 0;
 }
 
-/* At the largest size that is quick, which on real devices is too large for the caches. */
+/* Tries larger sizes while they are quick. On real devices the last is too large for the caches. */
 static double items_per_second(cl_context context, cl_command_queue queue, cl_program program,
-                               const char *name)
+                               const char *name, bool last_only)
 {
 	cl_kernel kernel = clCreateKernel(program, name, NULL);
 	if (!kernel)
@@ -60,7 +68,7 @@ static double items_per_second(cl_context context, cl_command_queue queue, cl_pr
 		ns = time_kernel(context, queue, kernel, items);
 		if (!ns)
 			break;
-		rate = 1e9 * items / ns;
+		rate = fmax(last_only ? 0 : rate, 1e9 * items / ns);
 	}
 	progress_end();
 	clReleaseKernel(kernel);
@@ -76,9 +84,11 @@ static struct peaks measure_device(cl_device_id device)
 	cl_command_queue queue = create_profiling_queue(context, device);
 	cl_program program = queue ? build_program(context, source, NULL) : NULL;
 	if (program) {
-		peaks.flops_per_second = CHAIN_FLOPS * items_per_second(context, queue, program, "chains");
-		peaks.bytes_per_second =
-			STREAMED_FLOATS * sizeof(float) * items_per_second(context, queue, program, "stream");
+		peaks.flops_per_second =
+			CHAIN_FLOPS * fmax(items_per_second(context, queue, program, "one_chain", false),
+		                           items_per_second(context, queue, program, "four_chains", false));
+		peaks.bytes_per_second = STREAMED_FLOATS * sizeof(float) *
+		                         items_per_second(context, queue, program, "stream", true);
 		clReleaseProgram(program);
 	}
 	if (queue)

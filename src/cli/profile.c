@@ -24,8 +24,7 @@ static struct {
 	struct report_options report;
 } options;
 
-/* The library applies the list to each device, and warns of what one lacks. Here, the first must take it all.
- */
+/* Some device must have each counter. The library warns of those that another lacks. */
 static bool check_counters(const char *list)
 {
 	cl_device_id devices[MAX_DEVICES];

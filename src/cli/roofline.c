@@ -90,17 +90,25 @@ static void draw_roof(FILE *out, const struct plot *plot, double gigaflops, doub
 	        WIDTH - RIGHT - 4, top - 6, gigaflops, gigabytes);
 }
 
-/* A label that would cover that of a longer-running kernel is left to the tooltip. */
+static bool label_fits(const struct plot *plot, const struct point *point, double left, double width,
+                       double y)
+{
+	for (const struct point *other = plot->points; other < point; other++)
+		if (fabs(other->label_y - y) < LABEL_HEIGHT && left < other->label_right &&
+		    other->label_left < left + width)
+			return false;
+	return left >= LEFT && left + width <= WIDTH;
+}
+
+/* A label with room on neither side is left to the tooltip. Longer-running kernels choose first. */
 static void draw_label(FILE *out, struct plot *plot, struct point *point, double x, double y)
 {
 	char text[LABEL_LETTERS + 1];
 	double width = fmin(LABEL_LETTERS, snprintf(text, sizeof text, "%s", point->name)) * LETTER_WIDTH;
-	bool to_left = x + 9 + width > WIDTH;
+	bool to_left = !label_fits(plot, point, x + 9, width, y);
 	double left = to_left ? x - 9 - width : x + 9;
-	for (const struct point *other = plot->points; other < point; other++)
-		if (fabs(other->label_y - y) < LABEL_HEIGHT && left < other->label_right + 14 &&
-		    other->label_left - 14 < left + width)
-			return;
+	if (!label_fits(plot, point, left, width, y))
+		return;
 	point->label_left = left;
 	point->label_right = left + width;
 	point->label_y = y;
