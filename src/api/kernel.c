@@ -159,7 +159,7 @@ cl_int clSetKernelArg(cl_kernel handle, cl_uint arg_index, size_t arg_size, cons
 	if (arg->kind == KERNEL_ARG_LOCAL)
 		return set_local(kernel, arg_index, arg_size, arg_value);
 	bool is_buffer = arg->kind == KERNEL_ARG_GLOBAL || arg->kind == KERNEL_ARG_CONSTANT;
-	if (!arg_value && !is_buffer)
+	if (!arg_value && !is_buffer && arg->kind != KERNEL_ARG_SAMPLER)
 		return api_error(CL_INVALID_ARG_VALUE, "the value of argument %u is null", arg_index);
 	if (arg_size != arg->size)
 		return api_error(CL_INVALID_ARG_SIZE, "argument %u of %s has %u bytes, not %zu", arg_index,

@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "device_size.h"
+#include "device_number.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -241,6 +241,7 @@ TEST(one_kernel_follows_changes_of_sampler_and_format)
 		{ CL_HALF_FLOAT, CL_FALSE, CL_ADDRESS_NONE, CL_FILTER_NEAREST,
 		  2.25f }, /* The top half of 4.0f. */
 	};
+	assert_cl_status(clSetKernelArg(kernel, 1, sizeof(cl_sampler), NULL), CL_INVALID_SAMPLER);
 	cl_mem out = make_buffer(sizeof(float), NULL);
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		cl_mem image = try_image(CL_MEM_COPY_HOST_PTR, (cl_image_format){ CL_R, cases[i].type },
@@ -287,10 +288,10 @@ static void check_far_corner(cl_mem_object_type type, const size_t size[3], cons
 
 TEST(images_work_at_their_largest_sizes)
 {
-	size_t side = device_size(CL_DEVICE_IMAGE2D_MAX_WIDTH),
-	       depth = device_size(CL_DEVICE_IMAGE3D_MAX_DEPTH);
-	size_t layers = device_size(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE),
-	       texels = device_size(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE);
+	size_t side = device_number(CL_DEVICE_IMAGE2D_MAX_WIDTH),
+	       depth = device_number(CL_DEVICE_IMAGE3D_MAX_DEPTH);
+	size_t layers = device_number(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE),
+	       texels = device_number(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE);
 	check_far_corner(CL_MEM_OBJECT_IMAGE1D_BUFFER, (size_t[]){ texels, 1, 1 },
 	                 "-DTYPE=image1d_buffer_t -DPART=x");
 	check_far_corner(CL_MEM_OBJECT_IMAGE1D_ARRAY, (size_t[]){ side, layers, 1 },

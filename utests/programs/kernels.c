@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "device_size.h"
+#include "device_number.h"
 #include "util/file.h"
 
 #include <pthread.h>
@@ -76,7 +76,7 @@ TEST(bad_ranges_are_refused_and_empty_ones_do_nothing)
 	assert_cl(clReleaseKernel(kernel));
 	cl_mem data = make_buffer(sizeof(cl_int), NULL);
 	kernel = make_add(data, 1);
-	size_t most = device_size(CL_DEVICE_MAX_WORK_GROUP_SIZE), huge[] = { SIZE_MAX / 2, 4 };
+	size_t most = device_number(CL_DEVICE_MAX_WORK_GROUP_SIZE), huge[] = { SIZE_MAX / 2, 4 };
 	assert_cl_status(launch(kernel, 4, NULL, huge, NULL), CL_INVALID_WORK_DIMENSION);
 	assert_cl_status(launch(kernel, 2, NULL, huge, NULL), CL_INVALID_GLOBAL_WORK_SIZE);
 	assert_cl_status(launch(kernel, 1, &(size_t){ SIZE_MAX }, huge, NULL), CL_INVALID_GLOBAL_OFFSET);
@@ -130,6 +130,8 @@ TEST(arguments_describe_themselves_on_request)
 
 TEST(the_last_group_may_be_smaller)
 {
+	if (!device_number(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT))
+		skip_because("the device has only uniform groups");
 	cl_kernel kernel = build_kernel("kernel void k(global int *out) { barrier(CLK_GLOBAL_MEM_FENCE);"
 	                                "out[get_global_id(0)] = get_local_size(0); }",
 	                                "k", "-cl-std=CL3.0");
@@ -153,6 +155,8 @@ static size_t sub_group_answer(cl_kernel kernel, cl_kernel_sub_group_info name, 
 
 TEST(sub_group_queries_agree_with_the_kernel)
 {
+	if (!device_number(CL_DEVICE_MAX_NUM_SUB_GROUPS))
+		skip_because("the device has no sub-groups");
 	cl_kernel kernel = build_kernel("kernel void k(global int2 *out)"
 	                                "{ *out = (int2)(get_max_sub_group_size(), get_num_sub_groups()); }",
 	                                "k", "-cl-std=CL3.0");
@@ -191,16 +195,16 @@ TEST(a_required_size_is_the_default_and_the_only_one)
 
 TEST(the_largest_group_can_use_all_local_memory_and_argument_bytes)
 {
-	size_t items = device_size(CL_DEVICE_MAX_WORK_GROUP_SIZE);
-	size_t ints = device_size(CL_DEVICE_LOCAL_MEM_SIZE) / sizeof(cl_int);
-	size_t value_bytes = device_size(CL_DEVICE_MAX_PARAMETER_SIZE) - 2 * sizeof(void *);
+	size_t items = device_number(CL_DEVICE_MAX_WORK_GROUP_SIZE);
+	size_t ints = device_number(CL_DEVICE_LOCAL_MEM_SIZE) / sizeof(cl_int);
+	size_t value_bytes = device_number(CL_DEVICE_MAX_PARAMETER_SIZE) - 2 * sizeof(void *);
 	char options[64];
 	snprintf(options, sizeof options, "-DINTS=%zu -DBYTES=%zu", ints, value_bytes);
 	cl_kernel kernel =
-		build_kernel("struct value { char bytes[BYTES]; };"
+		build_kernel("struct value { long words[BYTES / 8]; };"
 	                     "kernel void k(global int *sum, local int *all, struct value value) {"
 	                     "  int id = get_local_id(0), step = get_local_size(0);"
-	                     "  for (int i = id; i < INTS; i += step) all[i] = value.bytes[BYTES - 1];"
+	                     "  for (int i = id; i < INTS; i += step) all[i] = value.words[BYTES / 8 - 1];"
 	                     "  barrier(CLK_LOCAL_MEM_FENCE);"
 	                     "  for (int i = id; i < INTS; i += step) atomic_add(sum, all[INTS - 1 - i]);"
 	                     "}",
@@ -208,7 +212,7 @@ TEST(the_largest_group_can_use_all_local_memory_and_argument_bytes)
 	cl_mem sum = make_buffer(sizeof(cl_int), NULL);
 	char *value = calloc(1, value_bytes);
 	assert_non_null(value);
-	value[value_bytes - 1] = 3;
+	value[value_bytes - sizeof(cl_long)] = 3;
 	set_arg(kernel, 0, sum);
 	assert_cl(clSetKernelArg(kernel, 1, ints * sizeof(cl_int), NULL));
 	assert_cl(clSetKernelArg(kernel, 2, value_bytes, value));
@@ -251,6 +255,8 @@ static void add_natively(void *argument)
 
 TEST(a_native_kernel_gets_a_copy_with_addresses)
 {
+	if (!(device_number(CL_DEVICE_EXECUTION_CAPABILITIES) & CL_EXEC_NATIVE_KERNEL))
+		skip_because("the device runs no native kernels");
 	cl_mem data = make_buffer(sizeof(cl_int), &(cl_int){ 2 });
 	cl_event gate = make_user_event();
 	struct native_args args = { .amount = 40 };

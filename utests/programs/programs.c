@@ -137,6 +137,8 @@ static cl_program through_binary(cl_program program)
 
 TEST(a_binary_from_the_first_release_loads)
 {
+	if (!test_device_is_cpu())
+		skip_because("the sample is for the CPU device");
 	struct blob binary;
 	assert_true(file_read_path(TEST_SOURCE_DIR "/samples/version1.bin", &binary));
 	assert_int_equal(result_of(built(load_binary(blob_span(binary), CL_SUCCESS))), 42);
