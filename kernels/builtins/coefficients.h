@@ -8,6 +8,8 @@
 #define LOG10_2_LOW 0x1.3509f8p-18f
 #define LOG10_E_HIGH 0x1.bcb7bp-2f
 #define LOG10_E_LOW 0x1.526e5p-26f
+#define TWO_LOG2_E_HIGH 0x1.715476p1f
+#define TWO_LOG2_E_LOW 0x1.4ae0cp-25f
 #define HALF_PI_HIGH 0x1.921fb4p0f
 #define HALF_PI_MIDDLE 0x1.4442dp-24f
 #define HALF_PI_LOW 0x1.846988p-48f
@@ -33,18 +35,20 @@
 		-0x1.0c23fep-6f, 0x1.7ec1c4p-9f
 /* sinh(x) = x + x^3 P(x^2), x <= 1; relative error under 2^-31. */
 #define SINH_COEFFICIENTS 0x1.555556p-3f, 0x1.1110eap-7f, 0x1.a01c22p-13f, 0x1.76771ep-19f
-#define TWO_LOG2_E_HIGH 0x1.715476p1f
-#define TWO_LOG2_E_LOW 0x1.4ae0cp-25f
+/* erf(x) = x P(x^2), x <= 1; relative error under 2^-24. */
+#define ERF_COEFFICIENTS                                                                                  \
+	0x1.20dd74p0f, -0x1.8126d2p-2f, 0x1.ce1fcep-4f, -0x1.b7480ep-6f, 0x1.4f7c3cp-8f, -0x1.874dbp-11f, \
+		0x1.03a052p-14f
+#define ERFC_LIMIT 0x1.5p3f
+/* exp(x^2) erfc(x) = t P(t - 1/2), t = 3 / (x + 3), x <= ERFC_LIMIT; relative error under 2^-22. */
+#define ERFC_COEFFICIENTS                                                                              \
+	0x1.6e982ap-2f, 0x1.2d883p-1f, 0x1.92ec58p-1f, 0x1.a7e2d6p-1f, 0x1.46abd2p-1f, 0x1.252756p-2f, \
+		-0x1.19c6dp-5f, -0x1.01164ep-3f
+/* cbrt(x) = P(x), 0.35 < x < 2.83; relative error under 2^-10. */
+#define CBRT_COEFFICIENTS \
+	0x1.a85b4ep-2f, 0x1.0e3e1ep0f, -0x1.885242p-1f, 0x1.900094p-2f, -0x1.b0c098p-4f, 0x1.76543p-7f
 /* 2 atanh(x) / ln 2 = 2x / ln 2 + x^3 P(x^2), x < 0.172; relative error under 2^-36. */
 #define POW_LOG2_COEFFICIENTS 0x1.ec709ep-1f, 0x1.2776eap-1f, 0x1.a5c94cp-2f, 0x1.5926b8p-2f
-/* -log(erfc(x)) = x P(x), x <= 4; relative error under 2^-24. */
-#define ERF_COEFFICIENTS                                                                                   \
-	0x1.20dd76p0f, 0x1.45f2cep-1f, 0x1.a4ffaap-4f, -0x1.39b5f2p-6f, -0x1.ce37e8p-13f, 0x1.d56adap-10f, \
-		-0x1.8baec4p-11f, 0x1.7e792cp-13f, -0x1.cec86ap-16f, 0x1.45d388p-19f, -0x1.9844c8p-24f
-/* exp(x^2) erfc(x) = (1 - q) (1 + q P(q)), q = x / (x + 3), x <= 10.5; relative error under 2^-22. */
-#define ERFC_COEFFICIENTS                                                                              \
-	-0x1.314bacp1f, 0x1.9d55fp1f, -0x1.3ad7eep1f, 0x1.5af096p-1f, 0x1.e3b3bap-2f, -0x1.e1e686p-2f, \
-		0x1.fda5f2p-4f
 /* 2^x = 1 + x P(x), 0 <= x <= 1; relative error under 2^-23. */
 #define NATIVE_EXP2_COEFFICIENTS \
 	0x1.62e4bap-1f, 0x1.ebdb6ap-3f, 0x1.c91c0ep-5f, 0x1.277c32p-7f, 0x1.e9689ep-10f
@@ -57,6 +61,8 @@
 #define LOG10_2_LOW 0x1.3fde623e2566bp-43
 #define LOG10_E_HIGH 0x1.bcb7b1526e50ep-2
 #define LOG10_E_LOW 0x1.95355baaafad3p-57
+#define TWO_LOG2_E_HIGH 0x1.71547652b82fep1
+#define TWO_LOG2_E_LOW 0x1.777d0ffda0d24p-55
 #define HALF_PI_HIGH 0x1.921fb54442d18p0
 #define HALF_PI_MIDDLE 0x1.1a62633145c06p-54
 #define HALF_PI_LOW 0x1.c1cd129024e08p-107
@@ -104,4 +110,28 @@
 #define SINH_COEFFICIENTS                                                                        \
 	0x1.5555555555556p-3, 0x1.111111111104p-7, 0x1.a01a01a0318d8p-13, 0x1.71de3a40565e2p-19, \
 		0x1.ae646b4d5f194p-26, 0x1.6118df7177367p-33, 0x1.b52ebddfb4fbp-41
+/* erf(x) = x P(x^2), x <= 1; relative error under 2^-56. */
+#define ERF_COEFFICIENTS                                                                                     \
+	0x1.20dd750429b6dp0, -0x1.812746b0379b2p-2, 0x1.ce2f21a0408d1p-4, -0x1.b82ce311ee09bp-6,             \
+		0x1.565bccf7e2856p-8, -0x1.c02db0149d904p-11, 0x1.f9a2b75531772p-14, -0x1.f4ca204c771c5p-17, \
+		0x1.b97e44280cfb9p-20, -0x1.5bfe76384472p-23, 0x1.d6e3ddfeb1f49p-27, -0x1.ab15c51d2ebebp-31
+#define ERFC_LIMIT 0x1.b5p4
+/* exp(x^2) erfc(x) = t P(t - 1/2), t = 3 / (x + 3), x <= ERFC_LIMIT; relative error under 2^-51. */
+#define ERFC_COEFFICIENTS                                                                                 \
+	0x1.6e9827d229d2fp-2, 0x1.2d882f67c6ceap-1, 0x1.92ede1b27d495p-1, 0x1.a7e42c5728f3p-1,            \
+		0x1.4663f61241d89p-1, 0x1.2506628e223c3p-2, -0x1.a7c535deea479p-6, -0x1.091ed105eccaap-3, \
+		-0x1.7f4bb60f6e3a5p-5, 0x1.82f673348c32fp-5, 0x1.2cc0bb7cc2296p-5, -0x1.53f7341d35b5dp-6, \
+		-0x1.8686f4a660623p-6, 0x1.a8173904c6ab4p-7, 0x1.ea52fdec0e822p-7, -0x1.5e01ae3526fa1p-7, \
+		-0x1.0df163d633461p-7, 0x1.2585966307b14p-7, 0x1.2a03898ead22ap-9, -0x1.43f499ba6702ep-8, \
+		0x1.434a8b4a730bbp-10
+/* cbrt(x) = P(x), 0.35 < x < 2.83; relative error under 2^-10. */
+#define CBRT_COEFFICIENTS                                                                      \
+	0x1.a85b4e3c8ccap-2, 0x1.0e3e1d678acddp0, -0x1.88523f45e4bedp-1, 0x1.9000907d4f74dp-2, \
+		-0x1.b0c094ea9384dp-4, 0x1.76542ed249708p-7
+#define CUBIC_LOG2_HIGH 0x1.ec709dc3a03fdp-1
+#define CUBIC_LOG2_LOW 0x1.d27f05548af0cp-55
+/* 2 atanh(x) / ln 2 = (2x + 2x^3 / 3) / ln 2 + x^5 P(x^2), x < 0.172; relative error under 2^-66. */
+#define POW_LOG2_COEFFICIENTS                                                                   \
+	0x1.2776c50ef9d2dp-1, 0x1.a61762a757446p-2, 0x1.484b142341acfp-2, 0x1.0c9a633e6c0b2p-2, \
+		0x1.c69fc5469f143p-3, 0x1.87ab5b8909507p-3, 0x1.861ceac4f02a8p-3
 #endif

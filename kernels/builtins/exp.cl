@@ -48,7 +48,7 @@ HELPER T halved_expm1(T x)
 {
 	struct exp_argument split = split_for_exp(x);
 	T rest = mad(split.rest * split.rest, POLYNOMIAL(split.rest, EXP_COEFFICIENTS), split.rest);
-	T power = from_bits((bits_of(split.rounded_exponent) - (BIAS + 1)) << FRACTION_BITS);
+	T power = power_from_rounded(split.rounded_exponent - (BIAS + 1));
 	return mad(power, rest, power - 0.5f);
 }
 

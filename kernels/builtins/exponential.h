@@ -8,6 +8,12 @@
 /* Beyond this power of two, in either direction, every result has overflowed or is zero. */
 #define EXPONENT_LIMIT ((T)(BIAS + FRACTION_BITS + 2))
 
+/* The normal number 2^n, given n + ROUNDER + BIAS. */
+HELPER T power_from_rounded(T rounded_exponent)
+{
+	return from_bits(bits_of(rounded_exponent) << FRACTION_BITS);
+}
+
 /* Rounds an exponent, and leaves it in the lowest bits with the bias of both factors of scale(). */
 #define EXPONENT_ROUNDER (ROUNDER + 2 * BIAS)
 

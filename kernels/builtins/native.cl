@@ -16,7 +16,7 @@ BUILTIN float native_exp2(float x)
 	/* At the limits, the power of two below is zero and infinity. */
 	x = confine(x, -BIAS, BIAS + 1);
 	float whole = floor(x), rest = x - whole;
-	float power = from_bits(bits_of(whole + (ROUNDER + BIAS)) << FRACTION_BITS);
+	float power = power_from_rounded(whole + (ROUNDER + BIAS));
 	return mad(rest, POLYNOMIAL(rest, NATIVE_EXP2_COEFFICIENTS), 1) * power;
 }
 

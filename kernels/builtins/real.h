@@ -30,15 +30,25 @@
 #define LIBM(name) HOST_FUNCTION(#name FLOAT_OR_DOUBLE("f", ""))
 #define SLEEF(name, accuracy) HOST_FUNCTION("Sleef_" #name FLOAT_OR_DOUBLE("f", "") "_" #accuracy)
 
-#define POLYNOMIAL(x, ...) horner(x, (const T[]){ __VA_ARGS__ }, sizeof((T[]){ __VA_ARGS__ }) / sizeof(T))
+#define POLYNOMIAL(x, ...) polynomial(x, (const T[]){ __VA_ARGS__ }, sizeof((T[]){ __VA_ARGS__ }) / sizeof(T))
 
-HELPER T horner(T x, const T *coefficients, int count)
+HELPER T horner(T x, const T *coefficients, int count, int stride)
 {
-	T sum = coefficients[count - 1];
+	T sum = coefficients[(count - 1) * stride];
 #pragma unroll
 	for (int i = count - 2; i >= 0; i--)
-		sum = mad(sum, x, coefficients[i]);
+		sum = mad(sum, x, coefficients[i * stride]);
 	return sum;
+}
+
+/* A long polynomial waits for its own results, so its even and odd terms are summed side by side. */
+HELPER T polynomial(T x, const T *coefficients, int count)
+{
+	if (count < 8)
+		return horner(x, coefficients, count, 1);
+	T odd = horner(x * x, coefficients + 1, count / 2, 2);
+	T even = horner(x * x, coefficients + 2, (count - 1) / 2, 2);
+	return mad(mad(even, x, odd), x, coefficients[0]);
 }
 
 /* For exponents of normal numbers. */

@@ -1,44 +1,26 @@
 /* The error and gamma functions. */
 #include "exponential.h"
-#include "math.h"
 
-#if BITS == 32
-
-BUILTIN float erf(float x)
+BUILTIN T erfc(T x)
 {
-	float size = fabs(x) > 4 ? 4 : fabs(x);
-	return copysign(expm1(-size * POLYNOMIAL(size, ERF_COEFFICIENTS)), x);
-}
-
-BUILTIN float erfc(float x)
-{
-	float size = fabs(x) > 10.5f ? 10.5f : fabs(x);
-	float t = 3 / (size + 3), q = 1 - t;
-	float factor = mad(t * q, POLYNOMIAL(q, ERFC_COEFFICIENTS), t);
+	T size = fabs(x) > ERFC_LIMIT ? ERFC_LIMIT : fabs(x);
+	T t = 3 / (size + 3);
+	T factor = t * POLYNOMIAL(t - 0.5f, ERFC_COEFFICIENTS);
 	/* exp(-size^2), with the multiples of ln 2 taken out before the square is rounded. */
-	float rounded = mad(size * size, -M_LOG2E_F, EXPONENT_ROUNDER);
-	float n = rounded - EXPONENT_ROUNDER;
-	float rest = mad(n, -LN2_LOW, fma(-size, size, n * -LN2_HIGH));
-	float result = scale(exp_near_zero(rest) * factor, rounded);
-	return x < 0 ? 2 - result : result;
+	T rounded = mad(size * size, (T)-M_LOG2E, EXPONENT_ROUNDER);
+	T n = rounded - EXPONENT_ROUNDER;
+	T rest = mad(n, -LN2_LOW, fma(-size, size, n * -LN2_HIGH));
+	T result = scale(exp_near_zero(rest) * factor, rounded);
+	return x == 0 ? 1 : x < 0 ? 2 - result : result;
 }
 
-#else
-
-double sleef_erf(double) SLEEF(erf, u10);
-double sleef_erfc(double) SLEEF(erfc, u15);
-
-BUILTIN double erf(double x)
+BUILTIN T erf(T x)
 {
-	return sleef_erf(x);
+	if (fabs(x) < 1)
+		return x * POLYNOMIAL(x * x, ERF_COEFFICIENTS);
+	/* Beyond 6 the result is 1 in either precision, and erfc need not take the time to underflow. */
+	return copysign(1 - erfc(fabs(x) > 6 ? 6 : fabs(x)), x);
 }
-
-BUILTIN double erfc(double x)
-{
-	return sleef_erfc(x);
-}
-
-#endif
 
 /* SLEEF's tgamma is wrong near the ends of its range, and libm's lgamma writes a global variable. */
 T libm_tgamma(T) LIBM(tgamma);
