@@ -80,7 +80,8 @@ static enum module_status read_kernel(struct kernel_info *kernel, struct byte_re
 
 static enum module_status read_module(struct module *module, struct byte_reader *in)
 {
-	if (read_u32(in) != MODULE_MAGIC || read_u32(in) != MODULE_VERSION)
+	uint32_t magic = read_u32(in), version = read_u32(in);
+	if (magic != MODULE_MAGIC || version != MODULE_VERSION)
 		return MODULE_MALFORMED;
 	uint32_t type = read_u32(in);
 	module->variable_bytes = read_u64(in);

@@ -31,7 +31,7 @@ static uint32_t largest_divisor(uint64_t size, uint32_t limit)
 	/* Whole chunks matter more than the last bit of size. */
 	uint32_t step = min_u64(lowest_bit(size | WIDEST_CHUNK), lowest_bit(limit));
 	uint32_t divisor = limit;
-	while (size % divisor)
+	while (divisor > 1 && size % divisor)
 		divisor -= step;
 	return divisor;
 }

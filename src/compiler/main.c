@@ -68,8 +68,8 @@ static struct command_line parse_command_line(char **args)
 		else
 			vec_push(&line.inputs, *args);
 	}
-	while (*args && *++args)
-		vec_push(&line.source.options, *args);
+	for (int i = 1; args[0] && args[i]; i++)
+		vec_push(&line.source.options, args[i]);
 	if (!line.output || !line.inputs.count)
 		fail(COMPILER_MISUSED, "an input and -o are needed\n%s", usage);
 	return line;

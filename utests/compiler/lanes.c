@@ -114,7 +114,7 @@ TEST(sub_groups_pass_different_barriers)
 {
 	assert_each(
 		"local int t[128]; int v = 1; for (uint k = 0; k < get_sub_group_id(); k++) v = "
-	        "sub_group_reduce_add(v);"
+		"sub_group_reduce_add(v);"
 		"t[get_local_id(0)] = v; barrier(CLK_LOCAL_MEM_FENCE); out[i] = t[127 - get_local_id(0)];",
 		128, 1 << 5 * (3 - i % 128 / 32));
 }

@@ -34,9 +34,9 @@ static const char *const fixed_args[] = {
 	"-fdeclare-opencl-builtins",
 	"-nostdsysteminc",
 	"-nobuiltininc",
-	"-isystem" STANDARD_FOLDER,
-	"-I" HEADERS_FOLDER,
-	"-cl-ext=-all" CPU_LANGUAGE_EXTENSIONS(ENABLE) CPU_LANGUAGE_FEATURES(ENABLE),
+	("-isystem" STANDARD_FOLDER),
+	("-I" HEADERS_FOLDER),
+	("-cl-ext=-all" CPU_LANGUAGE_EXTENSIONS(ENABLE) CPU_LANGUAGE_FEATURES(ENABLE)),
 	"-cl-kernel-arg-info",
 	"-D__OPENCL_VERSION__=300",
 	/* clang's header defines every optional extension for this target unless the macro is gone. */

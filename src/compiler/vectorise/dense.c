@@ -159,7 +159,7 @@ void access_strided(struct emitter *e, struct access *access, const LLVMValueRef
 			load_span(e, access, rows);
 		return;
 	}
-	LLVMValueRef lanes[e->lanes];
+	LLVMValueRef *lanes = NEW(LLVMValueRef, e->lanes);
 	for (unsigned lane = 0; lane < e->lanes; lane++)
 		lanes[lane] = at(e, rows[lane / e->width], access->stride * (lane % e->width));
 	if (can_transpose(e, access))

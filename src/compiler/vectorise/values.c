@@ -189,7 +189,7 @@ static LLVMValueRef spread_boolean(struct emitter *e, LLVMValueRef value)
 	for (unsigned r = 0; r < count; r++)
 		rows[r] = LLVMBuildSExt(e->b, LLVMBuildFreeze(e->b, part_of(e, value, r), ""),
 		                        LLVMInt32Type(), "");
-	return spread_rows(e, rows, count, e->lanes / count);
+	return spread_rows(e, rows, count, count > 1 ? e->width : e->lanes);
 }
 
 LLVMValueRef wide_value(struct emitter *e, LLVMValueRef value)
@@ -206,7 +206,7 @@ LLVMValueRef wide_value(struct emitter *e, LLVMValueRef value)
 	unsigned count = part_count(e, value);
 	for (unsigned r = 0; r < count; r++)
 		rows[r] = part_of(e, value, r);
-	LLVMValueRef firsts = spread_rows(e, rows, count, e->lanes / count);
+	LLVMValueRef firsts = spread_rows(e, rows, count, count > 1 ? e->width : e->lanes);
 	if (!shape.stride)
 		return firsts;
 	LLVMTypeRef type = LLVMTypeOf(value);
