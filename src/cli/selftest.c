@@ -169,7 +169,7 @@ static struct clocks read_clocks(struct bench *bench)
 
 static bool check_stamp_order(struct bench *bench)
 {
-	cl_event events[SHORT_COMMANDS];
+	cl_event events[SHORT_COMMANDS] = { 0 };
 	uint64_t before = read_clocks(bench).device_ns, last_end = before, shortest = UINT64_MAX;
 	size_t count = 0, disordered = 0;
 
@@ -221,7 +221,7 @@ static bool check_duration(struct bench *bench)
 
 	for (int tries = 0; tries < TRIES && share < least_share && rounds < 1U << 30;) {
 		uint64_t began_ns = host_time_ns();
-		cl_event event;
+		cl_event event = NULL;
 
 		if (!launch(bench, "spin", GROUP, rounds, &event))
 			return false;

@@ -4,7 +4,8 @@
 #include "intel/dispatch.h"
 #include "intel/packets.h"
 
-enum local_id { THREADS, CONTEXT_TICKS, FIRST_FROM_OA, GPU_CLOCKS = FIRST_FROM_OA, EU_ACTIVE, EU_STALL };
+enum local_id { THREADS, CONTEXT_TICKS, GPU_CLOCKS, EU_ACTIVE, EU_STALL };
+enum { FIRST_FROM_OA = GPU_CLOCKS };
 
 /* Above any of these GPUs' clocks. */
 #define FASTEST_HZ 2e9

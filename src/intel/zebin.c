@@ -72,7 +72,7 @@ static bool list_sections(struct reader *reader)
 
 	if (!reader->elf || !libelf.gelf_getehdr(reader->elf, &header) ||
 	    header.e_machine != MACHINE_INTEL_GT || header.e_ident[EI_CLASS] != ELFCLASS64 ||
-	    libelf.elf_getshdrnum(reader->elf, &reader->section_count) ||
+	    libelf.elf_getshdrnum(reader->elf, &reader->section_count) || !reader->section_count ||
 	    libelf.elf_getshdrstrndx(reader->elf, &names))
 		return zebin_refuse(reader->zebin, "not an Intel GPU binary");
 	if (!(reader->sections =
@@ -208,8 +208,9 @@ static bool read_kernels(struct reader *reader)
 	struct zebin *zebin = reader->zebin;
 	const struct section *description = find_section(reader, ".ze_info", "");
 
+	/* The compiler leaves it out of a program without kernels. */
 	if (!description)
-		return zebin_refuse(zebin, "the binary has no .ze_info section");
+		return true;
 	if (!ze_info_read(zebin, section_bytes(reader, description)))
 		return false;
 	for (uint32_t i = 0; i < zebin->kernel_count; i++) {

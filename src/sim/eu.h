@@ -64,6 +64,9 @@ struct program {
 	uint32_t *index_at;               /* For each 8 bytes of code; UINT32_MAX inside an instruction. */
 };
 
+/* Integers of every type fit this one, so no operation needs to know about signs. */
+typedef __int128 wide;
+
 enum { MAX_GROUP_THREADS = 64, MAX_SLM_BYTES = 64 << 10 };
 
 /* The threads of one work-group, and what they share. */
@@ -72,6 +75,9 @@ struct eu_group {
 	uint32_t binding_table, slm_bytes, thread_count;
 	bool has_barrier;
 	uint32_t arrived, barriers_passed;
+	/* The sources of the instruction that is running. */
+	wide integers[3][LANES];
+	double floats[3][LANES];
 	_Alignas(8) uint8_t slm[MAX_SLM_BYTES];
 };
 
@@ -106,7 +112,7 @@ static inline void store_u32(uint8_t *bytes, uint32_t value)
 
 static inline uint32_t first_lanes(unsigned count)
 {
-	return (uint32_t)((UINT64_C(1) << count) - 1);
+	return count < LANES ? (1U << count) - 1 : UINT32_MAX;
 }
 
 static inline bool is_float(enum iga_type type)
@@ -128,8 +134,7 @@ void eu_set_flags(struct eu_thread *thread, const struct instruction *instructio
                   uint32_t values);
 execute_fn eu_unknown, eu_nop, eu_wait, eu_branch, eu_jump, eu_call, eu_return;
 
-/* eu_operand.c. Integers of every type fit one wide type, so no operation needs to know about signs. */
-typedef __int128 wide;
+/* eu_operand.c */
 void eu_read_integers(struct eu_thread *thread, const struct operand *operand, unsigned lanes, wide *values);
 void eu_read_floats(struct eu_thread *thread, const struct operand *operand, unsigned lanes, double *values);
 /* These convert to the operand's type, and leave in values what was stored. */

@@ -152,7 +152,7 @@ static void compute_bits(struct eu_thread *thread, const struct instruction *ins
 	case OP_LZD: EACH((uint32_t)a[i] ? __builtin_clz((uint32_t)a[i]) : 32);
 	case OP_FBH: EACH(first_bit_from_top(a[i]));
 	case OP_FBL: EACH((uint32_t)(__builtin_ffs((int)a[i]) - 1));
-	case OP_CBIT: EACH(__builtin_popcount((uint32_t)a[i] & first_lanes(min_u64(source_bits, 32))));
+	case OP_CBIT: EACH(__builtin_popcount((uint32_t)a[i] & first_lanes(source_bits)));
 	case OP_BFREV: EACH(reverse_bits((uint32_t)a[i]));
 	case OP_BFE: EACH(extract_field(a[i] & 31, b[i] & 31, c[i], instruction->destination.type == TYPE_D));
 	case OP_BFI1: EACH(first_lanes(a[i] & 31) << (b[i] & 31));
@@ -236,7 +236,7 @@ static void finish_as_floats(struct eu_thread *thread, const struct instruction 
 
 void eu_integer(struct eu_thread *thread, const struct instruction *instruction, uint32_t mask)
 {
-	wide sources[3][LANES], *a = sources[0];
+	wide(*sources)[LANES] = thread->group->integers, *a = sources[0];
 
 	if (!mask)
 		return;
@@ -350,7 +350,7 @@ static void read_float_source(struct eu_thread *thread, const struct operand *so
 
 void eu_float(struct eu_thread *thread, const struct instruction *instruction, uint32_t mask)
 {
-	double sources[3][LANES], *a = sources[0];
+	double(*sources)[LANES] = thread->group->floats, *a = sources[0];
 
 	if (!mask)
 		return;

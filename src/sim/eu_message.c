@@ -222,7 +222,7 @@ static void transfer_owords(struct message *message, enum access access, uint64_
 
 static void transfer_flat_block(struct message *message, enum access access)
 {
-	enum { ALIGNED_OWORDS, UNALIGNED_OWORDS, HWORDS = 3 };
+	enum { ALIGNED_OWORDS = 0, UNALIGNED_OWORDS = 1 };
 	uint64_t address = (uint64_t)header_dword(message, 1) << 32 | header_dword(message, 0);
 
 	switch (bits(message->descriptor, 12, 11)) {
@@ -312,7 +312,14 @@ static void update_atomically(struct message *message, unsigned lanes, size_t si
 
 static void use_data_port_0(struct message *message)
 {
-	enum { BLOCK_READ, UNALIGNED_BLOCK_READ, BYTE_READ = 4, FENCE = 7, BLOCK_WRITE, BYTE_WRITE = 12 };
+	enum {
+		BLOCK_READ = 0,
+		UNALIGNED_BLOCK_READ = 1,
+		BYTE_READ = 4,
+		FENCE = 7,
+		BLOCK_WRITE = 8,
+		BYTE_WRITE = 12,
+	};
 	uint32_t type = bits(message->descriptor, 17, 14);
 
 	if (bit(message->descriptor, 18)) {
@@ -338,13 +345,18 @@ static void use_data_port_0(struct message *message)
 
 static void use_data_port_1(struct message *message)
 {
-	// clang-format off
 	enum {
-		UNTYPED_READ = 0x01, ATOMIC = 0x02, UNTYPED_WRITE = 0x09,
-		FLAT_READ = 0x10, FLAT_UNTYPED_READ, FLAT_ATOMIC, FLAT_BLOCK_READ = 0x14, FLAT_BLOCK_WRITE,
-		FLAT_UNTYPED_WRITE = 0x19, FLAT_WRITE,
+		UNTYPED_READ = 0x1,
+		ATOMIC = 0x2,
+		UNTYPED_WRITE = 0x9,
+		FLAT_READ = 0x10,
+		FLAT_UNTYPED_READ = 0x11,
+		FLAT_ATOMIC = 0x12,
+		FLAT_BLOCK_READ = 0x14,
+		FLAT_BLOCK_WRITE = 0x15,
+		FLAT_UNTYPED_WRITE = 0x19,
+		FLAT_WRITE = 0x1a,
 	};
-	// clang-format on
 	uint32_t descriptor = message->descriptor, type = bits(descriptor, 18, 14);
 
 	if (type < FLAT_READ)

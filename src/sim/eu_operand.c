@@ -153,7 +153,7 @@ void eu_write_integers(struct eu_thread *thread, const struct operand *operand, 
 static void write_truncated(struct eu_thread *thread, const struct operand *operand, uint32_t mask,
                             double *values)
 {
-	wide integers[LANES];
+	wide integers[LANES] = { 0 };
 	unsigned lanes = lanes_up_to_last(mask);
 
 	for (unsigned lane = 0; lane < lanes; lane++)
@@ -189,7 +189,7 @@ void eu_copy(struct eu_thread *thread, const struct instruction *instruction, ui
 	const struct operand *source = &instruction->sources[0];
 	unsigned lanes = lanes_up_to_last(mask);
 	struct places places;
-	wide values[LANES];
+	wide *values = thread->group->integers[0];
 
 	locate(&places, thread, source, lanes);
 	switch (source->size) {

@@ -17,27 +17,77 @@
 	X(OR, 61) X(RET, 63) X(RNDD, 64) X(RNDE, 65) X(RNDU, 66) X(RNDZ, 67) X(ROL, 68) X(ROR, 69) X(SEL, 74) \
 	X(SEND, 75) X(SENDC, 76) X(SENDS, 79) X(SENDSC, 80) X(SHL, 82) X(SHR, 83) X(SUBB, 86) X(SYNC, 87) \
 	X(WAIT, 88) X(WHILE, 89) X(XOR, 90)
+// clang-format on
 
 #define IGA_OP_ENUMERATOR(name, number) OP_##name = (number),
 enum iga_op { IGA_OPS(IGA_OP_ENUMERATOR) };
 
 enum iga_type {
-	TYPE_UB = 6, TYPE_B, TYPE_UW, TYPE_W, TYPE_UD, TYPE_D, TYPE_UQ, TYPE_Q, TYPE_HF,
-	TYPE_F = 20, TYPE_DF, TYPE_V = 23, TYPE_UV, TYPE_VF,
+	TYPE_UB = 6,
+	TYPE_B = 7,
+	TYPE_UW = 8,
+	TYPE_W = 9,
+	TYPE_UD = 10,
+	TYPE_D = 11,
+	TYPE_UQ = 12,
+	TYPE_Q = 13,
+	TYPE_HF = 14,
+	TYPE_F = 20,
+	TYPE_DF = 21,
+	TYPE_V = 23,
+	TYPE_UV = 24,
+	TYPE_VF = 25,
 };
 enum iga_register {
-	ARF_NULL = 1, ARF_A, ARF_ACC, ARF_MME, ARF_F, ARF_CE, ARF_SR = 9, ARF_CR, ARF_N, ARF_IP, ARF_TM = 14, GRF_R = 17,
+	ARF_NULL = 1,
+	ARF_A = 2,
+	ARF_ACC = 3,
+	ARF_MME = 4,
+	ARF_F = 5,
+	ARF_CE = 6,
+	ARF_SR = 9,
+	ARF_CR = 10,
+	ARF_N = 11,
+	ARF_IP = 12,
+	ARF_TM = 14,
+	GRF_R = 17,
 };
 enum iga_math {
-	MATH_INV = 1, MATH_LOG, MATH_EXP, MATH_SQT, MATH_RSQT, MATH_SIN, MATH_COS, MATH_FDIV, MATH_POW,
-	MATH_IQOT = 11, MATH_IREM, MATH_INVM, MATH_RSQTM,
+	MATH_INV = 1,
+	MATH_LOG = 2,
+	MATH_EXP = 3,
+	MATH_SQT = 4,
+	MATH_RSQT = 5,
+	MATH_SIN = 6,
+	MATH_COS = 7,
+	MATH_FDIV = 8,
+	MATH_POW = 9,
+	MATH_IQOT = 11,
+	MATH_IREM = 12,
+	MATH_INVM = 13,
+	MATH_RSQTM = 14,
 };
-// clang-format on
 
 enum iga_kind { KIND_DIRECT = 1, KIND_MACRO, KIND_INDIRECT, KIND_IMMEDIATE, KIND_LABEL };
-enum iga_condition { COND_NONE, COND_EQ, COND_NE, COND_GT, COND_GE, COND_LT, COND_LE, COND_EARLY_OUT = 0xff };
+enum iga_condition {
+	COND_NONE = 0,
+	COND_EQ = 1,
+	COND_NE = 2,
+	COND_GT = 3,
+	COND_GE = 4,
+	COND_LT = 5,
+	COND_LE = 6,
+	COND_EARLY_OUT = 0xff,
+};
 /* From ANY2H on they come in pairs, any then all, for groups of 2, 4, 8, 16 and 32 channels. */
-enum iga_predicate { PRED_NONE, PRED_EACH, PRED_ANYV, PRED_ALLV, PRED_ANY2H, PRED_ALL32H = 13 };
+enum iga_predicate {
+	PRED_NONE = 0,
+	PRED_EACH = 1,
+	PRED_ANYV = 2,
+	PRED_ALLV = 3,
+	PRED_ANY2H = 4,
+	PRED_ALL32H = 13,
+};
 enum { IGA_ABSOLUTE = 1, IGA_NEGATE = 2 };
 enum { IGA_OPTION_ACC_WRITE = 0, IGA_OPTION_END_OF_THREAD = 4 };
 enum { IGA_SYNC_BARRIER = 14 };

@@ -70,8 +70,9 @@ void client_close(struct client *client)
 
 static void copy_version_text(char *to, __kernel_size_t *length, const char *text)
 {
-	if (to)
-		memcpy(to, text, min_u64(*length, strlen(text)));
+	/* As the kernel does: no terminator, and the whole length even if less fits. */
+	for (size_t i = 0; to && i < *length && text[i]; i++)
+		to[i] = text[i];
 	*length = strlen(text);
 }
 

@@ -46,7 +46,9 @@ void complain(const char *rule, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Counts one more occasion towards an injected fault, and tells whether this is the one. */
 static inline bool count_down(uint64_t *remaining)
 {
-	return *remaining && !--*remaining;
+	if (!*remaining)
+		return false;
+	return !--*remaining;
 }
 
 static inline uint32_t bits(uint32_t word, unsigned high, unsigned low)

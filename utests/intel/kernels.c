@@ -265,6 +265,16 @@ TEST(an_undefined_function_fails_the_build)
 	                   "undefined symbol 'absent'");
 }
 
+TEST(a_program_may_have_no_kernel)
+{
+	cl_program empty = build_program("int twice(int x) { return 2 * x; }", NULL);
+	size_t count = 1;
+
+	assert_cl(clGetProgramInfo(empty, CL_PROGRAM_NUM_KERNELS, sizeof count, &count, NULL));
+	assert_int_equal(count, 0);
+	assert_cl(clReleaseProgram(empty));
+}
+
 /* Made on Skylake from: kernel void seven(global int *out) { *out = 7; } */
 TEST(a_binary_from_the_first_release_loads)
 {
@@ -293,7 +303,7 @@ TEST(addresses_run_out_below_4_gib_and_come_back)
 {
 	enum { MOST = 64 };
 	const size_t size = 64 << 20;
-	cl_mem buffers[MOST];
+	cl_mem buffers[MOST] = { 0 };
 	cl_int status = CL_SUCCESS;
 	size_t count = 0;
 	cl_context context = test_context();
@@ -325,6 +335,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(any_counters_cover_one_command_each),
 		cmocka_unit_test(errors_have_the_users_line_numbers),
 		cmocka_unit_test(an_undefined_function_fails_the_build),
+		cmocka_unit_test(a_program_may_have_no_kernel),
 		cmocka_unit_test(a_binary_from_the_first_release_loads),
 		cmocka_unit_test(addresses_run_out_below_4_gib_and_come_back),
 	};

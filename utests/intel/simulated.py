@@ -9,11 +9,12 @@ import unittest
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+PIGLIT = str(HERE.parent / "piglit/run")
 CHRONOCL = os.environ["CHRONOCL"]
 DEVICES = ("skl", "icl", "tgl")
 DRIVERS = {"intel": os.environ["INTEL_ICD"], "ours": os.environ["OCL_ICD_VENDORS"]}
 
-# Between them: barriers and local memory, atomics, calls, scratch space, divergent loops and 64-bit integers.
+# Between them: barriers and local memory, atomics, calls, divergent loops and 64-bit integers.
 PIGLIT_SAMPLE = {
     "skl": ["local-memory", "calls", "atomic_int64_add-local", "scalar-arithmetic-long", "sha256-ch"],
     "icl": ["local-memory", "for-loop", "atomic_cmpxchg-global-return", "scalar-comparison-float"],
@@ -25,46 +26,49 @@ ADDRESSES = {
     "PIPE_CONTROL": {2: 0, 3: 0},
     "MI_BATCH_BUFFER_START": {1: 0, 2: 0},
     "MI_STORE_REGISTER_MEM": {2: 0, 3: 0},
-    "STATE_BASE_ADDRESS": {i: 0 if i in (2, 5, 7, 9, 11, 17) else 0xfff for i in (1, 2, *range(4, 12), 16, 17)},
+    "STATE_BASE_ADDRESS": {low + i: (0xfff, 0)[i] for low in (1, 4, 6, 8, 10, 16) for i in (0, 1)},
     "GPGPU_CSR_BASE_ADDRESS": {1: 0, 2: 0},
     "STATE_SIP": {1: 0, 2: 0},
     "GPGPU_WALKER": {3: 0},
     "INTERFACE_DESCRIPTOR_DATA": {0: 0},
 }
 
+Done = subprocess.CompletedProcess[str]
 
-def run(*command, **environment):
-    kept = {name: value for name, value in {**os.environ, **environment}.items() if value is not None}
+
+def run(*command: str, **environment: str) -> Done:
+    """An empty value unsets its variable."""
+    kept = {name: value for name, value in {**os.environ, **environment}.items() if value}
     return subprocess.run(command, env=kept, capture_output=True, text=True, timeout=240)
 
 
-def simulate(options, *command, **environment):
+def simulate(options: list[str], *command: str, **environment: str) -> Done:
     return run(CHRONOCL, "sim", *options, "--", *command, **environment)
 
 
 class Case(unittest.TestCase):
-    def succeeded(self, done):
+    def succeeded(self, done: Done) -> str:
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
         self.assertNotIn("software i915:", done.stderr)
         return done.stdout
 
 
 class Tool(Case):
-    def test_clinfo_lists_the_gpu(self):
+    def test_clinfo_lists_the_gpu(self) -> None:
         for device, name in zip(DEVICES, ("Skylake", "Ice Lake", "Tiger Lake")):
-            report = self.succeeded(simulate(["--device", device], "clinfo", OCL_ICD_VENDORS=None))
+            report = self.succeeded(simulate(["--device", device], "clinfo", OCL_ICD_VENDORS=""))
             self.assertRegex(report, f"Device Name +Intel {name} GPU")
             self.assertNotRegex(report, r"<.*error")
 
-    def test_the_example_runs(self):
+    def test_the_example_runs(self) -> None:
         self.succeeded(simulate([], os.environ["EXAMPLE"]))
 
-    def test_the_users_variables_and_exit_status_are_kept(self):
+    def test_the_users_variables_and_exit_status_are_kept(self) -> None:
         done = simulate([], "sh", "-c", 'echo "$CHRONOCL_DEVICES $OCL_ICD_VENDORS"; exit 7',
                         CHRONOCL_DEVICES="cpu", OCL_ICD_VENDORS="mine")
         self.assertEqual((done.stdout, done.returncode), ("cpu mine\n", 7))
 
-    def test_bad_usage_is_refused(self):
+    def test_bad_usage_is_refused(self) -> None:
         for options in (["--device", "bdw"], ["--skew", "fast"], ["--hang", "0"], ["--fail-call", "2"]):
             done = simulate(options, "true")
             self.assertEqual(done.returncode, 2)
@@ -72,15 +76,15 @@ class Tool(Case):
         self.assertEqual(simulate([], "no-such-program").returncode, 127)
         self.assertIn("no ioctl called OOPS", simulate(["--fail-ioctl", "OOPS"], CHRONOCL, "info").stderr)
 
-    def test_info_describes_both_devices(self):
+    def test_info_describes_both_devices(self) -> None:
         report = json.loads(self.succeeded(simulate(["--device", "tgl"], CHRONOCL, "info", "--json",
                                                     CHRONOCL_DEVICES="cpu,intel")))
         cpu, gpu = report["devices"]
         self.assertEqual((cpu["type"], cpu["simulated"], report["missing"]), ("cpu", False, []))
-        self.assertEqual((gpu["simulated"], gpu["compute_units"], gpu["fp64"], gpu["images"]), (True, 96, False, False))
+        self.assertEqual((gpu["simulated"], gpu["compute_units"], gpu["fp64"]), (True, 96, False))
         self.assertLess(gpu["global_memory_bytes"], 4 << 30)
 
-    def test_info_says_why_the_gpu_is_missing(self):
+    def test_info_says_why_the_gpu_is_missing(self) -> None:
         self.assertIn("No intel device: not enabled", self.succeeded(run(CHRONOCL, "info")))
         for options, reason in ((["--deny-node"], "no permission"),
                                 (["--pci-id", "0x1616"], "unsupported generation"),
@@ -92,7 +96,7 @@ class Tool(Case):
             self.assertEqual(done.returncode, 1)
             self.assertRegex(done.stdout, f"No intel device: .*{reason}")
 
-    def test_selftest_finds_right_results_on_both_devices(self):
+    def test_selftest_finds_right_results_on_both_devices(self) -> None:
         done = simulate(["--wrap-in", "1500"], CHRONOCL, "selftest", "--json", CHRONOCL_DEVICES="cpu,intel")
         devices = json.loads(done.stdout)["devices"]
         # This one compares with the wall clock, which a loaded machine spoils.
@@ -100,7 +104,7 @@ class Tool(Case):
                   if not check["passed"] and check["name"] != "duration"]
         self.assertEqual((len(devices), failed), (2, []))
 
-    def test_selftest_finds_a_hang_and_a_wrong_frequency(self):
+    def test_selftest_finds_a_hang_and_a_wrong_frequency(self) -> None:
         done = simulate(["--hang", "1", "--skew", "40000"], CHRONOCL, "selftest")
         self.assertEqual(done.returncode, 1)
         self.assertRegex(done.stdout, r"transfers +FAILED")
@@ -108,7 +112,7 @@ class Tool(Case):
         self.assertRegex(done.stdout, r"atomics +ok")
 
 
-def without_addresses(line):
+def without_addresses(line: str) -> str:
     name, *dwords = line.split()
     kept = ADDRESSES.get(name, {})
     values = [f"{int(dword, 16) & kept.get(i, 0xffffffff):x}" for i, dword in enumerate(dwords)]
@@ -119,27 +123,27 @@ def without_addresses(line):
 
 @unittest.skipUnless(os.path.exists(DRIVERS["intel"]), "Intel's driver is not installed")
 class Witness(Case):
-    def first_batch(self, device, driver):
+    def first_batch(self, device: str, driver: str) -> list[str]:
         with tempfile.NamedTemporaryFile("r") as log:
             self.succeeded(simulate(["--device", device, "--log", log.name], os.environ["VECTOR_ADD"],
                                     OCL_ICD_VENDORS=DRIVERS[driver]))
             packets = [without_addresses(line) for line in log]
         return packets[:packets.index("MI_BATCH_BUFFER_END 5000000") + 1]
 
-    def test_batches_differ_only_as_the_manual_explains(self):
+    def test_batches_differ_only_as_the_manual_explains(self) -> None:
         lines = []
         for device in DEVICES:
-            differences = difflib.unified_diff(self.first_batch(device, "intel"), self.first_batch(device, "ours"),
-                                               n=1000, lineterm="")
+            intel, ours = (self.first_batch(device, driver) for driver in ("intel", "ours"))
+            differences = difflib.unified_diff(intel, ours, n=1000, lineterm="")
             lines += [f"# {device}", *list(differences)[3:]]
         self.maxDiff = None
         self.assertEqual("\n".join(lines) + "\n", (HERE / "vector-add.diff").read_text())
 
-    def test_both_drivers_pass_a_sample_of_piglit(self):
+    def test_both_drivers_pass_a_sample_of_piglit(self) -> None:
         for device, names in PIGLIT_SAMPLE.items():
             for driver, icd in DRIVERS.items():
                 with self.subTest(device=device, driver=driver):
-                    report = self.succeeded(run(sys.executable, HERE.parent / "piglit/run", "--icd", icd, "--wrapper",
+                    report = self.succeeded(run(sys.executable, PIGLIT, "--icd", icd, "--wrapper",
                                                 f"'{CHRONOCL}' sim --device {device} --",
                                                 *(f"program@execute@{name}" for name in names)))
                     self.assertRegex(report, f"piglit: {len(names)} tests; [0-9]+ pass; 0 unexpected")

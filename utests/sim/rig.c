@@ -51,7 +51,7 @@ const char *rig_complaints(void)
 
 	memcpy(taken, printed, sizeof printed);
 	memset(printed, 0, sizeof printed);
-	rewind(stderr);
+	fseek(stderr, 0, SEEK_SET);
 	return taken;
 }
 
