@@ -12,7 +12,7 @@ enum {
 	NARROWEST_CHUNK = 4,
 	MOST_ROWS = 4,
 	/* A smaller launch with small groups is meant for the cores, not the lanes. */
-	FEWEST_MERGED_ITEMS = 512,
+	FEWEST_MERGED_ITEMS = 256,
 	LARGE_BUFFER_BYTES = 4 << 20,
 };
 
@@ -57,7 +57,8 @@ void launch_choose_local_size(struct kernel_launch *launch, const struct kernel_
 static bool can_merge(const struct kernel_info *kernel, const struct kernel_launch *launch)
 {
 	const uint64_t *global = launch->global_size;
-	return !(kernel->traits & (KERNEL_COOPERATES | KERNEL_SEES_GROUPS)) &&
+	bool groups_show = kernel->traits & KERNEL_SEES_GROUPS && launch->local_size[0] > 1;
+	return !(kernel->traits & KERNEL_COOPERATES) && !groups_show &&
 	       (launch->local_size[0] >= WIDEST_CHUNK / 4 ||
 	        global[0] * global[1] * global[2] >= FEWEST_MERGED_ITEMS);
 }

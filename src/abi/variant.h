@@ -33,7 +33,8 @@ struct kernel_variant {
 };
 
 enum variant_flag {
-	VARIANT_MERGED = 1 << 0,    /* Neighbouring groups run as one, so chunks may span them. */
+	VARIANT_MERGED =
+		1 << 0, /* Chunks span groups. The kernel cannot tell, or the groups are one item wide. */
 	VARIANT_RAGGED = 1 << 1,    /* A row may end within a chunk. */
 	VARIANT_HUGE = 1 << 2,      /* An id or a buffer's size nears 2^31. */
 	VARIANT_STREAMING = 1 << 3, /* What the launch writes will have left the caches when it ends. */

@@ -90,6 +90,12 @@ TEST(private_arrays_survive_barriers)
 TEST(group_ids_hold_in_narrow_groups)
 {
 	assert_each("out[i] = get_group_id(0) * 10 + get_local_id(0);", 2, i / 2 * 10 + i % 2);
+	cl_int out[ITEMS];
+	run_body("atomic_add(out + get_group_id(0) % 256, get_group_id(0) + get_local_id(0) + "
+	         "get_local_size(0));",
+	         4 * ITEMS, 1, out);
+	for (int i = 0; i < ITEMS; i++)
+		assert_int_equal(out[i], 4 * i + 6 * ITEMS + 4);
 }
 
 TEST(a_lock_among_lanes_is_released)

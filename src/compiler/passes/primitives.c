@@ -43,16 +43,16 @@ static LLVMValueRef global_id(const struct lowering *at, unsigned d)
 	return to_size(at, item_param(at->kernel, ITEM_GLOBAL_ID + d));
 }
 
-static LLVMValueRef local_id(const struct lowering *at, unsigned d)
+/* A merged kernel that asks about its group has groups one item wide. */
+static bool is_one_item_wide(const struct lowering *at, unsigned d)
 {
-	if (at->kernel->info->required_size[d] == 1)
-		return const_i64(0);
-	return to_size(at, item_param(at->kernel, ITEM_LOCAL_ID + d));
+	return at->kernel->info->required_size[d] == 1 || (d == 0 && has_flag(at->kernel, VARIANT_MERGED));
 }
 
-static LLVMValueRef group_id(const struct lowering *at, unsigned d)
+static LLVMValueRef local_id(const struct lowering *at, unsigned d)
 {
-	return to_size(at, item_param(at->kernel, ITEM_GROUP_ID + d));
+	return is_one_item_wide(at, d) ? const_i64(0)
+	                               : to_size(at, item_param(at->kernel, ITEM_LOCAL_ID + d));
 }
 
 static LLVMValueRef global_size(const struct lowering *at, unsigned d)
@@ -63,6 +63,17 @@ static LLVMValueRef global_size(const struct lowering *at, unsigned d)
 static LLVMValueRef global_offset(const struct lowering *at, unsigned d)
 {
 	return launch_size(at, offsetof(struct kernel_launch, global_offset), d);
+}
+
+static LLVMValueRef id_without_offset(const struct lowering *at, unsigned d)
+{
+	return LLVMBuildSub(at->builder, global_id(at, d), global_offset(at, d), "");
+}
+
+static LLVMValueRef group_id(const struct lowering *at, unsigned d)
+{
+	return is_one_item_wide(at, d) ? id_without_offset(at, d)
+	                               : to_size(at, item_param(at->kernel, ITEM_GROUP_ID + d));
 }
 
 static LLVMValueRef group_count(const struct lowering *at, unsigned d)
@@ -106,11 +117,6 @@ static LLVMValueRef linear(const struct lowering *at, dimension_fn *id, dimensio
 		result = LLVMBuildAdd(at->builder, LLVMBuildMul(at->builder, result, size(at, d), ""),
 		                      id(at, d), "");
 	return result;
-}
-
-static LLVMValueRef id_without_offset(const struct lowering *at, unsigned d)
-{
-	return LLVMBuildSub(at->builder, global_id(at, d), global_offset(at, d), "");
 }
 
 static LLVMValueRef global_linear_id(const struct lowering *at)

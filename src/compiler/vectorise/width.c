@@ -9,7 +9,8 @@
 
 enum {
 	MOST_LANES = 64,
-	CODE_BUDGET = 2400,        /* Varying instructions times the registers that each value takes. */
+	CODE_BUDGET = 2400, /* Varying instructions times the registers that each value takes. */
+	LOOP_CODE_BUDGET = 6000,
 	PRIVATE_BUDGET = 24 << 10, /* What a chunk's private arrays may take of the first-level cache. */
 	NARROWEST_ROW = 16,        /* A cache line of floats. */
 };
@@ -82,11 +83,30 @@ static unsigned words_of(LLVMValueRef value)
 }
 
 struct loop_needs {
-	unsigned words;      /* Carried round the loop, or brought into it. */
-	unsigned operations; /* On varying values. */
+	unsigned carried, invariant, peak; /* Words of varying values. */
+	unsigned operations;               /* On varying values. */
 	unsigned scattered;
 	bool walks_rows;
 };
+
+/* The most words that the block's own values take at once. */
+static unsigned peak_words(const struct shapes *shapes, LLVMBasicBlockRef block)
+{
+	struct map live = { 0 };
+	unsigned words = 0, peak = 0;
+	for (LLVMValueRef at = LLVMGetLastInstruction(block); at && !LLVMIsAPHINode(at);
+	     at = LLVMGetPreviousInstruction(at)) {
+		words -= map_get(&live, at) ? words_of(at) : 0;
+		for (int i = 0; i < LLVMGetNumOperands(at); i++) {
+			LLVMValueRef operand = LLVMGetOperand(at, i);
+			if (is_wide(shapes, operand) && LLVMGetInstructionParent(operand) == block &&
+			    map_add(&live, operand))
+				words += words_of(operand);
+		}
+		peak = max_u64(peak, words);
+	}
+	return peak;
+}
 
 static struct loop_needs measure_loop(const struct shapes *shapes, const struct loop *loop)
 {
@@ -95,11 +115,12 @@ static struct loop_needs measure_loop(const struct shapes *shapes, const struct 
 	vec_for_each(const struct block *, block, &shapes->flow.blocks) {
 		if (block->loop != loop)
 			continue;
+		needs.peak = max_u64(needs.peak, peak_words(shapes, block->ir));
 		for_each_instruction_in(instruction, block->ir) {
 			if (LLVMIsAPHINode(instruction)) {
-				needs.words += is_header(block) && is_wide(shapes, instruction)
-				                       ? words_of(instruction)
-				                       : 0;
+				needs.carried += is_header(block) && is_wide(shapes, instruction)
+				                         ? words_of(instruction)
+				                         : 0;
 				continue;
 			}
 			needs.operations += is_wide(shapes, instruction);
@@ -112,13 +133,13 @@ static struct loop_needs measure_loop(const struct shapes *shapes, const struct 
 				if (is_wide(shapes, operand) &&
 				    !loop_contains(loop, block_of(&shapes->flow, operand)) &&
 				    map_add(&seen, operand))
-					needs.words += words_of(operand);
+					needs.invariant += words_of(operand);
 			}
 		}
 	}
 	vec_for_each(const struct block *, exit, &loop->exits)
 		for_each_phi(phi, exit->ir)
-			needs.words += loop->divergent ? words_of(phi) : 0;
+			needs.carried += loop->divergent ? words_of(phi) : 0;
 	return needs;
 }
 
@@ -145,10 +166,12 @@ static unsigned lanes_wanted(const struct shapes *shapes)
 		if (loop->has_inner || !needs.operations)
 			continue;
 		has_loop |= loop->depth;
-		/* A few spills cost less than the latency that they hide. */
+		/* A few spills cost less than the latency that they hide, and an invariant can stay in
+		 * memory. */
+		unsigned words = needs.carried + min_u64(needs.invariant, 2 * value_words) + loop->divergent;
 		if (loop->depth)
 			lanes = min_u64(lanes, (all_words + all_words / 2) /
-			                               max_u64(needs.words + loop->divergent, 1));
+			                               max_u64(max_u64(words, needs.peak * 3 / 4), 1));
 		/* Rows often lie a power of two apart, and then only a few fit the cache at once. */
 		if (needs.walks_rows)
 			lanes = min_u64(lanes, native);
@@ -156,7 +179,8 @@ static unsigned lanes_wanted(const struct shapes *shapes)
 			lanes = min_u64(lanes, 4 * native);
 	}
 	/* Without a loop, the processor overlaps one chunk with the next. */
-	unsigned registers_per_value = min_u64(has_loop ? 8 : 4, CODE_BUDGET / operations);
+	unsigned registers_per_value =
+		has_loop ? min_u64(8, LOOP_CODE_BUDGET / operations) : min_u64(4, CODE_BUDGET / operations);
 	return min_u64(lanes, registers_per_value * native / value_words);
 }
 
