@@ -214,11 +214,12 @@ bool is_plain_access(LLVMValueRef instruction)
 	       LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic;
 }
 
-LLVMValueRef underlying_object(LLVMValueRef pointer)
+unsigned find_objects(LLVMValueRef pointer, LLVMValueRef objects[MOST_OBJECTS])
 {
 	enum { MOST_STEPS = 256 };
-	LLVMValueRef seen[MOST_STEPS] = { pointer }, object = NULL;
-	unsigned count = 1;
+	LLVMValueRef seen[MOST_STEPS];
+	unsigned count = 0, object_count = 0;
+	seen[count++] = pointer;
 	for (unsigned next = 0; next < count; next++) {
 		LLVMValueRef value = seen[next];
 		LLVMOpcode opcode = LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : opcode_of(value);
@@ -226,9 +227,9 @@ LLVMValueRef underlying_object(LLVMValueRef pointer)
 		if (opcode == LLVMPHI || opcode == LLVMSelect) {
 			end = LLVMGetNumOperands(value);
 		} else if (opcode != LLVMGetElementPtr && opcode != LLVMAddrSpaceCast) {
-			if (object)
-				return pointer;
-			object = value;
+			if (object_count == MOST_OBJECTS)
+				return 0;
+			objects[object_count++] = value;
 			continue;
 		}
 		for (int i = first; i < end; i++) {
@@ -237,12 +238,18 @@ LLVMValueRef underlying_object(LLVMValueRef pointer)
 			while (known < count && seen[known] != source)
 				known++;
 			if (known == MOST_STEPS)
-				return pointer;
+				return 0;
 			if (known == count)
 				seen[count++] = source;
 		}
 	}
-	return object ? object : pointer;
+	return object_count;
+}
+
+LLVMValueRef underlying_object(LLVMValueRef pointer)
+{
+	LLVMValueRef objects[MOST_OBJECTS];
+	return find_objects(pointer, objects) == 1 ? objects[0] : pointer;
 }
 
 enum address_space pointer_space(LLVMValueRef pointer)

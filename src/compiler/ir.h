@@ -73,7 +73,11 @@ LLVMValueRef address_of(LLVMValueRef instruction);
 LLVMTypeRef accessed_type(LLVMValueRef instruction);
 /* A load or store that is neither volatile nor atomic. */
 bool is_plain_access(LLVMValueRef instruction);
-/* The one value that a pointer derives from by offsets, casts and joins; or else the pointer itself. */
+/* The values that a pointer may derive from by offsets, casts and joins. Returns their number, or 0 if there
+ * are too many. */
+enum { MOST_OBJECTS = 8 };
+unsigned find_objects(LLVMValueRef pointer, LLVMValueRef objects[MOST_OBJECTS]);
+/* The only one of those, or else the pointer itself. */
 LLVMValueRef underlying_object(LLVMValueRef pointer);
 /* SPACE_GENERIC only where the pointer's origin does not tell. */
 enum address_space pointer_space(LLVMValueRef pointer);

@@ -11,7 +11,7 @@ kernel void bounded(global float *out, global const float *in, uint n)
 {
 	uint x = get_global_id(0), y = get_global_id(1);
 	if (x > 0 && x < n)
-		out[y * n + x] = in[y * n + x - 1] + cbrt(in[y * n + x]);
+		out[y * n + x] = in[y * n + x - 1] + lgamma(in[y * n + x]);
 }
 kernel void row_sum(global float *out, global const float *in, int n)
 {
@@ -55,8 +55,8 @@ for target in sse2 sse4.2 avx2 avx512; do
 	check bins $target lacks "atomicrmw"
 	check lock $target has "not vectorised: a loop may spin"
 done
-check bounded sse4.2 has "@Sleef_cbrtf4_u10sse4"
-check bounded avx2 has "@Sleef_cbrtf8_u10avx2"
-check bounded avx512 has "@Sleef_cbrtf16_u10avx512f"
+check bounded sse4.2 has "@Sleef_lgammaf4_u10sse4"
+check bounded avx2 has "@Sleef_lgammaf8_u10avx2"
+check bounded avx512 has "@Sleef_lgammaf16_u10avx512f"
 echo "$passed passed, $failed failed"
 [ "$failed" = 0 ]

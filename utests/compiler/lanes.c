@@ -87,6 +87,56 @@ TEST(private_arrays_survive_barriers)
 	            64, i & 1 ? i : -i);
 }
 
+TEST(subnormals_are_flushed_only_on_request)
+{
+	for (int flush = 1; flush >= 0; flush--) {
+		cl_kernel kernel =
+			build_kernel("kernel void k(global float *p) { p[get_global_id(0)] *= 0.25f; }", "k",
+		                     flush ? "-cl-denorms-are-zero" : NULL);
+		cl_uint bits[ITEMS];
+		for (int i = 0; i < ITEMS; i++)
+			bits[i] = 0x00800000;
+		cl_mem buffer = make_buffer(sizeof bits, bits);
+		set_arg(kernel, 0, buffer);
+		run_kernel(kernel, ITEMS, 0);
+		read_buffer(buffer, sizeof bits, bits);
+		for (int i = 0; i < ITEMS; i++)
+			assert_int_equal(bits[i], flush ? 0 : 0x00200000);
+		assert_cl(clReleaseMemObject(buffer));
+		assert_cl(clReleaseKernel(kernel));
+	}
+}
+
+/* The pointer reaches the kernel inside a buffer, so the runtime cannot know how far it leads. */
+TEST(a_pointer_from_memory_may_reach_past_4_gib)
+{
+	size_t step = (size_t)1 << 25;
+	char *host = mmap(NULL, ITEMS * step, PROT_READ | PROT_WRITE,
+	                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	if (host == MAP_FAILED)
+		skip_because("8 GiB of addresses are not to be had");
+	cl_kernel kernel = build_kernel("kernel void k(global ulong *p) { size_t i = get_global_id(0); "
+	                                "((global char *)*p)[i << 25] = i; }",
+	                                "k", NULL);
+	cl_mem buffer = make_buffer(sizeof host, &host);
+	set_arg(kernel, 0, buffer);
+	run_kernel(kernel, ITEMS, 0);
+	for (int i = 0; i < ITEMS; i++)
+		assert_int_equal((uint8_t)host[i * step], i);
+	munmap(host, ITEMS * step);
+	assert_cl(clReleaseMemObject(buffer));
+	assert_cl(clReleaseKernel(kernel));
+}
+
+TEST(swapped_pointers_keep_their_objects)
+{
+	assert_each("local int a[64], b[64]; local int *from = a, *to = b; int l = get_local_id(0); a[l] = 1;"
+	            "for (int d = 1; d < get_local_size(0); d *= 2) { barrier(CLK_LOCAL_MEM_FENCE);"
+	            "to[l] = from[l] + (l >= d ? from[l - d] : 0); local int *t = from; from = to; to = t; }"
+	            "out[i] = from[l];",
+	            64, i % 64 + 1);
+}
+
 TEST(group_ids_hold_in_narrow_groups)
 {
 	assert_each("out[i] = get_group_id(0) * 10 + get_local_id(0);", 2, i / 2 * 10 + i % 2);
@@ -211,6 +261,9 @@ int main(int argc, char **argv)
 		cmocka_unit_test(items_may_return_before_a_barrier),
 		cmocka_unit_test(restrict_does_not_hide_a_barrier),
 		cmocka_unit_test(private_arrays_survive_barriers),
+		cmocka_unit_test(subnormals_are_flushed_only_on_request),
+		cmocka_unit_test(a_pointer_from_memory_may_reach_past_4_gib),
+		cmocka_unit_test(swapped_pointers_keep_their_objects),
 		cmocka_unit_test(group_ids_hold_in_narrow_groups),
 		cmocka_unit_test(a_lock_among_lanes_is_released),
 		cmocka_unit_test(a_shared_counter_gives_each_item_its_own_number),

@@ -69,7 +69,7 @@ static const char *const operations[] = {
 	"(uint)(short)%e",
 	"(uint)%b",
 	"(uint)sqrt((float)(%e & 0xffff))",
-	"(uint)(cbrt((double)%e) * 16)",
+	"(uint)(lgamma(%e / 64.0 + 2))",
 	"(uint)fmod((float)(%e & 0xfff), 7.0f)",
 	"in[%x]",
 	"in[%x]",

@@ -268,6 +268,13 @@ static void divide_scratch(struct looper *l)
 	params[ITEM_FRAMES_END] = build_offset(l->b, params[ITEM_FRAMES_START], frames);
 }
 
+static void flush_subnormals(struct looper *l)
+{
+	enum { MASK_EXCEPTIONS = 0x1f80, SUBNORMALS_ARE_ZERO = 0x40, FLUSH_TO_ZERO = 0x8000 };
+	LLVMValueRef mode = new_variable(l, const_i32(MASK_EXCEPTIONS | SUBNORMALS_ARE_ZERO | FLUSH_TO_ZERO));
+	build_intrinsic(l->b, "llvm.x86.sse.ldmxcsr", NULL, 0, &mode);
+}
+
 static LLVMValueRef declare_run(const struct kernel *kernel)
 {
 	LLVMTypeRef types[RUN_PARAMS];
@@ -306,6 +313,8 @@ void create_group_loop(struct kernel *kernel)
 	l.params[ITEM_LANE] = const_i32(0);
 	l.params[ITEM_LANE_COUNT] = const_i32(kernel->width * kernel->rows);
 	l.params[ITEM_STATE] = const_i32(STATE_START);
+	if (kernel->flushes_subnormals)
+		flush_subnormals(&l);
 	read_launch(&l);
 	divide_scratch(&l);
 	run_groups(&l);

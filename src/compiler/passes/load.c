@@ -20,6 +20,9 @@ void load_kernel(struct kernel *kernel)
 	LLVMStripModuleDebugInfo(kernel->ir);
 	kernel->function = LLVMGetNamedFunction(kernel->ir, kernel->info->name);
 
+	kernel->flushes_subnormals =
+		find_attribute(kernel->function, LLVMAttributeFunctionIndex, FLUSH_ATTRIBUTE);
+
 	/* The program's names must not collide with the library's, or be taken for those of C functions. */
 	for_each_function(defined, kernel->ir)
 		if (!LLVMIsDeclaration(defined))

@@ -53,6 +53,7 @@ struct kernel {
 	LLVMValueRef function;
 	unsigned width, rows;
 	const char *scalar_reason;
+	bool flushes_subnormals;
 	bool packs_vectors; /* See vectorise/layout.c. */
 	bool has_barriers, has_sub_group_barriers;
 	uint64_t local_bytes, frame_bytes;

@@ -17,6 +17,7 @@
 #define STANDARD_FOLDER "/<opencl>"
 #define HEADERS_FOLDER "/<headers>"
 #define SOURCE_NAME "program.cl"
+#define FLUSH_OPTION "-cl-denorms-are-zero"
 
 __asm__(".section .rodata\n"
         "base_header: .incbin \"" OPENCL_BASE_HEADER "\"\n"
@@ -66,8 +67,8 @@ static const char *const feature_macros[] = { CPU_LANGUAGE_FEATURES(DEFINE) };
 /* Options that permit what this device never does, or ask for what it always does. */
 static bool needs_no_action(const char *option)
 {
-	static const char *const options[] = { "-cl-denorms-are-zero", "-cl-no-subgroup-ifp",
-		                               "-cl-strict-aliasing", "-cl-opt-disable", "-g" };
+	static const char *const options[] = { "-cl-no-subgroup-ifp", "-cl-strict-aliasing",
+		                               "-cl-opt-disable", "-g" };
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
 		if (!strcmp(option, options[i]))
 			return true;
@@ -93,7 +94,8 @@ static struct vec clang_args(const struct vec *options)
 	for (size_t i = 0; !strcmp(standard, "-cl-std=CL3.0") && i < ARRAY_SIZE(feature_macros); i++)
 		vec_push(&args, feature_macros[i]);
 	vec_for_each(const char *, option, options)
-		if (!needs_no_action(option) && !starts_with(option, "-cl-std="))
+		if (!needs_no_action(option) && !starts_with(option, "-cl-std=") &&
+		    strcmp(option, FLUSH_OPTION) != 0)
 			vec_push(&args, option);
 	vec_push(&args, SOURCE_NAME);
 	return args;
@@ -158,12 +160,26 @@ static LLVMModuleRef replace_opaque_types(LLVMModuleRef ir)
 	return ir;
 }
 
-/* A C99 inline function has no external definition, but every call is inlined, so none is needed. */
-static void keep_inline_functions(LLVMModuleRef ir)
+static bool has_option(const struct source *source, const char *wanted)
 {
-	for_each_function(function, ir)
+	vec_for_each(const char *, option, &source->options)
+		if (!strcmp(option, wanted))
+			return true;
+	return false;
+}
+
+static LLVMModuleRef finish_module(LLVMModuleRef ir, const struct source *source)
+{
+	for_each_function(function, ir) {
+		/* A C99 inline function has no external definition, but every call is inlined. */
 		if (LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)
 			LLVMSetLinkage(function, LLVMWeakODRLinkage);
+		if (is_kernel(function) && has_option(source, "-cl-uniform-work-group-size"))
+			LLVMAddTargetDependentFunctionAttr(function, "uniform-work-group-size", "true");
+		if (is_kernel(function) && has_option(source, FLUSH_OPTION))
+			LLVMAddTargetDependentFunctionAttr(function, FLUSH_ATTRIBUTE, "");
+	}
+	return replace_opaque_types(ir);
 }
 
 LLVMModuleRef compile_source(const struct source *source)
@@ -191,8 +207,7 @@ LLVMModuleRef compile_source(const struct source *source)
 		fail(COMPILER_REJECTED, "the compiler ran out of memory");
 	if (source->depends_path)
 		write_file(source->depends_path, depends.data, depends.size);
-	keep_inline_functions(ir);
-	return replace_opaque_types(ir);
+	return finish_module(ir, source);
 }
 
 LLVMModuleRef import_bitcode(const struct source *source)
@@ -201,13 +216,7 @@ LLVMModuleRef import_bitcode(const struct source *source)
 	if (!starts_with(LLVMGetTarget(ir), "spir64"))
 		fail(COMPILER_REJECTED, "the module is for %s, and this device has 64-bit addresses",
 		     LLVMGetTarget(ir));
-	vec_for_each(const char *, option, &source->options)
-		if (!strcmp(option, "-cl-uniform-work-group-size"))
-			for_each_function(function, ir)
-				LLVMAddTargetDependentFunctionAttr(function, "uniform-work-group-size",
-				                                   "true");
 	if (source->depends_path)
 		write_file(source->depends_path, "", 0);
-	keep_inline_functions(ir);
-	return replace_opaque_types(ir);
+	return finish_module(ir, source);
 }

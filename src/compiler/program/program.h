@@ -8,6 +8,9 @@
 /* Executable modules reach their program-scope variables at offsets from this external array. */
 #define VARIABLES_SYMBOL "chronocl.variables"
 
+/* Marks a kernel that takes subnormal numbers as zero. */
+#define FLUSH_ATTRIBUTE "chronocl-flushes-subnormals"
+
 struct source {
 	struct contents text;
 	struct vec headers; /* struct memory_file, by include name */

@@ -17,13 +17,53 @@
 /* Must leave the offset within 32 bits; variant_choose() keeps that much room. */
 enum { LARGEST_CONSTANT = 1 << 18 };
 
+/* The kind of argument that a value was read from; an image's memory counts as the image. */
+static enum kernel_arg_kind source_argument(const struct kernel *kernel, LLVMValueRef value)
+{
+	if (opcode_of(value) == LLVMIntToPtr)
+		value = LLVMGetOperand(value, 0);
+	if (!LLVMIsALoadInst(value))
+		return KERNEL_ARG_VALUE;
+	struct address slot = split_address(address_of(value));
+	if (slot.base == item_param(kernel, ITEM_LAUNCH))
+		return KERNEL_ARG_GLOBAL; /* The program-scope variables. */
+	if (slot.base != item_param(kernel, ITEM_ARGS))
+		return source_argument(kernel, slot.base) == KERNEL_ARG_IMAGE ? KERNEL_ARG_IMAGE
+		                                                              : KERNEL_ARG_VALUE;
+	for (uint32_t i = 0; i < kernel->info->arg_count; i++)
+		if (kernel->info->args[i].offset == slot.constant)
+			return kernel->info->args[i].kind;
+	return KERNEL_ARG_VALUE;
+}
+
+/* A pointer that the kernel finds in memory may lead to any of the host's, whose size nobody has checked. */
+static bool stays_in_small_object(const struct kernel *kernel, LLVMValueRef pointer)
+{
+	LLVMValueRef objects[MOST_OBJECTS];
+	unsigned count = find_objects(pointer, objects);
+	for (unsigned i = 0; i < count; i++)
+		if (!LLVMIsAAllocaInst(objects[i]) && !LLVMIsAConstant(objects[i]) &&
+		    (has_flag(kernel, VARIANT_HUGE) ||
+		     source_argument(kernel, objects[i]) == KERNEL_ARG_VALUE))
+			return false;
+	return count;
+}
+
+/* Where a pointer may lead into several objects, the choice among them is its base. */
+static LLVMValueRef base_of(LLVMValueRef pointer)
+{
+	LLVMValueRef base = underlying_object(pointer);
+	while (LLVMIsAGetElementPtrInst(base) || LLVMIsAAddrSpaceCastInst(base))
+		base = LLVMGetOperand(base, 0);
+	return base;
+}
+
 static void narrow_address(const struct shapes *shapes, struct offsets *offsets, LLVMValueRef access)
 {
-	LLVMValueRef pointer = address_of(access), object = underlying_object(pointer);
+	LLVMValueRef pointer = address_of(access), object = base_of(pointer);
 	enum address_space space = pointer_space(pointer);
-	bool is_small =
-		!has_flag(shapes->kernel, VARIANT_HUGE) || space == SPACE_LOCAL || LLVMIsAAllocaInst(object);
-	if (!is_small || is_same_in_row(shape_of(shapes, pointer)) || !is_uniform(shape_of(shapes, object)))
+	if (is_same_in_row(shape_of(shapes, pointer)) || !is_uniform(shape_of(shapes, object)) ||
+	    (space != SPACE_LOCAL && !stays_in_small_object(shapes->kernel, pointer)))
 		return;
 	/* Each lane may have left a loop with another value of an object that was loaded inside it. */
 	if (LLVMIsAInstruction(object) &&

@@ -16,7 +16,7 @@ struct offsets {
 };
 
 /*
- * value is a pointer whose underlying object is `object`, or an integer of at least 32 bits. New code goes
+ * value is a pointer that derives from `object` alone, or an integer of at least 32 bits. New code goes
  * beside the definitions that it derives from.
  */
 struct offset narrow_offset(struct offsets *offsets, LLVMValueRef object, LLVMValueRef value);
