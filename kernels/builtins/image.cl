@@ -1,7 +1,8 @@
 /* The image builtins. chronocl-cc matches each opaque type with a pointer to the struct of its name. */
 #include "image.h"
 
-struct sampler;
+/* Not a generic pointer, since a cast between address spaces would keep constant bits from folding. */
+typedef private struct sampler *sampler_bits;
 
 #define REF(image) ((image_ref)(image))
 #define BITS_OF(sampler) ((uint)(size_t)(sampler))
@@ -33,13 +34,13 @@ HELPER BUILTIN int nearest_layer(image_ref image, float layer)
 
 /* `layer` is an expression in the coordinates `at`, which have n components. */
 #define ACCESS(suffix, Colour, Image, axes, n, layer)                                                   \
-	BUILTIN Colour read_image##suffix(struct Image *image, struct sampler *sampler, float##n at)    \
+	BUILTIN Colour read_image##suffix(struct Image *image, sampler_bits sampler, float##n at)       \
 	{                                                                                               \
 		return COLOUR_##suffix(__chronocl_sample(REF(image), BITS_OF(sampler), axes,            \
 		                                         XYZ_##n(at, float3),                           \
 		                                         nearest_layer(REF(image), layer)));            \
 	}                                                                                               \
-	BUILTIN Colour read_image##suffix(struct Image *image, struct sampler *sampler, int##n at)      \
+	BUILTIN Colour read_image##suffix(struct Image *image, sampler_bits sampler, int##n at)         \
 	{                                                                                               \
 		return COLOUR_##suffix(__chronocl_read_at(REF(image), BITS_OF(sampler), axes,           \
 		                                          XYZ_##n(at, int3),                            \
@@ -47,7 +48,7 @@ HELPER BUILTIN int nearest_layer(image_ref image, float layer)
 	}                                                                                               \
 	BUILTIN Colour read_image##suffix(struct Image *image, int##n at)                               \
 	{                                                                                               \
-		return read_image##suffix(image, (struct sampler *)KERNEL_SAMPLER_NEAREST, at);         \
+		return read_image##suffix(image, (sampler_bits)KERNEL_SAMPLER_NEAREST, at);             \
 	}                                                                                               \
 	BUILTIN void write_image##suffix(struct Image *image, int##n at, Colour colour)                 \
 	{                                                                                               \

@@ -67,52 +67,34 @@ HELPER int3 wrap(int3 index, int3 size, uint sampler)
 	return index < 0 ? size - 1 : index >= size ? 0 : index;
 }
 
-/* The corners of the box of texels around a point, and the point's distance from the low corner. */
-struct box {
-	int3 low, high;
-	float3 share;
-};
+/* The loop below is unrolled in the kernel, once `axes` is known and the switches on the format are gone. */
+#pragma clang diagnostic ignored "-Wpass-failed"
 
-HELPER float4 blend(float4 low, float4 high, float share)
+/* Weighs the texels at the corners of the box around a point. */
+HELPER float4 interpolate(image_ref image, uint sampler, int axes, float3 at, int layer)
 {
+	float3 whole = __builtin_elementwise_floor(at - 0.5f), share = at - 0.5f - whole;
+	int3 low = wrap(to_index(whole), size_of(image), sampler);
+	int3 high = wrap(to_index(whole) + 1, size_of(image), sampler);
+	float4 sum = -0.0f;
+#pragma clang loop unroll(full)
+	for (int corner = 0; corner < 1 << axes; corner++) {
 #pragma OPENCL FP_CONTRACT ON
-	return low * (1 - share) + high * share;
-}
-
-HELPER float4 filter_row(image_ref image, uint sampler, int axes, struct box box, int y, int z, int layer)
-{
-	uint4 low = __chronocl_read_at(image, sampler, axes, (int3)(box.low.x, y, z), layer);
-	uint4 high = __chronocl_read_at(image, sampler, axes, (int3)(box.high.x, y, z), layer);
-	return blend(as_float4(low), as_float4(high), box.share.x);
-}
-
-HELPER float4 filter_slice(image_ref image, uint sampler, int axes, struct box box, int z, int layer)
-{
-	float4 low = filter_row(image, sampler, axes, box, box.low.y, z, layer);
-	if (axes < 2)
-		return low;
-	return blend(low, filter_row(image, sampler, axes, box, box.high.y, z, layer), box.share.y);
-}
-
-HELPER float4 filter_box(image_ref image, uint sampler, int axes, struct box box, int layer)
-{
-	float4 low = filter_slice(image, sampler, axes, box, box.low.z, layer);
-	if (axes < 3)
-		return low;
-	return blend(low, filter_slice(image, sampler, axes, box, box.high.z, layer), box.share.z);
+		int3 is_high = (corner & (int3)(1, 2, 4)) != 0;
+		float3 weights = is_high ? share : 1 - share;
+		float weight = weights.x * (axes < 2 ? 1 : weights.y) * (axes < 3 ? 1 : weights.z);
+		sum += weight *
+		       as_float4(__chronocl_read_at(image, sampler, axes, is_high ? high : low, layer));
+	}
+	return sum;
 }
 
 uint4 __chronocl_sample(image_ref image, uint sampler, int axes, float3 at, int layer)
 {
 	int3 size = size_of(image);
 	at = in_texels(at, __builtin_convertvector(size, float3), sampler);
-	if (!(sampler & KERNEL_SAMPLER_LINEAR)) {
-		int3 nearest = wrap(to_index(__builtin_elementwise_floor(at)), size, sampler);
-		return __chronocl_read_at(image, sampler, axes, nearest, layer);
-	}
-	at -= 0.5f;
-	float3 whole = __builtin_elementwise_floor(at);
-	int3 low = to_index(whole);
-	struct box box = { wrap(low, size, sampler), wrap(low + 1, size, sampler), at - whole };
-	return as_uint4(filter_box(image, sampler, axes, box, layer));
+	if (sampler & KERNEL_SAMPLER_LINEAR)
+		return as_uint4(interpolate(image, sampler, axes, at, layer));
+	int3 nearest = wrap(to_index(__builtin_elementwise_floor(at)), size, sampler);
+	return __chronocl_read_at(image, sampler, axes, nearest, layer);
 }
