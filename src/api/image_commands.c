@@ -12,7 +12,9 @@ struct window {
 
 static cl_int check_window(const struct enqueue *call, struct window window)
 {
-	cl_int err = enqueue_check_mem(call, (const struct mem *)window.image);
+	if (!window.image)
+		return api_error(CL_INVALID_MEM_OBJECT, "the handle is not that of an image");
+	cl_int err = enqueue_check_mem(call, &window.image->mem);
 	if (err)
 		return err;
 	if (!call->queue->device->info.image_support)
@@ -97,7 +99,8 @@ static cl_int copy_with_buffer(struct enqueue *call, cl_command_queue queue, str
 {
 	cl_int err = check_call(call, queue, window);
 	if (!err)
-		err = enqueue_check_mem(call, buffer);
+		err = buffer ? enqueue_check_mem(call, buffer)
+		             : api_error(CL_INVALID_MEM_OBJECT, "the handle is not that of a buffer");
 	if (err)
 		return err;
 	if (window.image->mem.parent == buffer && window.image->mem.type == CL_MEM_OBJECT_IMAGE1D_BUFFER)

@@ -24,21 +24,24 @@ cl_kernel clCreateKernel(cl_program handle, const char *kernel_name, cl_int *err
 	return api_result(kernel, err, errcode_ret);
 }
 
+struct kernel_list {
+	struct kernel **kernels;
+	cl_uint count;
+};
+
 /* Leaves out kernels that differ from device to device. On failure too, the list holds those made. */
-static cl_int create_all_kernels(struct program *program, struct byte_writer *list)
+static cl_int create_all_kernels(struct program *program, struct kernel_list *list)
 {
 	const struct executable *executable = program_executable(program);
 	if (!executable)
 		return api_error(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
-	list->data = calloc((size_t)executable->kernel_count + 1, sizeof(cl_kernel));
-	if (!list->data)
+	list->kernels = calloc((size_t)executable->kernel_count + 1, sizeof *list->kernels);
+	if (!list->kernels)
 		return out_of_memory();
-	list->capacity = executable->kernel_count * sizeof(cl_kernel);
 	for (uint32_t i = 0; i < executable->kernel_count; i++) {
-		struct kernel *kernel;
-		cl_int err = kernel_create(program, executable->kernels[i].name, &kernel);
+		cl_int err = kernel_create(program, executable->kernels[i].name, &list->kernels[list->count]);
 		if (!err)
-			write_bytes(list, &kernel, sizeof(cl_kernel));
+			list->count++;
 		else if (err != CL_INVALID_KERNEL_DEFINITION)
 			return err;
 	}
@@ -52,23 +55,22 @@ cl_int clCreateKernelsInProgram(cl_program handle, cl_uint num_kernels, cl_kerne
 	struct program *program = program_from_handle(handle);
 	if (!program)
 		return invalid_handle(OBJECT_PROGRAM);
-	struct byte_writer list = { 0 };
+	struct kernel_list made = { 0 };
 	lock_acquire(&program->lock);
-	cl_int err = create_all_kernels(program, &list);
+	cl_int err = create_all_kernels(program, &made);
 	lock_release(&program->lock);
-	struct kernel **made = (struct kernel **)list.data;
-	cl_uint count = list.size / sizeof *made;
-	if (!err && kernels && num_kernels < count)
-		err = api_error(CL_INVALID_VALUE, "there is room for %u of %u kernels", num_kernels, count);
-	for (cl_uint i = 0; i < count; i++) {
+	if (!err && kernels && num_kernels < made.count)
+		err = api_error(CL_INVALID_VALUE, "there is room for %u of %u kernels", num_kernels,
+		                made.count);
+	for (cl_uint i = 0; i < made.count; i++) {
 		if (!err && kernels)
-			kernels[i] = (cl_kernel)made[i];
+			kernels[i] = (cl_kernel)made.kernels[i];
 		else
-			object_unref(&made[i]->base);
+			object_unref(&made.kernels[i]->base);
 	}
 	if (!err && num_kernels_ret)
-		*num_kernels_ret = count;
-	free(list.data);
+		*num_kernels_ret = made.count;
+	free(made.kernels);
 	return err;
 }
 
@@ -261,30 +263,25 @@ cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint arg_indx, cl_kernel_arg_info
 	}
 }
 
-/* A null device stands for the only one. */
-static cl_int find_version(const struct kernel *kernel, cl_device_id device,
-                           const struct kernel_version **version)
+/* A null device stands for the only one. NULL unless the kernel was built for it. */
+static const struct kernel_version *find_version(const struct kernel *kernel, cl_device_id device)
 {
-	if (!kernel)
-		return invalid_handle(OBJECT_KERNEL);
 	struct program *program = kernel->program;
 	const struct build *build = !device && program->device_count == 1
 	                                    ? program->builds
 	                                    : program_find_build(program, device_from_handle(device));
-	if (!build || !build_executable(build))
-		return api_error(CL_INVALID_DEVICE, "the kernel was not built for the device");
-	*version = &kernel->versions[build - program->builds];
-	return CL_SUCCESS;
+	return build && build_executable(build) ? &kernel->versions[build - program->builds] : NULL;
 }
 
 cl_int clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_work_group_info param_name,
                                 size_t param_value_size, void *param_value, size_t *param_value_size_ret)
 {
 	const struct kernel *kernel = kernel_from_handle(handle);
-	const struct kernel_version *version;
-	cl_int err = find_version(kernel, device, &version);
-	if (err)
-		return err;
+	if (!kernel)
+		return invalid_handle(OBJECT_KERNEL);
+	const struct kernel_version *version = find_version(kernel, device);
+	if (!version)
+		return api_error(CL_INVALID_DEVICE, "the kernel was not built for the device");
 	const uint32_t *required = version->info->required_size;
 	struct info out = { param_value_size, param_value, param_value_size_ret };
 	switch (param_name) {
@@ -334,10 +331,11 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_
                                void *param_value, size_t *param_value_size_ret)
 {
 	const struct kernel *kernel = kernel_from_handle(handle);
-	const struct kernel_version *version;
-	cl_int err = find_version(kernel, device, &version);
-	if (err)
-		return err;
+	if (!kernel)
+		return invalid_handle(OBJECT_KERNEL);
+	const struct kernel_version *version = find_version(kernel, device);
+	if (!version)
+		return api_error(CL_INVALID_DEVICE, "the kernel was not built for the device");
 	if (!kernel->program->builds[version - kernel->versions].device->info.max_num_sub_groups)
 		return api_error(CL_INVALID_OPERATION, "the device has no sub-groups");
 	struct span input = { input_value, input_value_size };

@@ -199,17 +199,17 @@ static int by_last_use(const void *left, const void *right)
 }
 
 /* Lists the entries, removes what killed processes left half written, and returns the blocks in use. */
-static uint64_t take_stock(DIR *directory, struct byte_writer *residents)
+static uint64_t take_stock(DIR *directory, int directory_fd, struct byte_writer *residents)
 {
 	uint64_t blocks = 0;
 	for (const struct dirent *file; (file = readdir(directory));) {
 		struct stat status;
 		if (strspn(file->d_name, "0123456789abcdef") != KEY_DIGITS ||
-		    fstatat(dirfd(directory), file->d_name, &status, AT_SYMLINK_NOFOLLOW))
+		    fstatat(directory_fd, file->d_name, &status, AT_SYMLINK_NOFOLLOW))
 			continue;
 		if (file->d_name[KEY_DIGITS]) {
 			if (time(NULL) - status.st_mtime > GRACE_SECONDS)
-				unlinkat(dirfd(directory), file->d_name, 0);
+				unlinkat(directory_fd, file->d_name, 0);
 			continue;
 		}
 		struct resident resident = { status.st_mtim, divide_up(status.st_size, BLOCK_BYTES), "" };
@@ -232,17 +232,20 @@ static bool count_blocks(int usage, uint64_t blocks)
 /* Goes well under the cap, so that the next stores need not read the directory again. */
 static void evict(int usage)
 {
-	DIR *directory = opendir(cache.directory);
-	if (!directory)
+	int directory_fd = open(cache.directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	DIR *directory = directory_fd >= 0 ? fdopendir(directory_fd) : NULL;
+	if (!directory) {
+		file_close(directory_fd);
 		return;
+	}
 	struct byte_writer list = { 0 };
-	uint64_t blocks = take_stock(directory, &list);
+	uint64_t blocks = take_stock(directory, directory_fd, &list);
 	struct resident *residents = (struct resident *)list.data;
 	size_t count = list.size / sizeof *residents;
 	if (count)
 		qsort(residents, count, sizeof *residents, by_last_use);
 	for (size_t i = 0; i < count && blocks > cache.cap_blocks / 4 * 3; i++)
-		if (!unlinkat(dirfd(directory), residents[i].name, 0) || errno == ENOENT)
+		if (!unlinkat(directory_fd, residents[i].name, 0) || errno == ENOENT)
 			blocks -= residents[i].blocks;
 	free(list.data);
 	closedir(directory);

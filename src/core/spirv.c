@@ -25,7 +25,7 @@ static size_t length_of(uint32_t first_word)
 	return first_word >> 16;
 }
 
-static enum opcode opcode_of(uint32_t first_word)
+static uint32_t opcode_of(uint32_t first_word)
 {
 	return first_word & 0xffff;
 }

@@ -58,7 +58,7 @@ bool file_read(int fd, size_t limit, struct blob *contents)
 		return false;
 	}
 	size_t wanted = min_u64(status.st_size, limit), size = 0;
-	char *data = malloc(wanted + 1);
+	char *data = wanted < SIZE_MAX ? malloc(wanted + 1) : NULL;
 	if (!data)
 		return false;
 	while (size < wanted) {

@@ -135,10 +135,10 @@ IN_CLONE static uint64_t resident_pages(long statistics)
 {
 	char text[64];
 	long size = syscall(SYS_pread64, statistics, text, sizeof text, 0), at = 0;
-	while (at < size && text[at++] != ' ')
-		;
+	while (at < size && text[at] != ' ')
+		at++;
 	uint64_t pages = 0;
-	for (; at < size && text[at] != ' '; at++)
+	for (at++; at < size && text[at] != ' '; at++)
 		pages = pages * 10 + (text[at] - '0');
 	return pages;
 }
