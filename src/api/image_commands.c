@@ -10,15 +10,8 @@ struct window {
 	const size_t *origin, *region;
 };
 
-static cl_int check_window(const struct enqueue *call, struct window window)
+static cl_int check_region(struct window window)
 {
-	if (!window.image)
-		return api_error(CL_INVALID_MEM_OBJECT, "the handle is not that of an image");
-	cl_int err = enqueue_check_mem(call, &window.image->mem);
-	if (err)
-		return err;
-	if (!call->queue->device->info.image_support)
-		return api_error(CL_INVALID_OPERATION, "the queue's device has no images");
 	if (!window.origin || !window.region)
 		return api_error(CL_INVALID_VALUE, "the origin or the region is null");
 	for (int d = 0; d < 3; d++) {
@@ -30,6 +23,18 @@ static cl_int check_window(const struct enqueue *call, struct window window)
 			                 window.region[d], window.origin[d], size);
 	}
 	return CL_SUCCESS;
+}
+
+static cl_int check_window(const struct enqueue *call, struct window window)
+{
+	if (!window.image)
+		return api_error(CL_INVALID_MEM_OBJECT, "the handle is not that of an image");
+	cl_int err = enqueue_check_mem(call, &window.image->mem);
+	if (err)
+		return err;
+	if (!call->queue->device->info.image_support)
+		return api_error(CL_INVALID_OPERATION, "the queue's device has no images");
+	return check_region(window);
 }
 
 static cl_int check_call(struct enqueue *call, cl_command_queue queue, struct window window)

@@ -210,8 +210,7 @@ cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info param_name, siz
 	} else if (!param_value || param_value_size != sizeof(cl_bool)) {
 		return api_error(CL_INVALID_VALUE, "the value is not a cl_bool");
 	}
-	/* A device with SVM shares the whole address space, so which pointers they are does not matter. */
-	kernel->reaches_svm = true;
+	/* A device with SVM shares the whole address space, so there is nothing to record. */
 	return CL_SUCCESS;
 }
 

@@ -93,7 +93,6 @@ cl_int kernel_clone(const struct kernel *source, struct kernel **clone)
 	memcpy((*clone)->arguments, source->arguments, kernel_argument_bytes(info));
 	memcpy((*clone)->is_set, source->is_set, info->arg_count * sizeof(bool));
 	(*clone)->unset_count = source->unset_count;
-	(*clone)->reaches_svm = source->reaches_svm;
 	return CL_SUCCESS;
 }
 

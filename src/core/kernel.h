@@ -21,7 +21,6 @@ struct kernel {
 	struct mem **mems;              /* Straight after the block: one for each argument, or NULL. */
 	bool *is_set;
 	uint32_t unset_count;
-	bool reaches_svm;                 /* Through pointers other than its arguments. */
 	struct kernel_version versions[]; /* In the order of program->builds. */
 };
 

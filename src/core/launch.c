@@ -109,7 +109,7 @@ cl_int launch_create(struct queue *queue, const struct kernel *kernel, struct bu
 	launch->info = info;
 	launch->scalar_reason = NULL;
 	launch->counting = command->counts && command->counts->set->instruments_kernels;
-	launch->reaches_svm = kernel->reaches_svm;
+	launch->reaches_svm = false;
 	launch->range = *range;
 	bind_arguments(launch, kernel);
 	err = prepare(queue, launch, kernel->program, build);

@@ -13,7 +13,7 @@ struct launch {
 	const struct kernel_info *info; /* One of code->executable->kernels. */
 	const char *scalar_reason;      /* From prepare(): why the kernel is not vectorised, or NULL. */
 	bool counting;                  /* Exact counters are on. */
-	bool reaches_svm;               /* It may use memory that belongs to none of its memory objects. */
+	bool reaches_svm;               /* An argument is an SVM pointer. */
 	bool prepared;
 	struct kernel_launch range; /* The core sets all up to local_bytes. */
 	/* The argument block of abi/launch.h, with host addresses. launch_mems() follows it. */

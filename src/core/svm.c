@@ -77,11 +77,25 @@ bool svm_free(struct context *context, void *address)
 	return found;
 }
 
-size_t svm_bytes_from(struct context *context, const void *address)
+/* A copy of the allocation that holds the address, or an empty one there. */
+static struct allocation look_up(struct context *context, const void *address)
 {
+	struct allocation copy = { .start = (uintptr_t)address, .end = (uintptr_t)address };
 	lock_acquire(&context->svm_lock);
 	const struct allocation *allocation = find(context, address);
-	size_t bytes = allocation ? allocation->end - (uintptr_t)address : 0;
+	if (allocation)
+		copy = *allocation;
 	lock_release(&context->svm_lock);
-	return bytes;
+	return copy;
+}
+
+size_t svm_size_at(struct context *context, const void *address)
+{
+	struct allocation allocation = look_up(context, address);
+	return allocation.start == (uintptr_t)address ? allocation.end - allocation.start : 0;
+}
+
+size_t svm_bytes_from(struct context *context, const void *address)
+{
+	return look_up(context, address).end - (uintptr_t)address;
 }

@@ -11,5 +11,7 @@ void *svm_alloc(struct context *context, size_t size, size_t alignment);
 /* False if no allocation of the context starts there. */
 bool svm_free(struct context *context, void *address);
 
+/* The size of the allocation that starts at the address, or 0 if none does. */
+size_t svm_size_at(struct context *context, const void *address);
 /* The bytes from the address to the end of the allocation that holds it, or 0 if none does. */
 size_t svm_bytes_from(struct context *context, const void *address);

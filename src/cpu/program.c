@@ -5,6 +5,7 @@
 #include "core/launch.h"
 #include "core/printf.h"
 #include "core/queue.h"
+#include "core/svm.h"
 #include "cpu/job.h"
 #include "cpu/machine_code.h"
 #include "metrics/trace.h"
@@ -265,13 +266,28 @@ static cl_int add_variant(struct cpu_executable *executable, uint32_t index,
 	return err;
 }
 
-static struct launch_facts gather_facts(const struct launch *launch, const struct device *device,
+/* A pointer into the middle of an allocation has no known extent, as it may be indexed backwards. */
+static void add_svm_facts(struct launch_facts *facts, const struct launch *launch, struct context *context)
+{
+	for (uint32_t i = 0; i < launch->info->arg_count; i++) {
+		const struct kernel_arg_info *arg = &launch->info->args[i];
+		if (launch_mems(launch)[i] ||
+		    (arg->kind != KERNEL_ARG_GLOBAL && arg->kind != KERNEL_ARG_CONSTANT))
+			continue;
+		const void *address = (const void *)argument_word(launch->arguments, arg);
+		size_t size = svm_size_at(context, address);
+		facts->largest_buffer = max_u64(facts->largest_buffer, address && !size ? UINT64_MAX : size);
+		facts->total_bytes += size;
+	}
+}
+
+static struct launch_facts gather_facts(const struct launch *launch, const struct queue *queue,
                                         uint32_t forced_width)
 {
 	struct launch_facts facts = {
 		.args = launch->arguments,
-		.largest_buffer = launch->reaches_svm ? UINT64_MAX : launch->code->executable->variable_bytes,
-		.cache_bytes = device->info.global_mem_cache_size,
+		.largest_buffer = launch->code->executable->variable_bytes,
+		.cache_bytes = queue->device->info.global_mem_cache_size,
 		.forced_width = forced_width,
 		.counting = launch->counting,
 	};
@@ -281,6 +297,8 @@ static struct launch_facts gather_facts(const struct launch *launch, const struc
 		facts.largest_buffer = max_u64(facts.largest_buffer, size);
 		facts.total_bytes += size;
 	}
+	if (launch->reaches_svm)
+		add_svm_facts(&facts, launch, queue->context);
 	return facts;
 }
 
@@ -301,7 +319,7 @@ static cl_int prepare(struct queue *queue, struct launch *launch, struct build_l
 {
 	struct cpu_executable *executable = (struct cpu_executable *)launch->code->executable;
 	struct kernel_launch *range = &launch->range;
-	struct launch_facts facts = gather_facts(launch, queue->device, executable->forced_width);
+	struct launch_facts facts = gather_facts(launch, queue, executable->forced_width);
 	struct kernel_variant variant;
 	variant_choose(&variant, launch->info, range, &facts);
 	uint32_t index = launch_kernel_index(launch);

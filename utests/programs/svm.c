@@ -30,6 +30,25 @@ TEST(a_kernel_follows_pointers_through_every_kind_of_memory)
 	assert_cl(clReleaseKernel(kernel));
 }
 
+TEST(a_pointer_argument_may_be_indexed_backwards)
+{
+	enum { ITEMS = 64 };
+	cl_kernel kernel = build_kernel(
+		"kernel void k(global int *at, int step) { int i = get_global_id(0); at[i * step] += i; }",
+		"k", NULL);
+	cl_int *block = clSVMAlloc(test_context(), fine, ITEMS * sizeof *block, 0);
+	assert_cl(clEnqueueSVMMemFill(test_queue(), block, "", 1, ITEMS * sizeof *block, 0, NULL, NULL));
+	for (cl_int step = -1; step <= 1; step += 2) {
+		assert_cl(clSetKernelArgSVMPointer(kernel, 0, step > 0 ? block : block + ITEMS - 1));
+		set_arg(kernel, 1, step);
+		run_kernel(kernel, ITEMS, 0);
+	}
+	for (int i = 0; i < ITEMS; i++)
+		assert_int_equal(block[i], ITEMS - 1);
+	clSVMFree(test_context(), block);
+	assert_cl(clReleaseKernel(kernel));
+}
+
 TEST(allocations_are_aligned_or_refused)
 {
 	for (cl_uint alignment = 1; alignment <= 1 << 16; alignment *= 16) {
@@ -86,6 +105,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_kernel_follows_pointers_through_every_kind_of_memory),
+		cmocka_unit_test(a_pointer_argument_may_be_indexed_backwards),
 		cmocka_unit_test(allocations_are_aligned_or_refused),
 		cmocka_unit_test(commands_stay_inside_their_allocation),
 		cmocka_unit_test(a_buffer_can_lie_in_an_allocation_that_a_callback_frees),
