@@ -26,7 +26,8 @@ struct device_info {
 	size_t max_work_item_sizes[3];
 	size_t preferred_work_group_size_multiple;
 	cl_uint max_num_sub_groups;
-	struct vector_widths vector_widths; /* Both native and preferred. */
+	struct vector_widths vector_widths; /* The preferred ones. */
+	struct vector_widths native_vector_widths;
 
 	cl_ulong global_mem_size;
 	cl_ulong max_mem_alloc_size;

@@ -111,4 +111,5 @@ void gpu_describe(struct gpu_device *gpu)
 		info->extensions.count += FP64_EXTENSIONS;
 		info->opencl_c_features.count += FP64_FEATURES;
 	}
+	info->native_vector_widths = info->vector_widths;
 }
