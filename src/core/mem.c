@@ -13,6 +13,14 @@ enum {
 	STAGGERS = 16,
 };
 
+void *storage_map(struct storage *storage, size_t size)
+{
+	size_t bytes = align_up(size, getpagesize());
+	void *block = size <= SIZE_MAX / 2 ? map_at_huge_page(bytes) : NULL;
+	*storage = (struct storage){ block, block ? bytes : 0 };
+	return block;
+}
+
 void *storage_alloc(struct storage *storage, size_t size, size_t alignment)
 {
 	static atomic_uint turn;
@@ -23,12 +31,8 @@ void *storage_alloc(struct storage *storage, size_t size, size_t alignment)
 	if (size < HUGE_PAGE_BYTES)
 		return storage->block = aligned_alloc(alignment, size);
 	size_t offset = align_up(atomic_fetch_add(&turn, 1) % STAGGERS * STAGGER_BYTES, alignment);
-	size_t bytes = align_up(offset + size, getpagesize());
-	char *block = map_at_huge_page(bytes);
-	if (!block)
-		return NULL;
-	*storage = (struct storage){ block, bytes };
-	return block + offset;
+	char *block = storage_map(storage, offset + size);
+	return block ? block + offset : NULL;
 }
 
 void storage_free(struct storage *storage)

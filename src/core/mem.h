@@ -19,6 +19,8 @@ struct storage {
 
 /* NULL on failure. alignment is a power of two, at most a page. The size is rounded up to it. */
 void *storage_alloc(struct storage *storage, size_t size, size_t alignment);
+/* The same, in pages of its own whatever the size. */
+void *storage_map(struct storage *storage, size_t size);
 void storage_free(struct storage *storage);
 
 /* An image embeds this as its first member. */

@@ -50,7 +50,6 @@ struct spread {
 struct thread_state {
 	struct cpu_worker worker;
 	struct storage storage;
-	size_t scratch_bytes;
 	unsigned last_lane;
 };
 
@@ -60,7 +59,6 @@ static void drop_scratch(void *argument)
 {
 	struct thread_state *thread = argument;
 	storage_free(&thread->storage);
-	thread->scratch_bytes = 0;
 }
 
 static pthread_key_t exit_key;
@@ -74,14 +72,14 @@ static void create_exit_key(void)
 static bool reserve_scratch(struct thread_state *thread, size_t bytes)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	if (bytes <= thread->scratch_bytes)
+	if (bytes <= thread->storage.mapped_bytes)
 		return true;
 	pthread_once(&once, create_exit_key);
 	if (!has_exit_key || pthread_setspecific(exit_key, thread))
 		return false;
 	drop_scratch(thread);
-	thread->worker.scratch = storage_alloc(&thread->storage, bytes, KERNEL_ALIGNMENT);
-	thread->scratch_bytes = thread->worker.scratch ? bytes : 0;
+	/* Not from the heap, where a forked child's leak checker would find it without its thread. */
+	thread->worker.scratch = storage_map(&thread->storage, bytes);
 	return thread->worker.scratch;
 }
 
@@ -270,7 +268,7 @@ static void run_share_here(void *argument)
 		work(share, &thread->worker);
 	drain_stores();
 	float_mode_set(float_mode);
-	if (thread->scratch_bytes > LARGEST_KEPT_SCRATCH_BYTES)
+	if (thread->storage.mapped_bytes > LARGEST_KEPT_SCRATCH_BYTES)
 		drop_scratch(thread);
 }
 

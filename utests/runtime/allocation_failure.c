@@ -31,13 +31,15 @@ void *REAL(memalign)(size_t, size_t);
 
 static atomic_long countdown; /* Fails on reaching 0. */
 static long failing_turn;
+static _Thread_local bool spared;
 static bool *turn_was_reached; /* Shared with the parent. */
 
 /* The dynamic linker is spared: it aborts if it cannot allocate a thread's local variables. */
 UNCHECKED static bool fails(const void *caller)
 {
 	enum { LINKER_CODE_BYTES = 192 << 10 };
-	if (atomic_load(&countdown) <= 0 || (uintptr_t)caller - getauxval(AT_BASE) < LINKER_CODE_BYTES ||
+	if (atomic_load(&countdown) <= 0 || spared ||
+	    (uintptr_t)caller - getauxval(AT_BASE) < LINKER_CODE_BYTES ||
 	    atomic_fetch_sub(&countdown, 1) != 1)
 		return false;
 	*turn_was_reached = true;
@@ -78,6 +80,18 @@ int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*
 	__typeof__(pthread_create) *real = (__typeof__(pthread_create) *)dlsym(RTLD_NEXT, "pthread_create");
 	return FAILS() ? EAGAIN : real(thread, attributes, run, argument);
 }
+
+#ifdef __SANITIZE_ADDRESS__
+/* The sanitizer calls this as each thread starts, and aborts if it fails. */
+UNCHECKED int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes)
+{
+	spared = true;
+	int error = ((__typeof__(pthread_getattr_np) *)dlsym(RTLD_NEXT, "pthread_getattr_np"))(thread,
+	                                                                                       attributes);
+	spared = false;
+	return error;
+}
+#endif
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 static void give_up(const char *what, cl_int error)
