@@ -28,6 +28,12 @@ kernel void bins(global int *p)
 	barrier(CLK_LOCAL_MEM_FENCE);
 	p[get_global_id(0)] = counts[get_local_id(0)];
 }
+kernel void blocks(global float *out, global const float *in, int n)
+{
+	for (int k = 0; k < n; k++)
+		out[get_global_id(0) * n + k] = 2 * in[get_global_id(0) * n + k];
+}
+kernel void tiles(global float *out, int n) { out[get_local_id(0) / 16 * n + get_local_id(0) % 16] = 1; }
 kernel void lock(global int *p) { while (atomic_xchg(p, 1)) {} }
 CL
 "$cc" build -o "$work/module" "$work/kernels.cl"
@@ -53,6 +59,8 @@ for target in sse2 sse4.2 avx2 avx512; do
 	check row_sum $target has "load <4 x float>"
 	check scale $target has "vectors are kept whole"
 	check bins $target lacks "atomicrmw"
+	check blocks $target has "fmul <(4|8|16) x float>"
+	check tiles $target lacks "store float"
 	check lock $target has "not vectorised: a loop may spin"
 done
 check bounded sse4.2 has "@Sleef_lgammaf4_u10sse4"

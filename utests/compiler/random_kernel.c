@@ -49,6 +49,8 @@ static const char *const indices[] = {
 	"clamp((int)x - %c, 0, (int)n)",
 	"id %% 77",
 	"x / n",
+	"(%l + y * 64) / 16 * n + (%l + 32 * %i) %% 16",
+	"(%l + %c) / 8 + (%l & 39) * 2 + (%l & ~7u) + %l %% 24",
 	"(uchar)(id + %c)",
 	"(size_t)id + (%u & 255)",
 	"%v & 4095",

@@ -9,9 +9,8 @@
 
 enum run_param { RUN_LAUNCH, RUN_ARGS, RUN_SCRATCH, RUN_COUNTS, RUN_FIRST_GROUP, RUN_END_GROUP, RUN_PARAMS };
 
-/* Narrow groups that are merged run in tiles of this width, which keeps the locality that their shape asks
- * for. */
-enum { TILE_WIDTH = 64, WIDE_GROUP = 128 };
+/* Narrower groups that are merged run in tiles of about their own width, which keeps their locality. */
+enum { WIDE_GROUP = 128 };
 
 struct looper {
 	struct kernel *kernel;
@@ -184,7 +183,10 @@ static void run_merged_groups(struct looper *l, struct box *box, LLVMValueRef gr
 	LLVMValueRef tiled = LLVMBuildAnd(
 		l->b, LLVMBuildICmp(l->b, LLVMIntUGT, box->size[1], const_i64(l->kernel->rows), ""),
 		LLVMBuildICmp(l->b, LLVMIntULT, l->local_size[0], const_i64(WIDE_GROUP), ""), "");
-	LLVMValueRef tile_width = LLVMBuildSelect(l->b, tiled, const_i64(TILE_WIDTH), box->size[0], "");
+	LLVMValueRef slack = const_i64(max_u64(l->kernel->width, 16) - 1);
+	LLVMValueRef rounded = LLVMBuildAnd(l->b, LLVMBuildAdd(l->b, l->local_size[0], slack, ""),
+	                                    LLVMBuildNot(l->b, slack, ""), "");
+	LLVMValueRef tile_width = LLVMBuildSelect(l->b, tiled, rounded, box->size[0], "");
 	struct counted_loop tiles = begin_loop(l->b, LLVMInt64Type());
 	struct box tile = *box;
 	tile.origin[0] = LLVMBuildAdd(l->b, box->origin[0], tiles.index, "");

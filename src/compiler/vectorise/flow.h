@@ -54,4 +54,10 @@ static inline bool is_back_edge(const struct block *from, const struct block *to
 	return to->loop->latch == from && is_header(to);
 }
 
+/* A guess at how often the loop's own blocks run. */
+static inline uint64_t loop_weight(const struct loop *loop)
+{
+	return UINT64_C(1) << 3 * min_u64(loop->depth, 4);
+}
+
 bool loop_contains(const struct loop *loop, const struct block *block);

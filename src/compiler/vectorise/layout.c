@@ -11,7 +11,7 @@
 
 enum {
 	SMALLEST_PACKED_BYTES = 16,
-	LOOP_WEIGHT_BITS = 3,
+
 	/* Packing must spare so many operations on components for each one that it makes harder. */
 	WORTH_OF_A_SHUFFLE = 4,
 };
@@ -51,8 +51,7 @@ void lay_out_vectors(struct kernel *kernel)
 	struct tally tally = { 0 };
 	vec_for_each(const struct block *, block, &shapes.flow.blocks)
 		for_each_instruction_in(instruction, block->ir)
-			count_instruction(&tally, &shapes, instruction,
-			                  1 << LOOP_WEIGHT_BITS * min_u64(block->loop->depth, 4));
+			count_instruction(&tally, &shapes, instruction, loop_weight(block->loop));
 	kernel->packs_vectors = tally.whole > WORTH_OF_A_SHUFFLE * tally.mixed;
 	if (kernel->packs_vectors)
 		explain(kernel, "vectors are kept whole");

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-static const struct shape uniform = { SHAPE_STRIDED, false, 0 }, varying = { SHAPE_VARYING, false, 0 };
+static const struct shape uniform = { .kind = SHAPE_STRIDED }, varying = { .kind = SHAPE_VARYING };
 
 bool is_pure_call(LLVMValueRef call)
 {
@@ -26,14 +26,17 @@ bool is_ordinary_access(LLVMValueRef instruction)
 struct shape shape_of(const struct shapes *shapes, LLVMValueRef value)
 {
 	const struct shape *shape = map_get(&shapes->values, value);
-	return shape                       ? *shape
-	       : LLVMIsAInstruction(value) ? (struct shape){ SHAPE_UNKNOWN, false, 0 }
-	                                   : uniform;
+	return shape ? *shape : LLVMIsAInstruction(value) ? (struct shape){ .kind = SHAPE_UNKNOWN } : uniform;
 }
 
 static enum shape_kind worse(enum shape_kind a, enum shape_kind b)
 {
 	return a > b ? a : b;
+}
+
+static unsigned shorter_run(unsigned a, unsigned b)
+{
+	return a && (!b || a < b) ? a : b;
 }
 
 /* The shape of a value that is a in all lanes or b in all lanes. */
@@ -43,7 +46,8 @@ static struct shape join(struct shape a, struct shape b)
 		return a.kind == SHAPE_UNKNOWN ? b : a;
 	if (a.stride != b.stride)
 		return varying;
-	return (struct shape){ worse(a.kind, b.kind), a.by_row || b.by_row, a.stride };
+	return (struct shape){ worse(a.kind, b.kind), a.by_row || b.by_row, a.stride,
+		               shorter_run(a.run, b.run) };
 }
 
 /* The shape of a value that each lane takes from a or from b. Most chunks lie away from any border. */
@@ -53,7 +57,8 @@ static struct shape either(struct shape a, struct shape b)
 		a = b;
 	if (a.kind == SHAPE_VARYING || b.kind == SHAPE_VARYING || (!a.stride && !b.stride))
 		return varying;
-	return (struct shape){ SHAPE_LIKELY, true, a.stride > 0 || !b.stride ? a.stride : b.stride };
+	return (struct shape){ SHAPE_LIKELY, true, a.stride > 0 || !b.stride ? a.stride : b.stride,
+		               shorter_run(a.run, b.run) };
 }
 
 static struct shape with_stride(struct shape shape, LLVMTypeRef type, uint64_t stride)
@@ -67,7 +72,8 @@ static struct shape with_stride(struct shape shape, LLVMTypeRef type, uint64_t s
 
 static struct shape likely(struct shape shape, int64_t stride)
 {
-	return shape.kind == SHAPE_VARYING ? varying : (struct shape){ SHAPE_LIKELY, true, stride };
+	return shape.kind == SHAPE_VARYING ? varying
+	                                   : (struct shape){ SHAPE_LIKELY, true, stride, shape.run };
 }
 
 static struct shape address_shape(const struct shapes *shapes, LLVMValueRef gep, struct shape all)
@@ -95,25 +101,88 @@ static bool is_min_or_max(LLVMValueRef call)
 	       starts_with(name, "llvm.umin.") || starts_with(name, "llvm.umax.");
 }
 
-/* Operations that keep or flatten a stride in all chunks but a few, as i % width and i / width do. */
-static struct shape guess(LLVMValueRef instruction, struct shape a, struct shape b)
+/* After how many steps of 1 the result of a division, shift or mask jumps. An unknown divisor is taken as
+ * modest. */
+static uint64_t period_of(LLVMValueRef instruction, bool *keeps_stride)
 {
-	enum { FEW_CHUNKS_CROSS = 64 };
-	int64_t constant = FEW_CHUNKS_CROSS;
+	enum { UNKNOWN_PERIOD = 16 };
 	LLVMOpcode opcode = opcode_of(instruction);
+	int64_t constant = 1;
 	bool is_constant = is_const_int(LLVMGetOperand(instruction, 1), &constant);
-	if (opcode == LLVMLShr || opcode == LLVMAShr) {
-		if (is_constant && constant < 63 && !(a.stride & ((INT64_C(1) << constant) - 1)))
-			return likely(a, a.stride >> constant);
-		constant = constant < 6 ? 0 : FEW_CHUNKS_CROSS;
-	}
-	if (b.kind == SHAPE_VARYING || b.stride || (uint64_t)constant < FEW_CHUNKS_CROSS - 1)
+	*keeps_stride = opcode == LLVMSRem || opcode == LLVMURem || (opcode == LLVMAnd && constant & 1);
+	if (!is_constant)
+		return UNKNOWN_PERIOD;
+	if (opcode == LLVMLShr || opcode == LLVMAShr)
+		return UINT64_C(1) << (constant & 63);
+	if (opcode != LLVMAnd)
+		return constant;
+	uint64_t bits = *keeps_stride ? ~constant : constant;
+	return bits & -bits;
+}
+
+/* A power of two that divides the value in the first lane of every row. */
+static uint64_t first_lane_factor(const struct shapes *shapes, LLVMValueRef value, unsigned depth)
+{
+	enum { PLENTY = 1 << 16, DEEPEST = 8 };
+	int64_t constant;
+	if (is_const_int(value, &constant))
+		return (constant | PLENTY) & -(uint64_t)(constant | PLENTY);
+	if (value == item_param(shapes->kernel, ITEM_LOCAL_ID))
+		return shapes->kernel->width;
+	LLVMOpcode opcode = opcode_of(value);
+	if (depth == DEEPEST || !(LLVMIsABinaryOperator(value) || opcode == LLVMZExt || opcode == LLVMTrunc))
+		return 1;
+	uint64_t a = first_lane_factor(shapes, LLVMGetOperand(value, 0), depth + 1);
+	if (LLVMIsACastInst(value))
+		return a;
+	if (opcode == LLVMShl)
+		return is_const_int(LLVMGetOperand(value, 1), &constant)
+		               ? min_u64(a << (constant & 31), PLENTY)
+		               : a;
+	uint64_t b = first_lane_factor(shapes, LLVMGetOperand(value, 1), depth + 1);
+	if (opcode == LLVMMul)
+		return min_u64(a * b, PLENTY);
+	return opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMOr ? min_u64(a, b) : 1;
+}
+
+/* Once the width is chosen: a row of local ids starts at a multiple of it, so lid / 32 cannot jump within
+ * one. */
+static bool jumps_between_rows(const struct shapes *shapes, LLVMValueRef instruction, struct shape a,
+                               uint64_t period)
+{
+	unsigned width = shapes->kernel->width;
+	return width > 1 && a.kind == SHAPE_STRIDED && a.stride == 1 && period % width == 0 &&
+	       opcode_of(instruction) != LLVMSDiv && opcode_of(instruction) != LLVMSRem &&
+	       LLVMIsAConstantInt(LLVMGetOperand(instruction, 1)) &&
+	       first_lane_factor(shapes, LLVMGetOperand(instruction, 0), 0) >= width;
+}
+
+/* Operations that keep or flatten a stride for a run of lanes, as i % width and i / width do. */
+static struct shape guess(const struct shapes *shapes, LLVMValueRef instruction, struct shape a,
+                          struct shape b)
+{
+	enum { SHORTEST_RUN = 8, LONG_RUN = 64 };
+	if (b.kind == SHAPE_VARYING || b.stride || a.kind == SHAPE_VARYING)
 		return varying;
-	if (opcode == LLVMAnd)
-		return !is_constant || constant & 1  ? likely(a, a.stride)
-		       : constant % FEW_CHUNKS_CROSS ? varying
-		                                     : likely(a, 0);
-	return likely(a, opcode == LLVMSRem || opcode == LLVMURem ? a.stride : 0);
+	bool keeps_stride;
+	uint64_t period = period_of(instruction, &keeps_stride),
+		 step = a.stride < 0 ? -(uint64_t)a.stride : (uint64_t)a.stride;
+	bool is_shift = opcode_of(instruction) == LLVMLShr || opcode_of(instruction) == LLVMAShr;
+	if (!step || !period)
+		return likely(a, a.stride);
+	if (is_shift && LLVMIsAConstantInt(LLVMGetOperand(instruction, 1)) && period <= INT64_MAX &&
+	    step % period == 0)
+		return likely(a, a.stride / (int64_t)period);
+	if (jumps_between_rows(shapes, instruction, a, period))
+		return (struct shape){ .kind = SHAPE_STRIDED, .by_row = a.by_row, .stride = keeps_stride };
+	uint64_t run = period / step;
+	if (run < LONG_RUN) {
+		run &= -run;
+		if (run < SHORTEST_RUN)
+			return varying;
+		a.run = shorter_run(a.run, run);
+	}
+	return likely(a, keeps_stride ? a.stride : 0);
 }
 
 /* `all` combines the kinds and rows of the operands, of which at least one is not the same along a row. */
@@ -161,7 +230,9 @@ static struct shape arithmetic_shape(const struct shapes *shapes, LLVMValueRef i
 	case LLVMSDiv:
 	case LLVMUDiv:
 	case LLVMSRem:
-	case LLVMURem: return is_integer(type) && type != LLVMInt1Type() ? guess(instruction, a, b) : varying;
+	case LLVMURem:
+		return is_integer(type) && type != LLVMInt1Type() ? guess(shapes, instruction, a, b)
+		                                                  : varying;
 	case LLVMSelect: {
 		struct shape c = shape_of(shapes, LLVMGetOperand(instruction, 2));
 		if (!is_same_in_row(a))
@@ -178,7 +249,7 @@ static struct shape arithmetic_shape(const struct shapes *shapes, LLVMValueRef i
 static struct shape phi_shape(const struct shapes *shapes, LLVMValueRef phi)
 {
 	const struct block *block = block_of(&shapes->flow, phi);
-	struct shape same = { SHAPE_UNKNOWN, false, 0 }, mixed = same;
+	struct shape same = { .kind = SHAPE_UNKNOWN }, mixed = same;
 	for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
 		struct shape incoming = shape_of(shapes, LLVMGetIncomingValue(phi, i));
 		const struct block *from = map_get(&shapes->flow.by_ir, LLVMGetIncomingBlock(phi, i));
@@ -209,6 +280,7 @@ static struct shape instruction_shape(const struct shapes *shapes, LLVMValueRef 
 		struct shape operand = shape_of(shapes, LLVMGetOperand(instruction, i));
 		all.kind = worse(all.kind, operand.kind);
 		all.by_row |= operand.by_row;
+		all.run = shorter_run(all.run, operand.run);
 		same_in_row &= is_same_in_row(operand);
 	}
 	return same_in_row ? all : arithmetic_shape(shapes, instruction, all);
@@ -274,7 +346,7 @@ static bool raise_shape(struct shapes *shapes, LLVMValueRef value, struct shape 
 	*shape = old.kind == SHAPE_STRIDED && found.kind == SHAPE_LIKELY ? found : join(old, found);
 	if (shape->kind == SHAPE_VARYING)
 		*shape = varying;
-	return shape->kind != old.kind || shape->by_row != old.by_row;
+	return shape->kind != old.kind || shape->by_row != old.by_row || shape->run != old.run;
 }
 
 static bool visit_block(struct shapes *shapes, struct block *block)
@@ -295,12 +367,14 @@ static bool visit_block(struct shapes *shapes, struct block *block)
 struct shapes analyse_shapes(const struct kernel *kernel, bool with_rows)
 {
 	struct shapes shapes = { kernel, analyse_flow(kernel->function), with_rows, { 0 } };
-	struct shape along_row = { SHAPE_STRIDED, false, 1 }, down_rows = { SHAPE_STRIDED, with_rows, 0 };
+	struct shape along_row = { .kind = SHAPE_STRIDED, .stride = 1 },
+		     down_rows = { .kind = SHAPE_STRIDED, .by_row = with_rows };
 	raise_shape(&shapes, item_param(kernel, ITEM_LOCAL_ID), along_row);
 	raise_shape(&shapes, item_param(kernel, ITEM_GLOBAL_ID), along_row);
 	raise_shape(&shapes, item_param(kernel, ITEM_LOCAL_ID + 1), down_rows);
 	raise_shape(&shapes, item_param(kernel, ITEM_GLOBAL_ID + 1), down_rows);
-	raise_shape(&shapes, item_param(kernel, ITEM_LANE), (struct shape){ SHAPE_STRIDED, with_rows, 1 });
+	raise_shape(&shapes, item_param(kernel, ITEM_LANE),
+	            (struct shape){ .kind = SHAPE_STRIDED, .by_row = with_rows, .stride = 1 });
 	for (bool changed = true; changed;) {
 		changed = false;
 		vec_for_each(struct block *, block, &shapes.flow.blocks)

@@ -17,6 +17,7 @@ struct shape {
 	enum shape_kind kind;
 	bool by_row; /* The rows of a strided value start from different values. */
 	int64_t stride;
+	unsigned run; /* If not 0, a likely stride holds for so many lanes at most. */
 };
 
 struct shapes {

@@ -31,8 +31,15 @@ bool may_have_neighbours(const struct shapes *shapes, LLVMValueRef access);
 /* A fence, or a call that accesses may not move past. */
 bool orders_memory(LLVMValueRef instruction);
 
-/* width.c */
+bool is_induction(const struct shapes *shapes, const struct loop *loop, LLVMValueRef phi);
+/* Each trip of the loop moves the access on by one element. */
+bool walks_row(const struct shapes *shapes, const struct loop *loop, LLVMValueRef access);
+
+/* payoff.c: why the kernel should not run in lanes, or NULL. */
 const char *find_obstacle(const struct shapes *shapes);
+
+/* width.c */
+bool is_scattered(const struct shapes *shapes, LLVMValueRef instruction);
 bool rows_pay(const struct shapes *with_rows, const struct shapes *without);
 void choose_chunk(struct kernel *kernel, const struct shapes *shapes, uint64_t private_bytes);
 

@@ -69,12 +69,27 @@ static LLVMValueRef build_step(const struct stepper *at, LLVMValueRef value)
 }
 
 /* Unused arithmetic is left behind for the next clean-up. */
-static LLVMValueRef step_of(const struct shapes *shapes, const struct loop *loop, LLVMValueRef access)
+static LLVMValueRef step_in(const struct shapes *shapes, const struct loop *loop, LLVMValueRef value)
 {
-	LLVMValueRef offset = split_address(address_of(access)).offset;
 	const struct block *preheader = shapes->flow.blocks.items[loop->header->index - 1];
 	struct stepper at = { shapes, loop, builder_before(LLVMGetBasicBlockTerminator(preheader->ir)) };
-	return offset ? build_step(&at, offset) : NULL;
+	return value ? build_step(&at, value) : NULL;
+}
+
+static LLVMValueRef step_of(const struct shapes *shapes, const struct loop *loop, LLVMValueRef access)
+{
+	return step_in(shapes, loop, split_address(address_of(access)).offset);
+}
+
+bool is_induction(const struct shapes *shapes, const struct loop *loop, LLVMValueRef phi)
+{
+	return step_in(shapes, loop, phi) ||
+	       opcode_of(incoming_from(phi, loop->latch->ir)) == LLVMGetElementPtr;
+}
+
+bool walks_row(const struct shapes *shapes, const struct loop *loop, LLVMValueRef access)
+{
+	return step_of(shapes, loop, access) == const_i32(allocated_size(accessed_type(access)));
 }
 
 /* The number of trips to do at once, or 0 if the loop walks no row. */
@@ -90,7 +105,7 @@ static unsigned walk_trips(const struct shapes *shapes, const struct loop *loop)
 		if (!LLVMIsALoadInst(instruction) || !may_have_neighbours(shapes, instruction))
 			continue;
 		uint64_t size = stored_size(LLVMTypeOf(instruction));
-		if (step_of(shapes, loop, instruction) == const_i32(size))
+		if (walks_row(shapes, loop, instruction))
 			trips = min_u64(WALK_BYTES / size, MOST_WALK_TRIPS);
 	}
 	return trips;

@@ -35,8 +35,6 @@ static struct shapes tidy_and_analyse(struct kernel *kernel, bool with_rows)
 /* Leaves the function in the form that the emitter expects. */
 static struct shapes prepare(struct kernel *kernel, struct shapes shapes)
 {
-	narrow_addresses(&shapes);
-	shapes = tidy_and_analyse(kernel, shapes.with_rows);
 	if (unroll_row_walks(&shapes)) {
 		shapes = analyse_shapes(kernel, shapes.with_rows);
 		narrow_addresses(&shapes);
@@ -49,6 +47,25 @@ static struct shapes prepare(struct kernel *kernel, struct shapes shapes)
 	return tidy_and_analyse(kernel, shapes.with_rows);
 }
 
+/* Returns the reason, if the kernel is better left alone; by then its code has been changed. */
+static const char *plan_chunk(struct kernel *kernel)
+{
+	lay_out_vectors(kernel);
+	uint64_t private_bytes = separate_private_memory(kernel);
+	struct shapes shapes = analyse_shapes(kernel, kernel->variant.max_rows > 1);
+	narrow_addresses(&shapes);
+	shapes = tidy_and_analyse(kernel, shapes.with_rows);
+	const char *obstacle = find_obstacle(&shapes);
+	if (obstacle)
+		return obstacle;
+	shapes = prepare(kernel, shapes);
+	struct shapes one_row = shapes.with_rows ? analyse_shapes(kernel, false) : shapes;
+	choose_chunk(kernel, shapes.with_rows && rows_pay(&shapes, &one_row) ? &shapes : &one_row,
+	             private_bytes);
+	scale_private_memory(kernel);
+	return NULL;
+}
+
 void vectorise(struct kernel *kernel)
 {
 	kernel->width = kernel->rows = 1;
@@ -59,18 +76,11 @@ void vectorise(struct kernel *kernel)
 	}
 	kernel->scalar_reason = reason_not_to_try(kernel);
 	if (!kernel->scalar_reason) {
-		lay_out_vectors(kernel);
-		uint64_t private_bytes = separate_private_memory(kernel);
-		struct shapes shapes = analyse_shapes(kernel, kernel->variant.max_rows > 1);
-		kernel->scalar_reason = find_obstacle(&shapes);
-		if (!kernel->scalar_reason) {
-			shapes = prepare(kernel, shapes);
-			struct shapes one_row = shapes.with_rows ? analyse_shapes(kernel, false) : shapes;
-			choose_chunk(kernel,
-			             shapes.with_rows && rows_pay(&shapes, &one_row) ? &shapes : &one_row,
-			             private_bytes);
+		LLVMModuleRef untouched = LLVMCloneModule(kernel->ir);
+		if ((kernel->scalar_reason = plan_chunk(kernel))) {
+			kernel->ir = untouched;
+			kernel->function = LLVMGetNamedFunction(untouched, name_of(kernel->function));
 		}
-		scale_private_memory(kernel);
 	}
 	if (kernel->scalar_reason) {
 		explain(kernel, "not vectorised: %s", kernel->scalar_reason);

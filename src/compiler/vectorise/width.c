@@ -20,33 +20,13 @@ static bool is_wide(const struct shapes *shapes, LLVMValueRef value)
 	return shape_of(shapes, value).kind >= SHAPE_LIKELY;
 }
 
-static bool is_scattered(const struct shapes *shapes, LLVMValueRef instruction)
+bool is_scattered(const struct shapes *shapes, LLVMValueRef instruction)
 {
 	if (!address_of(instruction))
 		return false;
 	struct shape shape = shape_of(shapes, address_of(instruction));
 	return shape.kind == SHAPE_VARYING ||
 	       (uint64_t)labs(shape.stride) > 4 * allocated_size(accessed_type(instruction));
-}
-
-/* Retrying a compare-and-swap on a fresh value makes progress in lockstep. Waiting for another item does not.
- */
-static bool may_wait(LLVMValueRef instruction)
-{
-	switch (opcode_of(instruction)) {
-	case LLVMAtomicCmpXchg: return LLVMIsAConstant(LLVMGetOperand(instruction, 1));
-	case LLVMAtomicRMW: return LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpXchg;
-	default: return false;
-	}
-}
-
-const char *find_obstacle(const struct shapes *shapes)
-{
-	vec_for_each(const struct block *, block, &shapes->flow.blocks)
-		for_each_instruction_in(instruction, block->ir)
-			if (block->loop->divergent && may_wait(instruction) && LLVMGetFirstUse(instruction))
-				return "a loop may spin on a lock that another lane holds";
-	return NULL;
 }
 
 static unsigned count_divergent_loops(const struct shapes *shapes)
@@ -58,7 +38,7 @@ static unsigned count_divergent_loops(const struct shapes *shapes)
 }
 
 /* Rows pay where one is too short to fill the chunk, where near neighbours are likelier to leave a loop
- * together, or where a loop loads the same vector for all of them.
+ * together or to store to the same lines, or where a loop loads the same vector for all of them.
  */
 bool rows_pay(const struct shapes *with_rows, const struct shapes *without)
 {
@@ -68,6 +48,8 @@ bool rows_pay(const struct shapes *with_rows, const struct shapes *without)
 		return true;
 	vec_for_each(const struct block *, block, &with_rows->flow.blocks)
 		for_each_instruction_in(instruction, block->ir) {
+			if (LLVMIsAStoreInst(instruction) && is_scattered(with_rows, instruction))
+				return true;
 			if (!block->loop->depth || !LLVMIsALoadInst(instruction))
 				continue;
 			struct shape shape = shape_of(with_rows, address_of(instruction));
@@ -184,6 +166,23 @@ static unsigned lanes_wanted(const struct shapes *shapes)
 	return min_u64(lanes, registers_per_value * native / value_words);
 }
 
+/* No row may be longer than the runs of neighbours that the accesses are likely to have. */
+static unsigned longest_row(const struct shapes *shapes)
+{
+	unsigned longest = shapes->kernel->variant.max_width,
+		 native = shapes->kernel->target.register_bytes / 4;
+	for_each_instruction(instruction, shapes->kernel->function) {
+		if (!address_of(instruction))
+			continue;
+		struct shape shape = shape_of(shapes, address_of(instruction));
+		if (shape.kind == SHAPE_LIKELY && shape.run)
+			longest = min_u64(longest, shape.run);
+		if (shapes->with_rows && LLVMIsAStoreInst(instruction) && is_scattered(shapes, instruction))
+			longest = min_u64(longest, native);
+	}
+	return longest;
+}
+
 void choose_chunk(struct kernel *kernel, const struct shapes *shapes, uint64_t private_bytes)
 {
 	const struct kernel_variant *variant = &kernel->variant;
@@ -194,9 +193,9 @@ void choose_chunk(struct kernel *kernel, const struct shapes *shapes, uint64_t p
 	if (variant->forced_width)
 		lanes = variant->forced_width;
 	kernel->rows = 1;
-	unsigned narrowest =
-		min_u64(count_divergent_loops(shapes) ? native : NARROWEST_ROW, variant->max_width);
+	unsigned longest = variant->forced_width ? variant->max_width : longest_row(shapes);
+	unsigned narrowest = min_u64(count_divergent_loops(shapes) ? native : NARROWEST_ROW, longest);
 	while (shapes->with_rows && kernel->rows < variant->max_rows && lanes / kernel->rows > narrowest)
 		kernel->rows *= 2;
-	kernel->width = min_u64(lanes / kernel->rows, variant->max_width);
+	kernel->width = min_u64(lanes / kernel->rows, longest);
 }

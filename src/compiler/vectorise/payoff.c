@@ -1,0 +1,86 @@
+/* Whether a kernel can run in lanes, and whether it would be the faster for it. */
+#include "compiler/vectorise/steps.h"
+
+/* Rough costs for one work-item, in eighths of a scalar instruction. */
+enum {
+	COST_IN_LANES = 2,
+	COST_ALONE = 8,
+	COST_GATHERED = 10,
+	COST_BY_LANE = 20,
+	COST_OF_BARRIER = 80,
+};
+
+/* Retrying a compare-and-swap on a fresh value makes progress in lockstep. Waiting for another item does not.
+ */
+static bool may_wait(LLVMValueRef instruction)
+{
+	switch (opcode_of(instruction)) {
+	case LLVMAtomicCmpXchg: return LLVMIsAConstant(LLVMGetOperand(instruction, 1));
+	case LLVMAtomicRMW: return LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpXchg;
+	default: return false;
+	}
+}
+
+static bool may_spin(const struct shapes *shapes)
+{
+	vec_for_each(const struct block *, block, &shapes->flow.blocks)
+		for_each_instruction_in(instruction, block->ir)
+			if (block->loop->divergent && may_wait(instruction) && LLVMGetFirstUse(instruction))
+				return true;
+	return false;
+}
+
+/* LLVM vectorises such a loop along itself: it walks rows, and sums no floating-point numbers in order. */
+static bool suits_loop_vectoriser(const struct shapes *shapes, const struct loop *loop)
+{
+	bool walks = false;
+	if (loop->latch != loop->header)
+		return false;
+	for_each_instruction_in(instruction, loop->header->ir) {
+		if (orders_memory(instruction) ||
+		    (LLVMIsAPHINode(instruction) && !is_induction(shapes, loop, instruction)))
+			return false;
+		if (!address_of(instruction) || is_same_in_row(shape_of(shapes, address_of(instruction))))
+			continue;
+		if (!is_plain_access(instruction) || !walks_row(shapes, loop, instruction))
+			return false;
+		walks = true;
+	}
+	return walks;
+}
+
+static unsigned cost_in_lanes(const struct shapes *shapes, LLVMValueRef instruction)
+{
+	if (address_of(instruction) && !is_ordinary_access(instruction))
+		return is_uniform(shape_of(shapes, address_of(instruction))) ? COST_IN_LANES : COST_BY_LANE;
+	if (is_scattered(shapes, instruction))
+		return LLVMIsALoadInst(instruction) ? COST_GATHERED : COST_BY_LANE;
+	return COST_IN_LANES;
+}
+
+static bool is_faster_alone(const struct shapes *shapes)
+{
+	uint64_t alone = 0, in_lanes = 0;
+	vec_for_each(const struct block *, block, &shapes->flow.blocks) {
+		uint64_t weight = loop_weight(block->loop);
+		unsigned cost_alone = suits_loop_vectoriser(shapes, block->loop) ? COST_IN_LANES : COST_ALONE;
+		for_each_instruction_in(instruction, block->ir) {
+			if (starts_with(callee_name(instruction), COUNT_SYMBOL))
+				continue;
+			alone += weight * (starts_with(callee_name(instruction), BARRIER_SYMBOL)
+			                           ? COST_OF_BARRIER
+			                           : cost_alone);
+			in_lanes += weight * cost_in_lanes(shapes, instruction);
+		}
+	}
+	return alone < in_lanes;
+}
+
+const char *find_obstacle(const struct shapes *shapes)
+{
+	if (may_spin(shapes))
+		return "a loop may spin on a lock that another lane holds";
+	if (!shapes->kernel->variant.forced_width && is_faster_alone(shapes))
+		return "the work-items' memory lies far apart, and each is faster by itself";
+	return NULL;
+}
