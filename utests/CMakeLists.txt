@@ -16,6 +16,10 @@ function(chronocl_test_command name)
   endif()
   set(environment OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/chronocl.icd
       CHRONOCL_CACHE_DIR=${PROJECT_BINARY_DIR}/utests/cache/${name} ${arg_ENVIRONMENT})
+  if(CHRONOCL_SANITIZE MATCHES address)
+    # GCC 12's LeakSanitizer can misread the thread-local storage of a loaded library, and then crashes.
+    list(PREPEND environment ASAN_OPTIONS=intercept_tls_get_addr=0)
+  endif()
   set(labels ${arg_LABELS})
   list(REMOVE_ITEM labels gpu)
   add_test(NAME ${name} COMMAND ${arg_COMMAND})
