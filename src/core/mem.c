@@ -28,8 +28,12 @@ void *storage_alloc(struct storage *storage, size_t size, size_t alignment)
 	if (size > SIZE_MAX / 2)
 		return NULL;
 	size = align_up(size, alignment);
-	if (size < HUGE_PAGE_BYTES)
-		return storage->block = aligned_alloc(alignment, size);
+	if (size < HUGE_PAGE_BYTES) {
+		/* Not aligned_alloc, for which glibc maps and unmaps a block of a few hundred KiB every time.
+		 */
+		storage->block = malloc(size + alignment - 1);
+		return (void *)align_up((uintptr_t)storage->block, alignment);
+	}
 	size_t offset = align_up(atomic_fetch_add(&turn, 1) % STAGGERS * STAGGER_BYTES, alignment);
 	char *block = storage_map(storage, offset + size);
 	return block ? block + offset : NULL;

@@ -23,6 +23,17 @@ static size_t bytes_to_next_line(const char *address, size_t limit)
 	return min_u64(-(uintptr_t)address % CACHE_LINE_BYTES, limit);
 }
 
+/*
+ * For long copies glibc uses `rep movsb`, which on AMD Zen is ten times slower if the target lies just
+ * past the source within a page, as memory from malloc does after a buffer. Short copies avoid it.
+ */
+enum { SHORT_COPY_BYTES = 2048, SMALL_PAGE_BYTES = 4096 };
+
+static bool stalls_string_move(const char *to, const char *from)
+{
+	return ((uintptr_t)to - (uintptr_t)from - 1) % SMALL_PAGE_BYTES < CACHE_LINE_BYTES;
+}
+
 static void copy_bytes(char *to, const char *from, size_t bytes, bool streaming)
 {
 	size_t done = 0;
@@ -31,6 +42,9 @@ static void copy_bytes(char *to, const char *from, size_t bytes, bool streaming)
 		memmove(to, from, done);
 		for (; bytes - done >= CACHE_LINE_BYTES; done += CACHE_LINE_BYTES)
 			stream_line(to + done, from + done);
+	} else if (stalls_string_move(to, from)) {
+		for (; bytes - done > SHORT_COPY_BYTES; done += SHORT_COPY_BYTES)
+			memmove(to + done, from + done, SHORT_COPY_BYTES);
 	}
 	memmove(to + done, from + done, bytes - done);
 }

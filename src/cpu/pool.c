@@ -4,6 +4,7 @@
 #include "util/spin.h"
 #include "util/thread.h"
 
+#include <pthread.h>
 #include <semaphore.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -11,6 +12,8 @@
 enum {
 	/* An offer is ripe once a poller has seen it on two polls. */
 	POLL_INTERVAL_NS = 2000,
+	/* A thread changes CPU by itself at most so often. */
+	MOVE_INTERVAL_NS = 1000 * 1000,
 	/* Each thread that joins a job calls for so many more. */
 	WAKE_FAN_OUT = 4,
 	/* Besides the helpers: so many queues can be inside kernels at once. */
@@ -24,6 +27,10 @@ struct pool {
 	_Atomic uint64_t last_ticket;
 	_Atomic uint64_t oldest_ticket[OFFER_KINDS]; /* Of the offers that could be taken now. */
 	atomic_uint polling;                         /* Including the threads that are on their way. */
+
+	/* Who made the last offer, and where. */
+	_Atomic pthread_t maker;
+	atomic_int maker_cpu;
 
 	_Alignas(CACHE_LINE_BYTES) struct lock lock;
 	struct list offers[OFFER_KINDS];
@@ -136,6 +143,27 @@ static bool await_next_poll(struct pool *pool, struct spin *spin, bool eager)
 	return stays;
 }
 
+/*
+ * The scheduler often wakes a thread on its waker's CPU, above all in a virtual machine, and takes
+ * milliseconds to part them. By then the job that it was to help with is over.
+ */
+static void keep_off_the_makers_cpu(struct pool *pool, uint64_t now_ns)
+{
+	static _Thread_local uint64_t moved_ns;
+	int cpu = sched_getcpu();
+	if (cpu != load(&pool->maker_cpu) || pthread_equal(load(&pool->maker), pthread_self()) ||
+	    pool->size == 1 || now_ns - moved_ns < MOVE_INTERVAL_NS)
+		return;
+	moved_ns = now_ns;
+	cpu_set_t allowed, others;
+	if (cpu < 0 || sched_getaffinity(0, sizeof allowed, &allowed))
+		return;
+	others = allowed;
+	CPU_CLR(cpu, &others);
+	if (!sched_setaffinity(0, sizeof others, &others))
+		sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 /* Takes offers until there has been nothing to do for a while. */
 static void poll_offers(struct pool *pool)
 {
@@ -145,6 +173,8 @@ static void poll_offers(struct pool *pool)
 	bool eager = false;
 	for (uint64_t ripe = load(&pool->last_ticket);;) {
 		uint64_t newest = load(&pool->last_ticket), begin_ns = host_time_ns();
+		if (load(&pool->oldest_ticket[OFFER_JOB]) != NO_TICKET || newest != ripe)
+			keep_off_the_makers_cpu(pool, begin_ns);
 		bool helped = eager && take_offer(pool, OFFER_JOB, newest);
 		if (helped || take_offer(pool, OFFER_QUEUE, ripe) ||
 		    (helped = take_offer(pool, OFFER_JOB, ripe))) {
@@ -239,6 +269,8 @@ void pool_offer(struct pool *pool, struct offer *offer)
 	lock_acquire(&pool->lock);
 	offer->ticket = load(&pool->last_ticket) + 1;
 	store(&pool->last_ticket, offer->ticket);
+	store(&pool->maker, pthread_self());
+	store(&pool->maker_cpu, sched_getcpu());
 	store(&offer->open, true);
 	list_append(&pool->offers[kind], &offer->link);
 	publish(pool, kind);
