@@ -33,7 +33,7 @@ static const char head[] =
 	"}\n"
 	"svg rect, svg circle { fill: var(--colour) } svg line { stroke: var(--line) }\n"
 	"svg .roof { fill: none; stroke: var(--ink); stroke-width: 2 } svg .name { fill: var(--ink); stroke: "
-        "var(--page); stroke-width: 3; paint-order: stroke }\n"
+	"var(--page); stroke-width: 3; paint-order: stroke }\n"
 	"</style>\n";
 
 static void write_heading(FILE *out, const struct summary *summary)
