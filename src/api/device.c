@@ -137,19 +137,20 @@ static cl_int language_info(const struct device *device, cl_device_info name, st
 		return info_uint(out, info->work_group_collective_functions_support);
 	case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
 		return info_uint(out, info->generic_address_space_support);
-	case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR:
+	case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR: return info_uint(out, info->native_vector_widths.of_char);
 	case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR: return info_uint(out, info->vector_widths.of_char);
-	case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
+	case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT: return info_uint(out, info->native_vector_widths.of_short);
 	case CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT: return info_uint(out, info->vector_widths.of_short);
-	case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
+	case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT: return info_uint(out, info->native_vector_widths.of_int);
 	case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT: return info_uint(out, info->vector_widths.of_int);
-	case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
+	case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG: return info_uint(out, info->native_vector_widths.of_long);
 	case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG: return info_uint(out, info->vector_widths.of_long);
-	case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
+	case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: return info_uint(out, info->native_vector_widths.of_half);
 	case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF: return info_uint(out, info->vector_widths.of_half);
-	case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT:
+	case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return info_uint(out, info->native_vector_widths.of_float);
 	case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT: return info_uint(out, info->vector_widths.of_float);
 	case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE:
+		return info_uint(out, info->native_vector_widths.of_double);
 	case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: return info_uint(out, info->vector_widths.of_double);
 	default: return memory_info(device, name, out);
 	}

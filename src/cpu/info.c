@@ -4,6 +4,10 @@
 #include "cpu/machine.h"
 #include "cpu/program.h"
 
+#ifdef __x86_64__
+#include <sys/platform/x86.h>
+#endif
+
 /* The last is left out where the SPIR-V translator is not installed. */
 #define API_EXTENSIONS(X) \
 	X(cl_chronocl_counters) X(cl_khr_icd) X(cl_khr_image2d_from_buffer) X(cl_khr_il_program)
@@ -79,6 +83,31 @@ static cl_uint pci_vendor_id(const char *vendor)
 	return strcmp(vendor, "AuthenticAMD") ? 0 : 0x1022;
 }
 
+static cl_uint vector_register_bytes(void)
+{
+#ifdef __x86_64__
+	if (CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ) && CPU_FEATURE_ACTIVE(AVX512VL))
+		return 64;
+	if (CPU_FEATURE_ACTIVE(AVX2))
+		return 32;
+#endif
+	return 16;
+}
+
+static struct vector_widths native_widths(void)
+{
+	cl_uint bytes = vector_register_bytes();
+	return (struct vector_widths){
+		.of_char = bytes,
+		.of_short = bytes / sizeof(cl_short),
+		.of_int = bytes / sizeof(cl_int),
+		.of_long = bytes / sizeof(cl_long),
+		.of_half = bytes / sizeof(cl_float), /* Halves are computed as floats. */
+		.of_float = bytes / sizeof(cl_float),
+		.of_double = bytes / sizeof(cl_double),
+	};
+}
+
 void cpu_describe(struct device_info *info)
 {
 	struct machine machine;
@@ -89,6 +118,7 @@ void cpu_describe(struct device_info *info)
 	info->vendor_id = pci_vendor_id(machine.vendor);
 	info->max_compute_units = machine.cpus;
 	info->max_clock_frequency = machine.megahertz;
+	info->native_vector_widths = native_widths();
 	info->global_mem_cache_size = machine.cache_bytes;
 	/* The rest is left to the application and the system. */
 	info->global_mem_size = machine.memory_bytes / 4 * 3 & ~(uint64_t)0xfffff;
