@@ -128,30 +128,60 @@ static LLVMValueRef apply_to_vectors(LLVMBuilderRef builder, LLVMValueRef functi
 	return NULL;
 }
 
-static LLVMValueRef element_argument(LLVMBuilderRef builder, LLVMValueRef arg, const struct param_type *type,
-                                     unsigned index)
+/* Stores a vector where its elements can be indexed at run time. */
+static LLVMValueRef spill(LLVMBuilderRef builder, LLVMValueRef vector)
 {
-	if (type->count == 1)
-		return arg;
-	if (!type->indirection)
-		return LLVMBuildExtractElement(builder, arg, const_i32(index), "");
-	return build_offset(builder, arg, const_i64(element_bytes(type) * index));
+	LLVMValueRef array = build_entry_alloca(builder_function(builder), LLVMTypeOf(vector));
+	LLVMBuildStore(builder, vector, array);
+	return array;
 }
 
+static LLVMValueRef element_address(LLVMBuilderRef builder, LLVMValueRef array, unsigned size,
+                                    LLVMValueRef index)
+{
+	return build_offset(builder, array, LLVMBuildNUWMul(builder, index, const_i64(size), ""));
+}
+
+/* arrays has each argument, or for a vector its copy in memory. */
+static void call_for_element(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef scalar,
+                             const LLVMValueRef *arrays, LLVMValueRef results, LLVMValueRef index)
+{
+	struct signature signature = parse_signature(name_of(function));
+	LLVMValueRef args[SIGNATURE_MAX_PARAMS];
+	for (unsigned i = 0; i < signature.param_count; i++) {
+		const struct param_type *param = &signature.params[i];
+		args[i] = param->count == 1
+		                  ? arrays[i]
+		                  : element_address(builder, arrays[i], element_bytes(param), index);
+		if (param->count > 1 && !param->indirection)
+			args[i] = LLVMBuildLoad2(builder, LLVMTypeOf(LLVMGetParam(scalar, i)), args[i], "");
+	}
+	LLVMValueRef result = build_adapted_call(builder, scalar, args);
+	LLVMBuildStore(builder, result,
+	               element_address(builder, results, stored_size(LLVMTypeOf(result)), index));
+}
+
+/* Long vectors get a loop, which LLVM unrolls if the function is short: 16 copies of pow take long to
+ * compile. */
 static LLVMValueRef call_for_each(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef scalar,
                                   unsigned count)
 {
-	struct signature signature = parse_signature(name_of(function));
-	LLVMTypeRef element = LLVMGetReturnType(LLVMGlobalGetValueType(scalar));
-	LLVMValueRef whole = LLVMGetPoison(LLVMVectorType(element, count)), args[SIGNATURE_MAX_PARAMS];
-	for (unsigned e = 0; e < count; e++) {
-		for (unsigned i = 0; i < signature.param_count; i++)
-			args[i] =
-				element_argument(builder, LLVMGetParam(function, i), &signature.params[i], e);
-		whole = LLVMBuildInsertElement(builder, whole, build_adapted_call(builder, scalar, args),
-		                               const_i32(e), "");
+	enum { MOST_UNROLLED = 4 };
+	LLVMTypeRef type = LLVMVectorType(LLVMGetReturnType(LLVMGlobalGetValueType(scalar)), count);
+	LLVMValueRef results = build_entry_alloca(function, type), arrays[SIGNATURE_MAX_PARAMS];
+	LLVMGetParams(function, arrays);
+	for (unsigned i = 0; i < LLVMCountParams(function); i++)
+		if (is_vector(LLVMTypeOf(arrays[i])))
+			arrays[i] = spill(builder, arrays[i]);
+	if (count <= MOST_UNROLLED) {
+		for (unsigned e = 0; e < count; e++)
+			call_for_element(builder, function, scalar, arrays, results, const_i64(e));
+	} else {
+		struct counted_loop loop = begin_loop(builder, LLVMInt64Type());
+		call_for_element(builder, function, scalar, arrays, results, loop.index);
+		end_loop(builder, loop, const_i64(1), const_i64(count));
 	}
-	return whole;
+	return LLVMBuildLoad2(builder, type, results, "");
 }
 
 void define_from_scalar(LLVMValueRef function, LLVMValueRef scalar)

@@ -44,16 +44,21 @@ static void optimise_item(struct kernel *kernel)
 	           ",adce,simplifycfg)");
 }
 
+/* An item that runs by itself may still have loops and arithmetic that fill the registers. */
+static void optimise_lone_item(struct kernel *kernel)
+{
+	if (kernel->scalar_reason)
+		run_passes(kernel->ir, &kernel->target,
+		           "function(loop(indvars),loop-vectorize," INSTCOMBINE
+		           ",simplifycfg,slp-vectorizer," INSTCOMBINE ")");
+}
+
+/* No instcombine, which would undo the vectoriser's choices of mask and address forms. */
 static void optimise_group(struct kernel *kernel)
 {
-	/* instcombine would undo the vectoriser's choices of mask and address forms. */
-	const char *passes = kernel->width * kernel->rows > 1
-	                             ? "early-cse<memssa>,simplifycfg,loop-mssa(licm),adce,sink"
-	                             : "early-cse<memssa>," INSTCOMBINE
-	                               ",simplifycfg,loop-mssa(licm),loop(indvars),loop-vectorize,"
-	                               "slp-vectorizer," INSTCOMBINE ",adce";
 	run_passes(kernel->ir, &kernel->target,
-	           format_text("always-inline,globaldce,function(sroa<preserve-cfg>,%s)", passes));
+	           "always-inline,globaldce,function(sroa<preserve-cfg>,early-cse<memssa>,simplifycfg,loop-"
+	           "mssa(licm),adce,sink)");
 }
 
 static void verify(struct kernel *kernel)
@@ -79,6 +84,7 @@ static const struct {
 	{ "optimise-item", optimise_item },
 	{ "merge-counts", merge_counts },
 	{ "vectorise", vectorise },
+	{ "optimise-lone-item", optimise_lone_item },
 	{ "lower-counts", lower_counts },
 	{ "vector-library", lower_vector_library_calls },
 	{ "atomics", avoid_bus_locks },
