@@ -9,6 +9,9 @@
 /* Makes the code reach every buffer by its address, so that none needs a surface. */
 #define STATELESS "-cl-intel-greater-than-4GB-buffer-required"
 
+/* ocloc's own headers do not compile as anything before 1.2, which takes the older programs too. */
+#define LANGUAGE_VERSION(number) "#undef __OPENCL_C_VERSION__\n#define __OPENCL_C_VERSION__ " #number "\n"
+
 enum input { FROM_SOURCE, FROM_SPIRV, FROM_BITCODE };
 
 /* The program is installed with the library that we use, and looking for it loads nothing. */
@@ -44,6 +47,10 @@ static void write_source(struct byte_writer *out, struct span source, const stru
 	if (source.size < mark || memcmp(source.data, byte_order_mark, mark) != 0)
 		mark = 0;
 	write_text(out, gpu_absent_features);
+	if (options_have(options, "-cl-std=CL1.0"))
+		write_text(out, LANGUAGE_VERSION(100));
+	if (options_have(options, "-cl-std=CL1.1"))
+		write_text(out, LANGUAGE_VERSION(110));
 	for (unsigned i = 0; i < options->count; i++)
 		if (!strncmp(options->words[i], "-D", 2))
 			write_definition(out, options->words[i] + 2);
@@ -51,10 +58,11 @@ static void write_source(struct byte_writer *out, struct span source, const stru
 	write_bytes(out, (const char *)source.data + mark, source.size - mark);
 }
 
-/* Those that ocloc refuses. Each only permits something, or is for a step that ocloc does not see. */
+/* Those that ocloc refuses or that the source carries. The last two only permit something. */
 static bool is_left_out(const char *word)
 {
-	static const char *const words[] = { "-cl-std=CL1.0", "-cl-strict-aliasing", "-enable-link-options" };
+	static const char *const words[] = { "-cl-std=CL1.0", "-cl-std=CL1.1", "-cl-strict-aliasing",
+		                             "-enable-link-options" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
 		if (!strcmp(word, words[i]))

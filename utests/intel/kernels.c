@@ -265,9 +265,10 @@ TEST(an_undefined_function_fails_the_build)
 	                   "undefined symbol 'absent'");
 }
 
-TEST(a_program_may_have_no_kernel)
+TEST(a_program_may_be_old_and_have_no_kernel)
 {
-	cl_program empty = build_program("int twice(int x) { return 2 * x; }", NULL);
+	cl_program empty =
+		build_program("typedef char is_1_1[__OPENCL_C_VERSION__ == 110 ? 1 : -1];", "-cl-std=CL1.1");
 	size_t count = 1;
 
 	assert_cl(clGetProgramInfo(empty, CL_PROGRAM_NUM_KERNELS, sizeof count, &count, NULL));
@@ -335,7 +336,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(any_counters_cover_one_command_each),
 		cmocka_unit_test(errors_have_the_users_line_numbers),
 		cmocka_unit_test(an_undefined_function_fails_the_build),
-		cmocka_unit_test(a_program_may_have_no_kernel),
+		cmocka_unit_test(a_program_may_be_old_and_have_no_kernel),
 		cmocka_unit_test(a_binary_from_the_first_release_loads),
 		cmocka_unit_test(addresses_run_out_below_4_gib_and_come_back),
 	};
