@@ -58,8 +58,7 @@ static void retire_next(struct queue *queue, uint64_t start_ns, uint64_t end_ns)
 	if (trace_enabled())
 		trace_command_retired(queue, command, status, start_ns, end_ns);
 	if (event && event->profiled && !status) {
-		/* The host's stamps are estimates on some devices, and give way to those that the device
-		 * wrote. */
+		/* The host's stamps may be estimates, and give way to the device's. */
 		event->stamps_ns[STAMP_SUBMIT] = min_u64(flight->submit_ns, start_ns);
 		event->stamps_ns[STAMP_QUEUED] = min_u64(command->queued_ns, event->stamps_ns[STAMP_SUBMIT]);
 		event->stamps_ns[STAMP_START] = start_ns;
@@ -105,8 +104,7 @@ static void doom(struct command *command, cl_int error)
 		atomic_store(&command->event->in_line, false);
 }
 
-/* The device failed a command. Those in line behind it fail too, as they rely on order and watch no events.
- */
+/* The device failed a command. Those in line behind it rely on order alone, so they fail too. */
 static void doom_the_line(struct queue *queue, cl_int error)
 {
 	struct flight *flight = &queue->flight;
@@ -156,38 +154,38 @@ static cl_int emit_work(struct queue *queue, struct command *command, unsigned i
 	return error;
 }
 
+static void emit_timestamp(struct queue *queue, const uint64_t *place, uint32_t flags)
+{
+	const struct pipe_control packet = {
+		.flags = PIPE_CS_STALL | flags,
+		.post_sync = POST_SYNC_TIMESTAMP,
+		.address = queue->records_address + ((const char *)place - (const char *)queue->records),
+	};
+	emit_pipe_control(&queue->batch, &packet);
+}
+
 static cl_int emit_command(struct queue *queue, unsigned index)
 {
 	struct batch *batch = &queue->batch;
 	struct command *command = queue->flight.commands[index];
-	uint64_t record =
-		queue->records_address + offsetof(struct records, of) + index * sizeof(struct record);
+	const struct record *record = &queue->records->of[index];
 	if (command->queued_ns)
-		emit_pipe_control(batch, &(struct pipe_control){
-						 .flags = PIPE_CS_STALL,
-						 .post_sync = POST_SYNC_TIMESTAMP,
-						 .address = record + offsetof(struct record, start_ticks),
-					 });
+		emit_timestamp(queue, &record->start_ticks, 0);
 	cl_int error = emit_work(queue, command, index);
 	if (command->queued_ns)
-		emit_pipe_control(batch, &(struct pipe_control){
-						 .flags = PIPE_CS_STALL | PIPE_DC_FLUSH,
-						 .post_sync = POST_SYNC_TIMESTAMP,
-						 .address = record + offsetof(struct record, end_ticks),
-					 });
-	emit_pipe_control(batch,
-	                  &(struct pipe_control){
-				  .flags = PIPE_CS_STALL | PIPE_DC_FLUSH | PIPE_NOTIFY,
-				  .post_sync = POST_SYNC_IMMEDIATE,
-				  .address = queue->records_address + offsetof(struct records, sequence),
-				  .immediate = queue->flight.sequence + index + 1,
-			  });
+		emit_timestamp(queue, &record->end_ticks, PIPE_DC_FLUSH);
+	const struct pipe_control completion = {
+		.flags = PIPE_CS_STALL | PIPE_DC_FLUSH | PIPE_NOTIFY,
+		.post_sync = POST_SYNC_IMMEDIATE,
+		.address = queue->records_address + offsetof(struct records, sequence),
+		.immediate = queue->flight.sequence + index + 1,
+	};
+	emit_pipe_control(batch, &completion);
 	bool full = batch->overflowed || batch->capacity - batch->used < BATCH_END_DWORDS;
 	return !error && full ? BATCH_FULL : error;
 }
 
-/* Emits as many commands as will go. One that fails after others is left to be the first of the next batch.
- */
+/* Emits as many commands as will go. One that fails after others is left to begin the next batch. */
 static cl_int fill_batch(struct queue *queue)
 {
 	struct flight *flight = &queue->flight;

@@ -31,8 +31,9 @@ struct pool {
 	/* Who made the last offer, and where. */
 	_Atomic pthread_t maker;
 	atomic_int maker_cpu;
+	char gap[CACHE_LINE_BYTES];
 
-	_Alignas(CACHE_LINE_BYTES) struct lock lock;
+	struct lock lock;
 	struct list offers[OFFER_KINDS];
 	unsigned threads, sleeping, helping;
 	bool closed;
@@ -234,7 +235,7 @@ void pool_after_fork(struct pool *pool)
 
 struct pool *pool_create(unsigned size, const cpu_set_t *cpus)
 {
-	struct pool *pool = aligned_alloc(_Alignof(struct pool), sizeof *pool);
+	struct pool *pool = malloc(sizeof *pool);
 	if (!pool)
 		return NULL;
 	*pool = (struct pool){ .size = size, .confined = cpus };

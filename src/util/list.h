@@ -7,6 +7,7 @@ struct list {
 	struct list *next, *prev;
 };
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): link names the variable that the loop declares.
 #define list_for_each(link, head) for (struct list *link = (head)->next; link != (head); link = link->next)
 
 static inline void list_init(struct list *head)

@@ -52,6 +52,22 @@ TEST(copies_touch_exactly_their_range)
 	free(model);
 }
 
+/* The distance within a page decides how the bytes are copied. */
+TEST(reads_work_at_any_distance_from_the_buffer)
+{
+	enum { SIZE = 10000, PAGE = 4096 };
+	struct rng rng = { 5 };
+	unsigned char *host = random_bytes(&rng, 8 * PAGE);
+	cl_mem buffer = clCreateBuffer(test_context(), CL_MEM_USE_HOST_PTR, SIZE, host, NULL);
+	for (int distance = -16; distance <= 80; distance += 16) {
+		unsigned char *to = memset(host + 4 * PAGE + distance, 0, SIZE + 1);
+		read_buffer(buffer, SIZE, to);
+		assert_true(!memcmp(to, host, SIZE) && !to[SIZE]);
+	}
+	assert_cl(clReleaseMemObject(buffer));
+	free(host);
+}
+
 TEST(fills_repeat_each_size_of_pattern)
 {
 	struct rng rng = { 2 };
@@ -273,6 +289,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(copies_touch_exactly_their_range),
+		cmocka_unit_test(reads_work_at_any_distance_from_the_buffer),
 		cmocka_unit_test(fills_repeat_each_size_of_pattern),
 		cmocka_unit_test(rectangles_match_a_byte_by_byte_model),
 		cmocka_unit_test(overlap_is_refused_exactly_when_bytes_are_shared),

@@ -8,6 +8,8 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -200,6 +202,44 @@ TEST(listing_devices_starts_no_thread_and_keeps_no_file_open)
 	assert_child_succeeds(only_list_devices);
 }
 
+/* Makes one mistake and runs one profiled marker. Returns what the library wrote to standard error. */
+static const char *listen_to(const char *topics)
+{
+	static char text[4096];
+	int file = memfd_create("stderr", 0);
+	if (setenv("CHRONOCL_DEBUG", topics, true) || file < 0 || dup2(file, STDERR_FILENO) < 0 ||
+	    !session_open(&session))
+		return "no session";
+	cl_command_queue queue =
+		clCreateCommandQueue(session.context, session.device, CL_QUEUE_PROFILING_ENABLE, NULL);
+	cl_event event;
+	clEnqueueReadBuffer(queue, session.buffer, CL_TRUE, SESSION_BYTES, 1, text, 0, NULL, NULL);
+	if (clEnqueueMarker(queue, &event) || clWaitForEvents(1, &event) ||
+	    pread(file, text, sizeof text - 1, 0) < 0)
+		return "no marker";
+	return text;
+}
+
+static int hear_nothing(void)
+{
+	return *listen_to("");
+}
+
+static int hear_the_mistake_and_the_batch(void)
+{
+	const char *text = listen_to("api,batch");
+	return !strstr(text, "chronocl: CL_INVALID_VALUE: 1 bytes at offset 8388608 pass the end") ||
+	       !(text = strstr(text, "PIPE_CONTROL cs_stall write=timestamp")) ||
+	       !(text = strstr(text, "PIPE_CONTROL cs_stall dc_flush write=timestamp")) ||
+	       !strstr(text, "PIPE_CONTROL cs_stall dc_flush notify write=1 ");
+}
+
+TEST(library_speaks_only_when_asked)
+{
+	assert_child_succeeds(hear_nothing);
+	assert_child_succeeds(hear_the_mistake_and_the_batch);
+}
+
 static long context_switches(void)
 {
 	struct rusage usage;
@@ -252,6 +292,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(dlclose_with_work_running_does_no_harm),
 		cmocka_unit_test(compute_units_and_workers_follow_affinity),
 		cmocka_unit_test(listing_devices_starts_no_thread_and_keeps_no_file_open),
+		cmocka_unit_test(library_speaks_only_when_asked),
 		cmocka_unit_test(idle_and_waiting_threads_sleep),
 	};
 	return run_cl_tests(tests, argc, argv);

@@ -124,7 +124,8 @@ TEST(events_that_were_not_measured_have_no_stamps)
 {
 	cl_command_queue plain = make_queue(0);
 	cl_event user = make_user_event(), failed, unprofiled;
-	assert_cl(enqueue(CL_COMMAND_MARKER, 1, &user, &failed) || clEnqueueMarker(plain, &unprofiled));
+	assert_cl(enqueue(CL_COMMAND_MARKER, 1, &user, &failed));
+	assert_cl(clEnqueueMarker(plain, &unprofiled));
 	assert_cl(clSetUserEventStatus(user, -1) || clFinish(plain) || clFinish(test_queue()));
 	assert_cl_status(ask_for_end(user), CL_PROFILING_INFO_NOT_AVAILABLE);
 	assert_cl_status(ask_for_end(failed), CL_PROFILING_INFO_NOT_AVAILABLE);
