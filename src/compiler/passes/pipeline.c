@@ -28,9 +28,9 @@ static void add_builtins(struct kernel *kernel)
 /* Callees are simplified first, so that the work is not repeated for each call. */
 static void inline_everything(struct kernel *kernel)
 {
-	run_passes(
-		kernel->ir, &kernel->target,
-		"cgscc(inline<only-mandatory>,function(sroa<modify-cfg>,early-cse,simplifycfg)),globaldce");
+	run_passes(kernel->ir, &kernel->target,
+	           "cgscc(inline<only-mandatory>,function(lower-expect,sroa<modify-cfg>,early-cse,"
+	           "simplifycfg)),globaldce");
 }
 
 /* Far shorter than default<O2>, which takes twice as long and hides the index arithmetic from the vectoriser.
@@ -40,8 +40,8 @@ static void optimise_item(struct kernel *kernel)
 	run_passes(kernel->ir, &kernel->target,
 	           "function(sroa<modify-cfg>," INSTCOMBINE
 	           ",simplifycfg,loop-mssa(loop-rotate,licm),simplifycfg,"
-	           "loop(loop-deletion,loop-unroll-full),sroa<modify-cfg>,gvn," INSTCOMBINE
-	           ",adce,simplifycfg)");
+	           "lower-constant-intrinsics,loop(loop-deletion,loop-unroll-full),sroa<modify-cfg>,"
+	           "gvn," INSTCOMBINE ",adce,simplifycfg)");
 }
 
 /* An item that runs by itself may still have loops and arithmetic that fill the registers. */

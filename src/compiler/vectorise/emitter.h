@@ -12,7 +12,11 @@
 #include "compiler/shuffles.h"
 #include "compiler/vectorise/steps.h"
 
-enum { MOST_ROWS = 4, CACHE_LINE = 64 };
+enum {
+	MOST_ROWS = 4,
+	CACHE_LINE = 64,
+	BUFFER_BYTES = 512, /* At least so much may be read at what take_buffer() gives. */
+};
 
 /* The scalars of a strided value, or in part[0] a wide value; or the variables that hold those. */
 struct parts {

@@ -1,6 +1,8 @@
 /* Chooses how to load or store from the shape of the address and from what is known of the mask. */
 #include "compiler/vectorise/access.h"
 
+enum { PAGE_BYTES = 4096 };
+
 static bool is_consecutive(const struct access *access)
 {
 	return access->components == 1 && !is_vector(access->element) && access->stride == access->size;
@@ -13,16 +15,42 @@ static bool is_in_scratch(const struct access *access)
 	       LLVMIsAAllocaInst(underlying_object(access->pointer));
 }
 
-static void access_scratch(struct emitter *e, struct access *access, LLVMValueRef *rows)
+/* A row with no active lane may have any address. */
+static void redirect_idle_rows(struct emitter *e, LLVMValueRef *rows)
 {
 	for (unsigned r = 0; e->rows > 1 && r < e->rows; r++)
 		rows[r] = LLVMBuildSelect(e->b, row_is_active(e, r), rows[r],
 		                          LLVMBuildPointerCast(e->b, take_buffer(e), LLVMTypeOf(rows[r]), ""),
 		                          "");
+}
+
+static void access_scratch(struct emitter *e, struct access *access, LLVMValueRef *rows)
+{
+	redirect_idle_rows(e, rows);
 	if (access->stored)
 		store_blended(e, access, rows);
 	else
 		access_strided(e, access, rows);
+}
+
+static uint64_t row_span(const struct emitter *e, const struct access *access)
+{
+	return access->stride * (e->width - 1) + access->size * access->components;
+}
+
+/* Loading the idle lanes too cannot fault if they are on the same page as an active one. */
+static LLVMValueRef rows_stay_on_pages(struct emitter *e, const struct access *access,
+                                       const LLVMValueRef *rows)
+{
+	LLVMValueRef all = NULL;
+	for (unsigned r = 0; r < e->rows; r++) {
+		LLVMValueRef start = LLVMBuildAnd(e->b, LLVMBuildPtrToInt(e->b, rows[r], LLVMInt32Type(), ""),
+		                                  const_i32(PAGE_BYTES - 1), "");
+		LLVMValueRef fits = LLVMBuildICmp(e->b, LLVMIntULE, start,
+		                                  const_i32(PAGE_BYTES - row_span(e, access)), "");
+		all = all ? LLVMBuildAnd(e->b, all, fits, "") : fits;
+	}
+	return all;
 }
 
 /* Reads the rows' addresses from their first lanes, and returns whether the other lanes follow at the stride.
@@ -93,14 +121,20 @@ static void access_chunk(struct emitter *e, struct access *access, enum shape_ki
 	for (unsigned r = 0; r < e->rows; r++)
 		rows[r] = row_value(e, access->pointer, r);
 	bool can_mask = is_consecutive(access) && access->size >= 4 && e->kernel->target.has_masked_memory;
-	if (!e->mask)
+	if (!e->mask) {
 		access_strided(e, access, rows);
-	else if (is_consecutive(access) && is_in_scratch(access))
+	} else if (is_consecutive(access) && is_in_scratch(access)) {
 		access_scratch(e, access, rows);
-	else if (can_mask && (!access->stored || e->kernel->target.has_mask_registers))
+	} else if (can_mask && (!access->stored || e->kernel->target.has_mask_registers)) {
 		access_masked(e, access, rows);
-	else /* A masked store is several times slower than a test and a plain one. */
+	} else if (!access->stored && access->stride > 0 && access->stride < PAGE_BYTES &&
+	           row_span(e, access) <= BUFFER_BYTES) {
+		redirect_idle_rows(e, rows);
+		access_either_way(e, access, rows_stay_on_pages(e, access, rows), rows, false);
+	} else {
+		/* A masked store is several times slower than a test and a plain one. */
 		access_either_way(e, access, all_lanes(e, e->mask), rows, can_mask);
+	}
 }
 
 /* Only where nothing else in the kernel touches the buffer, and nobody is told of the store before it ends.

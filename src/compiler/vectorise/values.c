@@ -100,9 +100,8 @@ LLVMValueRef from_stored(struct emitter *e, LLVMValueRef stored, LLVMTypeRef sca
 LLVMValueRef take_buffer(struct emitter *e)
 {
 	if (e->buffers_used == e->buffers.count) {
-		/* Room for the widest element, and for a whole vector behind a row's dummy address. */
 		LLVMValueRef buffer =
-			new_variable(e, LLVMArrayType2(LLVMInt8Type(), max_u64(16 * e->lanes, 128)));
+			new_variable(e, LLVMArrayType2(LLVMInt8Type(), max_u64(16 * e->lanes, BUFFER_BYTES)));
 		LLVMSetAlignment(buffer, e->kernel->target.register_bytes);
 		vec_push(&e->buffers, buffer);
 	}
