@@ -281,25 +281,16 @@ static void add_svm_facts(struct launch_facts *facts, const struct launch *launc
 	}
 }
 
-static struct launch_facts gather_facts(const struct launch *launch, const struct queue *queue,
-                                        uint32_t forced_width)
+static void add_memory_facts(struct launch_facts *facts, const struct launch *launch, struct context *context)
 {
-	struct launch_facts facts = {
-		.args = launch->arguments,
-		.largest_buffer = launch->code->executable->variable_bytes,
-		.cache_bytes = queue->device->info.global_mem_cache_size,
-		.forced_width = forced_width,
-		.counting = launch->counting,
-	};
 	struct mem *const *mems = launch_mems(launch);
 	for (uint32_t i = 0; i < launch->info->arg_count; i++) {
 		size_t size = mems[i] ? mems[i]->size : 0;
-		facts.largest_buffer = max_u64(facts.largest_buffer, size);
-		facts.total_bytes += size;
+		facts->largest_buffer = max_u64(facts->largest_buffer, size);
+		facts->total_bytes += size;
 	}
 	if (launch->reaches_svm)
-		add_svm_facts(&facts, launch, queue->context);
-	return facts;
+		add_svm_facts(facts, launch, context);
 }
 
 static int print(void *output, const char *format, const uint64_t *values, uint32_t count)
@@ -319,7 +310,14 @@ static cl_int prepare(struct queue *queue, struct launch *launch, struct build_l
 {
 	struct cpu_executable *executable = (struct cpu_executable *)launch->code->executable;
 	struct kernel_launch *range = &launch->range;
-	struct launch_facts facts = gather_facts(launch, queue, executable->forced_width);
+	struct launch_facts facts = {
+		.args = launch->arguments,
+		.largest_buffer = executable->base.variable_bytes,
+		.cache_bytes = queue->device->info.global_mem_cache_size,
+		.forced_width = executable->forced_width,
+		.counting = launch->counting,
+	};
+	add_memory_facts(&facts, launch, queue->context);
 	struct kernel_variant variant;
 	variant_choose(&variant, launch->info, range, &facts);
 	uint32_t index = launch_kernel_index(launch);
@@ -331,14 +329,14 @@ static cl_int prepare(struct queue *queue, struct launch *launch, struct build_l
 	launch->scalar_reason = code->scalar_reason;
 	range->variables = executable->variables;
 	range->print = print;
-	const struct kernel_job job = {
-		.job = { .run = run_groups,
-		         .units = range->group_count[0] * range->group_count[1] * range->group_count[2],
-		         .scratch_bytes = kernel_scratch_bytes(code, range),
-		         .stack_bytes = code->stack_bytes },
-		.run = code->run,
+	struct kernel_job *job = (struct kernel_job *)launch->engine;
+	job->run = code->run;
+	job->job = (struct cpu_job){
+		.run = run_groups,
+		.units = range->group_count[0] * range->group_count[1] * range->group_count[2],
+		.scratch_bytes = kernel_scratch_bytes(code, range),
+		.stack_bytes = code->stack_bytes,
 	};
-	memcpy(launch->engine, &job, sizeof job);
 	return CL_SUCCESS;
 }
 
