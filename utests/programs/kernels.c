@@ -3,6 +3,7 @@
 #include "device_number.h"
 #include "util/file.h"
 
+#include <link.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -222,6 +223,56 @@ TEST(the_largest_group_can_use_all_local_memory_and_argument_bytes)
 	assert_cl(clReleaseKernel(kernel));
 }
 
+TEST(a_variable_and_a_constant_buffer_may_have_the_largest_size)
+{
+	size_t variable_bytes = device_number(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE);
+	size_t constant_bytes = device_number(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
+	if (!variable_bytes)
+		skip_because("the device has no program-scope variables");
+	char options[96];
+	snprintf(options, sizeof options, "-cl-std=CL3.0 -DBYTES=%zu -DLAST=%zu", variable_bytes,
+	         constant_bytes - 1);
+	cl_kernel kernel = build_kernel("char big[BYTES], two = 2;"
+	                                "kernel void k(global int *out, constant char *in)"
+	                                "{ *out = big[BYTES - 1] += two * in[LAST]; }",
+	                                "k", options);
+	cl_mem out = make_buffer(sizeof(cl_int), NULL);
+	cl_mem in = clCreateBuffer(test_context(), CL_MEM_READ_ONLY, constant_bytes, NULL, NULL);
+	assert_cl(
+		clEnqueueWriteBuffer(test_queue(), in, CL_TRUE, constant_bytes - 1, 1, "\3", 0, NULL, NULL));
+	set_arg(kernel, 0, out);
+	set_arg(kernel, 1, in);
+	run_kernel(kernel, 1, 1);
+	run_kernel(kernel, 1, 1);
+	assert_int_equal(first_int(out), 12);
+	assert_cl(clReleaseMemObject(in));
+	assert_cl(clReleaseKernel(kernel));
+}
+
+/* The loader is locked during this, as it is while a library's destructor runs. */
+static int open_gate_and_poll(struct dl_phdr_info *library, size_t size, void *argument)
+{
+	(void)library, (void)size;
+	const cl_event *events = argument;
+	assert_cl(clSetUserEventStatus(events[0], CL_COMPLETE));
+	while (event_status(events[1]) > CL_COMPLETE)
+		sched_yield();
+	return 1;
+}
+
+TEST(the_last_launch_of_a_program_ends_while_the_loader_is_locked)
+{
+	cl_mem data = make_buffer(sizeof(cl_int), NULL);
+	cl_kernel kernel = make_add(data, 1);
+	cl_event events[2] = { make_user_event() };
+	assert_cl(clEnqueueTask(test_queue(), kernel, 1, &events[0], &events[1]));
+	assert_cl(clReleaseKernel(kernel));
+	dl_iterate_phdr(open_gate_and_poll, events);
+	assert_int_equal(first_int(data), 1);
+	assert_cl(clReleaseEvent(events[0]));
+	assert_cl(clReleaseEvent(events[1]));
+}
+
 TEST(printf_output_is_there_when_the_kernel_ends)
 {
 	cl_kernel kernel = build_kernel(
@@ -305,6 +356,8 @@ int main(int argc, char **argv)
 		cmocka_unit_test(sub_group_queries_agree_with_the_kernel),
 		cmocka_unit_test(a_required_size_is_the_default_and_the_only_one),
 		cmocka_unit_test(the_largest_group_can_use_all_local_memory_and_argument_bytes),
+		cmocka_unit_test(a_variable_and_a_constant_buffer_may_have_the_largest_size),
+		cmocka_unit_test(the_last_launch_of_a_program_ends_while_the_loader_is_locked),
 		cmocka_unit_test(printf_output_is_there_when_the_kernel_ends),
 		cmocka_unit_test(a_native_kernel_gets_a_copy_with_addresses),
 		cmocka_unit_test(threads_may_race_to_the_first_launch),
