@@ -38,7 +38,7 @@ target_link_options(chronocl-cc PRIVATE -B${llvm_bin} -fuse-ld=lld -Wl,--gc-sect
 
 if(CHRONOCL_SHARED_LLVM)
   ask_llvm_config(llvm_libraries --link-shared --libs)
-  target_link_libraries(chronocl-cc PRIVATE clang-cpp ${llvm_libraries} z zstd)
+  target_link_libraries(chronocl-cc PRIVATE :libclang-cpp.so.19.1 ${llvm_libraries} z zstd)
   return()
 endif()
 
