@@ -85,8 +85,8 @@ static uint32_t kernel_for(const struct gpu_executable *executable, const struct
 static struct kernel_launch range_for(struct extent extent)
 {
 	uint64_t across = divide_up(extent.width, ITEM_BYTES);
-	uint32_t width = min_u64(across, GPU_MAX_GROUP_SIZE),
-		 height = min_u64(extent.height, GPU_MAX_GROUP_SIZE / width);
+	uint32_t width = max_u64(min_u64(across, GPU_MAX_GROUP_SIZE), 1);
+	uint32_t height = max_u64(min_u64(extent.height, GPU_MAX_GROUP_SIZE / width), 1);
 
 	return (struct kernel_launch){
 		.work_dim = 3,
