@@ -1,52 +1,9 @@
 #include "core/mem.h"
 
 #include "core/svm.h"
-#include "util/slab.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
-
-enum {
-	/* Buffers that all start on a huge page would compete for the same cache sets, element by element. */
-	STAGGER_BYTES = 4096 + 5 * MEM_ALIGNMENT,
-	STAGGERS = 16,
-};
-
-void *storage_map(struct storage *storage, size_t size)
-{
-	size_t bytes = align_up(size, getpagesize());
-	void *block = size <= SIZE_MAX / 2 ? map_at_huge_page(bytes) : NULL;
-	*storage = (struct storage){ block, block ? bytes : 0 };
-	return block;
-}
-
-void *storage_alloc(struct storage *storage, size_t size, size_t alignment)
-{
-	static atomic_uint turn;
-	*storage = (struct storage){ 0 };
-	if (size > SIZE_MAX / 2)
-		return NULL;
-	size = align_up(size, alignment);
-	if (size < HUGE_PAGE_BYTES) {
-		/* Not aligned_alloc, for which glibc maps and unmaps a block of a few hundred KiB every time.
-		 */
-		storage->block = malloc(size + alignment - 1);
-		return (void *)align_up((uintptr_t)storage->block, alignment);
-	}
-	size_t offset = align_up(atomic_fetch_add(&turn, 1) % STAGGERS * STAGGER_BYTES, alignment);
-	char *block = storage_map(storage, offset + size);
-	return block ? block + offset : NULL;
-}
-
-void storage_free(struct storage *storage)
-{
-	if (storage->mapped_bytes)
-		munmap(storage->block, storage->mapped_bytes);
-	else
-		free(storage->block);
-	*storage = (struct storage){ 0 };
-}
 
 static cl_int attach_to_devices(struct mem *mem)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/context.h"
+#include "core/storage.h"
 #include "util/lock.h"
 
 enum {
@@ -10,18 +11,6 @@ enum {
 	MEM_HOST_ACCESS = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS,
 	MEM_HOST_POINTER = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR,
 };
-
-/* Memory from storage_alloc(). Zeroed, it is none. */
-struct storage {
-	void *block;
-	size_t mapped_bytes; /* 0 if the block is from malloc. */
-};
-
-/* NULL on failure. alignment is a power of two, at most a page. The size is rounded up to it. */
-void *storage_alloc(struct storage *storage, size_t size, size_t alignment);
-/* The same, in pages of its own whatever the size. */
-void *storage_map(struct storage *storage, size_t size);
-void storage_free(struct storage *storage);
 
 /* An image embeds this as its first member. */
 struct mem {

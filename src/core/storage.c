@@ -1,0 +1,89 @@
+#include "core/storage.h"
+
+#include "util/macros.h"
+#include "util/slab.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+	/* Buffers that all start on a huge page would compete for the same cache sets, element by element. */
+	STAGGER_BYTES = 4096 + 5 * 128,
+	STAGGERS = 16,
+	LARGEST_SPARE_BYTES = 33 << 20,
+};
+
+/*
+ * Array libraries make and drop buffers of one size all the time, and new pages have to be cleared. So the
+ * last few mappings are kept, each with its size in its first word.
+ */
+static _Atomic(size_t *) spares[4];
+
+static void put_spare(unsigned slot, size_t *block)
+{
+	size_t *displaced = atomic_exchange(&spares[slot], block);
+	if (displaced)
+		munmap(displaced, *displaced);
+}
+
+static void *take_spare(size_t bytes)
+{
+	for (unsigned slot = 0; slot < ARRAY_SIZE(spares); slot++) {
+		size_t *block = atomic_exchange(&spares[slot], NULL);
+		if (block && *block == bytes)
+			return block;
+		if (block)
+			put_spare(slot, block);
+	}
+	return NULL;
+}
+
+static void keep_or_unmap(size_t *block, size_t bytes)
+{
+	static atomic_uint turn;
+	if (bytes < HUGE_PAGE_BYTES || bytes > LARGEST_SPARE_BYTES) {
+		munmap(block, bytes);
+		return;
+	}
+	*block = bytes;
+	put_spare(atomic_fetch_add(&turn, 1) % ARRAY_SIZE(spares), block);
+}
+
+void *storage_map(struct storage *storage, size_t size)
+{
+	size_t bytes = align_up(size, getpagesize());
+	void *block = take_spare(bytes);
+	if (!block && size <= SIZE_MAX / 2)
+		block = map_at_huge_page(bytes);
+	*storage = (struct storage){ block, block ? bytes : 0 };
+	return block;
+}
+
+void *storage_alloc(struct storage *storage, size_t size, size_t alignment)
+{
+	static atomic_uint turn;
+	*storage = (struct storage){ 0 };
+	if (size > SIZE_MAX / 2)
+		return NULL;
+	size = align_up(size, alignment);
+	if (size < HUGE_PAGE_BYTES) {
+		/* Not aligned_alloc, for which glibc maps and unmaps a block of a few hundred KiB every time.
+		 */
+		storage->block = malloc(size + alignment - 1);
+		return (void *)align_up((uintptr_t)storage->block, alignment);
+	}
+	size_t offset = align_up(atomic_fetch_add(&turn, 1) % STAGGERS * STAGGER_BYTES, alignment);
+	char *block = storage_map(storage, align_up(STAGGERS * STAGGER_BYTES, alignment) + size);
+	return block ? block + offset : NULL;
+}
+
+void storage_free(struct storage *storage)
+{
+	if (storage->mapped_bytes)
+		keep_or_unmap(storage->block, storage->mapped_bytes);
+	else
+		free(storage->block);
+	*storage = (struct storage){ 0 };
+}

@@ -1,0 +1,16 @@
+/* Host memory for buffers, SVM and scratch. Its contents are undefined. */
+#pragma once
+
+#include <stddef.h>
+
+/* Memory from storage_alloc(). Zeroed, it is none. */
+struct storage {
+	void *block;
+	size_t mapped_bytes; /* 0 if the block is from malloc. */
+};
+
+/* NULL on failure. alignment is a power of two, at most a page. The size is rounded up to it. */
+void *storage_alloc(struct storage *storage, size_t size, size_t alignment);
+/* The same, in pages of its own whatever the size. */
+void *storage_map(struct storage *storage, size_t size);
+void storage_free(struct storage *storage);
