@@ -18,7 +18,8 @@ function(chronocl_test_command name)
       CHRONOCL_CACHE_DIR=${PROJECT_BINARY_DIR}/utests/cache/${name} ${arg_ENVIRONMENT})
   if(CHRONOCL_SANITIZE MATCHES address)
     # GCC 12's LeakSanitizer can misread the thread-local storage of a loaded library, and then crashes.
-    list(PREPEND environment ASAN_OPTIONS=intercept_tls_get_addr=0)
+    list(PREPEND environment ASAN_OPTIONS=intercept_tls_get_addr=0
+      "LSAN_OPTIONS=print_suppressions=0:suppressions='${PROJECT_SOURCE_DIR}/utests/support/not-leaks.txt'")
   endif()
   set(labels ${arg_LABELS})
   list(REMOVE_ITEM labels gpu)
