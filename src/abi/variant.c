@@ -50,7 +50,7 @@ void launch_choose_local_size(struct kernel_launch *launch, const struct kernel_
 	                        : 1;
 	for (int d = 0; d < 3; d++) {
 		launch->local_size[d] = largest_divisor(max_u64(global[d], 1), d ? room : room / rows);
-		room /= launch->local_size[d];
+		room /= max_u64(launch->local_size[d], 1);
 	}
 }
 

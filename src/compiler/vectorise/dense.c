@@ -29,7 +29,7 @@ void access_transposed(struct emitter *e, struct access *access, const LLVMValue
 	unsigned square = SQUARE_BYTES / access->size, groups = e->lanes / square;
 	LLVMTypeRef piece_type = LLVMVectorType(access->element, square);
 	for (unsigned first = 0; first < access->components; first += square) {
-		LLVMValueRef vectors[square], pieces[groups];
+		LLVMValueRef vectors[SQUARE_BYTES], *pieces = NEW(LLVMValueRef, groups);
 		for (unsigned i = 0; i < square; i++) {
 			for (unsigned g = 0; !access->stored && g < groups; g++)
 				pieces[g] = build_load(e->b, piece_type,
@@ -105,11 +105,12 @@ static void store_span(struct emitter *e, const struct access *access, const LLV
 
 /* Packed vectors need no rearranging. Each piece is a lane's vector, or a row's if those are adjacent. */
 static void access_packed(struct emitter *e, struct access *access, const LLVMValueRef *addresses,
-                          unsigned count)
+                          unsigned lanes_each)
 {
-	unsigned length = element_count(access->element) * e->lanes / count;
+	unsigned length = element_count(access->element) * lanes_each,
+		 count = lanes_each == 1 ? e->lanes : e->rows;
 	LLVMTypeRef type = LLVMVectorType(element_type(access->element), length);
-	LLVMValueRef pieces[count];
+	LLVMValueRef *pieces = NEW(LLVMValueRef, count);
 	for (unsigned i = 0; i < count; i++) {
 		if (access->stored)
 			store_piece(e, access, build_slice(e->b, access->stored[0], i * length, length),
@@ -124,7 +125,7 @@ static void access_packed(struct emitter *e, struct access *access, const LLVMVa
 void access_elements(struct emitter *e, struct access *access, const LLVMValueRef *lanes)
 {
 	if (is_vector(access->element)) {
-		access_packed(e, access, lanes, e->lanes);
+		access_packed(e, access, lanes, 1);
 		return;
 	}
 	for (unsigned c = 0; c < access->components; c++)
@@ -149,7 +150,7 @@ void access_strided(struct emitter *e, struct access *access, const LLVMValueRef
 	                                 : distance % access->size == 0 &&
 	                                           distance <= max_u64(bytes, WIDEST_GAP * access->size);
 	if (is_vector(access->element) && access->stride == access->size) {
-		access_packed(e, access, rows, e->rows);
+		access_packed(e, access, rows, e->width);
 		return;
 	}
 	if (is_compact && !is_vector(access->element) && !(access->stride && can_transpose(e, access))) {
