@@ -59,6 +59,7 @@ enum kernel_count {
  * Runs the work-groups from first_group up to end_group, numbered with dimension 0 fastest. scratch has
  * kernel_scratch_bytes() and belongs to the calling thread, as does counts, which only a counting variant
  * touches. The caller provides the default floating-point environment, and restores its own afterwards.
+ * Streaming stores are drained before it returns.
  */
 typedef void kernel_run_fn(const struct kernel_launch *launch, const void *args, void *scratch,
                            uint64_t counts[KERNEL_COUNTS], uint64_t first_group, uint64_t end_group);

@@ -229,14 +229,6 @@ static void lead(const struct share *share, struct cpu_worker *worker)
 	wait_for_helpers(&spread);
 }
 
-/* Makes streaming stores visible to other threads, which an ordinary release does not. */
-static void drain_stores(void)
-{
-#ifdef __x86_64__
-	__builtin_ia32_sfence();
-#endif
-}
-
 static void work(const struct share *share, struct cpu_worker *worker)
 {
 	if (share->spread)
@@ -261,13 +253,14 @@ static void run_share_here(void *argument)
 	if (!share->ran)
 		return;
 	uint64_t float_mode = float_mode_get();
-	float_mode_set(FLOAT_MODE_DEFAULT);
+	if ((float_mode & ~FLOAT_MODE_FLAGS) != FLOAT_MODE_DEFAULT)
+		float_mode_set(FLOAT_MODE_DEFAULT);
 	if (share->counts)
 		work_counted(share, &thread->worker);
 	else
 		work(share, &thread->worker);
-	drain_stores();
-	float_mode_set(float_mode);
+	if (float_mode_get() != float_mode)
+		float_mode_set(float_mode);
 	if (thread->storage.mapped_bytes > LARGEST_KEPT_SCRATCH_BYTES)
 		drop_scratch(thread);
 }

@@ -18,12 +18,23 @@ struct command_job {
 	bool streaming;
 };
 
+/* Makes streaming stores visible to other threads, which an ordinary release does not. Kernels do their own.
+ */
+static void drain_stores(void)
+{
+#ifdef __x86_64__
+	__builtin_ia32_sfence();
+#endif
+}
+
 static void run_command_part(const struct cpu_job *base, struct cpu_worker *worker, uint64_t first,
                              uint64_t end)
 {
 	(void)worker;
 	const struct command_job *job = (const struct command_job *)base;
 	command_run_on_host(job->command, first, end, job->streaming);
+	if (job->streaming)
+		drain_stores();
 }
 
 static bool run_command(struct cpu_device *device, struct command *command, struct counts *counts)

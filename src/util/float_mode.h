@@ -6,6 +6,7 @@
 #if defined(__x86_64__)
 
 enum { FLOAT_MODE_DEFAULT = 0x1f80 };
+#define FLOAT_MODE_FLAGS UINT64_C(0x3f) /* Exceptions that have happened. */
 
 static inline uint64_t float_mode_get(void)
 {
@@ -20,6 +21,7 @@ static inline void float_mode_set(uint64_t mode)
 #elif defined(__aarch64__)
 
 enum { FLOAT_MODE_DEFAULT = 0 };
+#define FLOAT_MODE_FLAGS (UINT64_MAX << 32)
 
 static inline uint64_t float_mode_get(void)
 {

@@ -202,11 +202,19 @@ static void run_groups(struct looper *l)
 	LLVMValueRef number = LLVMGetParam(l->run, RUN_FIRST_GROUP), digits[3], group[3];
 	LLVMValueRef left =
 		new_variable(l, LLVMBuildSub(l->b, LLVMGetParam(l->run, RUN_END_GROUP), number, ""));
+	for (int d = 0; d < 3; d++)
+		digits[d] = new_variable(l, const_i64(0));
+	/* The divisions would be a good part of a small launch's time. */
+	LLVMBasicBlockRef found = add_block(l->b), later = add_block(l->b);
+	LLVMBuildCondBr(l->b, LLVMBuildIsNull(l->b, number, ""), found, later);
+	LLVMPositionBuilderAtEnd(l->b, later);
 	for (int d = 0; d < 3; d++) {
-		digits[d] =
-			new_variable(l, d < 2 ? LLVMBuildURem(l->b, number, l->group_count[d], "") : number);
+		LLVMBuildStore(l->b, d < 2 ? LLVMBuildURem(l->b, number, l->group_count[d], "") : number,
+		               digits[d]);
 		number = LLVMBuildUDiv(l->b, number, l->group_count[d], "");
 	}
+	LLVMBuildBr(l->b, found);
+	LLVMPositionBuilderAtEnd(l->b, found);
 
 	LLVMBasicBlockRef header = enter_block(l);
 	LLVMValueRef steps[3] = { const_i64(1), const_i64(1), const_i64(1) };

@@ -5,8 +5,9 @@
 enum {
 	COST_IN_LANES = 2,
 	COST_ALONE = 8,
-	COST_GATHERED = 10,
-	COST_BY_LANE = 20,
+	COST_GATHERED = 12,
+	COST_GATHERED_SLOWLY = 24,
+	COST_BY_LANE = 28,
 	COST_OF_BARRIER = 80,
 };
 
@@ -53,9 +54,11 @@ static unsigned cost_in_lanes(const struct shapes *shapes, LLVMValueRef instruct
 {
 	if (address_of(instruction) && !is_ordinary_access(instruction))
 		return is_uniform(shape_of(shapes, address_of(instruction))) ? COST_IN_LANES : COST_BY_LANE;
-	if (is_scattered(shapes, instruction))
-		return LLVMIsALoadInst(instruction) ? COST_GATHERED : COST_BY_LANE;
-	return COST_IN_LANES;
+	if (!is_scattered(shapes, instruction))
+		return COST_IN_LANES;
+	if (!LLVMIsALoadInst(instruction))
+		return COST_BY_LANE;
+	return shapes->kernel->target.has_fast_gather ? COST_GATHERED : COST_GATHERED_SLOWLY;
 }
 
 static bool is_faster_alone(const struct shapes *shapes)
@@ -70,7 +73,9 @@ static bool is_faster_alone(const struct shapes *shapes)
 			alone += weight * (starts_with(callee_name(instruction), BARRIER_SYMBOL)
 			                           ? COST_OF_BARRIER
 			                           : cost_alone);
-			in_lanes += weight * cost_in_lanes(shapes, instruction);
+			/* About half the lanes of a divergent loop have left it. */
+			in_lanes += weight * cost_in_lanes(shapes, instruction) *
+			            (block->loop->divergent ? 2 : 1);
 		}
 	}
 	return alone < in_lanes;
