@@ -154,6 +154,8 @@ static unsigned lanes_wanted(const struct shapes *shapes)
 		if (loop->depth)
 			lanes = min_u64(lanes, (all_words + all_words / 2) /
 			                               max_u64(max_u64(words, needs.peak * 3 / 4), 1));
+		else
+			lanes = min_u64(lanes, 3 * all_words / max_u64(needs.peak, 1));
 		/* Rows often lie a power of two apart, and then only a few fit the cache at once. */
 		if (needs.walks_rows)
 			lanes = min_u64(lanes, native);
