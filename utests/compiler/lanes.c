@@ -87,6 +87,22 @@ TEST(private_arrays_survive_barriers)
 	            64, i & 1 ? i : -i);
 }
 
+TEST(huge_private_arrays_run)
+{
+	static const char *const between[] = { "", "barrier(CLK_LOCAL_MEM_FENCE);" };
+	for (size_t i = 0; i < ARRAY_SIZE(between); i++) {
+		char body[256];
+		cl_int out[ITEMS];
+		snprintf(body, sizeof body,
+		         "int a[1 << 22]; for (int k = 0; k < 1 << 22; k += 1 << 12) a[k] = k + i; %s out[i] "
+		         "= a[(1023 - out[i]) << 12];",
+		         between[i]);
+		run_body(body, 8, 4, out);
+		for (int item = 0; item < 8; item++)
+			assert_int_equal(out[item], (1023 << 12) + item);
+	}
+}
+
 TEST(subnormals_are_flushed_only_on_request)
 {
 	for (int flush = 1; flush >= 0; flush--) {
@@ -261,6 +277,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(items_may_return_before_a_barrier),
 		cmocka_unit_test(restrict_does_not_hide_a_barrier),
 		cmocka_unit_test(private_arrays_survive_barriers),
+		cmocka_unit_test(huge_private_arrays_run),
 		cmocka_unit_test(subnormals_are_flushed_only_on_request),
 		cmocka_unit_test(a_pointer_from_memory_may_reach_past_4_gib),
 		cmocka_unit_test(swapped_pointers_keep_their_objects),
