@@ -58,7 +58,7 @@ enum kernel_count {
 /*
  * Runs the work-groups from first_group up to end_group, numbered with dimension 0 fastest. scratch has
  * kernel_scratch_bytes() and belongs to the calling thread, as does counts, which only a counting variant
- * touches. The caller provides the default floating-point environment, and restores its own afterwards.
+ * touches. It finds and leaves the default floating-point modes, but may raise exception flags.
  * Streaming stores are drained before it returns.
  */
 typedef void kernel_run_fn(const struct kernel_launch *launch, const void *args, void *scratch,

@@ -21,8 +21,12 @@ static inline void batch_append(struct batch *batch, const uint32_t *dwords, siz
 		batch->overflowed = true;
 		return;
 	}
-	memcpy(batch->dwords + batch->used, dwords, count * sizeof *dwords);
+	/* With memcpy, GCC builds the packet on the stack and stalls on reading it back. */
+	uint32_t *to = batch->dwords + batch->used;
 	batch->used += count;
+#pragma GCC unroll 8
+	for (size_t i = 0; i < count; i++)
+		to[i] = dwords[i];
 }
 
 /* Forgets what was emitted since `used` had this value. */

@@ -169,17 +169,20 @@ struct share {
 	bool ran;
 };
 
-static void run_share(struct share *share);
+static void run_share(struct share *share, const struct runner *runner);
 
 /* A helper that lacks the memory does nothing, and the others steal its lane. */
 static void help(struct offer *offer, unsigned lane)
 {
 	struct spread *spread = CONTAINER_OF(offer, struct spread, offer);
-	run_share(&(struct share){ .job = spread->job,
-	                           .device = spread->device,
-	                           .counts = spread->counts,
-	                           .spread = spread,
-	                           .lane = lane });
+	struct share share = { .job = spread->job,
+		               .device = spread->device,
+		               .counts = spread->counts,
+		               .spread = spread,
+		               .lane = lane };
+	struct runner runner = runner_begin(spread->device);
+	run_share(&share, &runner);
+	runner_end(&runner);
 	/* The spread may be gone right after this; a wake-up needs only its address. */
 	atomic_int *helpers = &spread->helpers;
 	if (atomic_fetch_sub(helpers, 1) == OWNER_SLEEPS + 1)
@@ -245,39 +248,60 @@ static void work_counted(const struct share *share, struct cpu_worker *worker)
 	counted_share_leave(&counted);
 }
 
-static void run_share_here(void *argument)
-{
-	struct share *share = argument;
-	struct thread_state *thread = &this_thread;
-	share->ran = reserve_scratch(thread, share->job->scratch_bytes);
-	if (!share->ran)
-		return;
-	uint64_t float_mode = float_mode_get();
-	if ((float_mode & ~FLOAT_MODE_FLAGS) != FLOAT_MODE_DEFAULT)
-		float_mode_set(FLOAT_MODE_DEFAULT);
-	if (share->counts)
-		work_counted(share, &thread->worker);
-	else
-		work(share, &thread->worker);
-	if (float_mode_get() != float_mode)
-		float_mode_set(float_mode);
-	if (thread->storage.mapped_bytes > LARGEST_KEPT_SCRATCH_BYTES)
-		drop_scratch(thread);
-}
-
-static void run_share(struct share *share)
+struct runner runner_begin(struct cpu_device *device)
 {
 	size_t left = thread_stack_left(), margin = STACK_MARGIN_BYTES + CPU_SETSIZE * sizeof(struct lane);
-	if (left > margin && left - margin >= share->job->stack_bytes)
-		run_share_here(share);
-	else
-		thread_run_with_stack(share->job->stack_bytes, run_share_here, share);
+	struct runner runner = {
+		.device = device,
+		.thread = &this_thread,
+		.stack_bytes = left > margin ? left - margin : 0,
+		.float_mode = float_mode_get(),
+	};
+	if ((runner.float_mode & ~FLOAT_MODE_FLAGS) != FLOAT_MODE_DEFAULT)
+		float_mode_set(FLOAT_MODE_DEFAULT);
+	return runner;
 }
 
-bool job_run(struct cpu_device *device, const struct cpu_job *job, struct counts *counts)
+void runner_end(const struct runner *runner)
 {
-	struct share share = { .job = job, .device = device, .counts = counts };
+	if (float_mode_get() != runner->float_mode)
+		float_mode_set(runner->float_mode);
+	if (runner->thread->storage.mapped_bytes > LARGEST_KEPT_SCRATCH_BYTES)
+		drop_scratch(runner->thread);
+}
+
+static void run_share_on(struct share *share, struct thread_state *thread)
+{
+	share->ran = reserve_scratch(thread, share->job->scratch_bytes);
+	if (share->ran)
+		(share->counts ? work_counted : work)(share, &thread->worker);
+}
+
+static void run_share_on_new_thread(void *share)
+{
+	run_share_on(share, &this_thread);
+}
+
+static void run_share(struct share *share, const struct runner *runner)
+{
+	if (share->job->stack_bytes < runner->stack_bytes)
+		run_share_on(share, runner->thread);
+	else
+		thread_run_with_stack(share->job->stack_bytes, run_share_on_new_thread, share);
+}
+
+bool job_run(const struct runner *runner, const struct cpu_job *job, struct counts *counts)
+{
+	struct thread_state *thread = runner->thread;
+	/* The time that it takes to get here is the error of every profiled command, so the smallest go
+	 * straight on. */
+	if (job->units == 1 && !counts && job->stack_bytes < runner->stack_bytes &&
+	    job->scratch_bytes <= thread->storage.mapped_bytes) {
+		job->run(job, &thread->worker, 0, 1);
+		return true;
+	}
+	struct share share = { .job = job, .device = runner->device, .counts = counts };
 	if (job->units)
-		run_share(&share);
+		run_share(&share, runner);
 	return share.ran || !job->units;
 }

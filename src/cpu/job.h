@@ -16,7 +16,7 @@ struct cpu_worker {
 };
 
 struct cpu_job {
-	/* Runs the units from first up to end, in the default floating-point environment. */
+	/* Runs the units from first up to end. It finds and leaves the default floating-point modes. */
 	void (*run)(const struct cpu_job *job, struct cpu_worker *worker, uint64_t first, uint64_t end);
 	uint64_t units;
 	uint64_t grain; /* Parts start at multiples of this. 0 means 1. */
@@ -27,8 +27,20 @@ struct cpu_job {
 struct counts;
 struct cpu_device;
 
+/* A thread that runs jobs. What it needs is looked up once, and not between each command's timestamps. */
+struct runner {
+	struct cpu_device *device;
+	struct thread_state *thread;
+	size_t stack_bytes;  /* That a job may take. */
+	uint64_t float_mode; /* The thread's own. */
+};
+
+/* A pair. Between them the thread has the default floating-point environment. */
+struct runner runner_begin(struct cpu_device *device);
+void runner_end(const struct runner *runner);
+
 /*
  * Runs the job on the calling thread and on whichever of the device's join in. Each adds to the counts,
  * unless those are NULL. False if it could not start.
  */
-bool job_run(struct cpu_device *device, const struct cpu_job *job, struct counts *counts);
+bool job_run(const struct runner *runner, const struct cpu_job *job, struct counts *counts);

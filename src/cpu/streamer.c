@@ -3,6 +3,7 @@
 #include "cpu/counters.h"
 #include "cpu/device.h"
 #include "cpu/job.h"
+#include "util/float_mode.h"
 #include "util/host_time.h"
 
 enum {
@@ -35,12 +36,15 @@ static void run_command_part(const struct cpu_job *base, struct cpu_worker *work
 	command_run_on_host(job->command, first, end, job->streaming);
 	if (job->streaming)
 		drain_stores();
+	/* A native kernel may have changed it. */
+	if (job->command->kind == COMMAND_CALL)
+		float_mode_set(FLOAT_MODE_DEFAULT);
 }
 
-static bool run_command(struct cpu_device *device, struct command *command, struct counts *counts)
+static bool run_command(const struct runner *runner, struct command *command, struct counts *counts)
 {
 	if (command->kind == COMMAND_KERNEL)
-		return job_run(device, command_payload(command), counts);
+		return job_run(runner, command_payload(command), counts);
 	size_t bytes = command_bytes(command);
 	struct command_job job = {
 		.base = { .run = run_command_part,
@@ -49,9 +53,9 @@ static bool run_command(struct cpu_device *device, struct command *command, stru
 		          .stack_bytes = command->kind == COMMAND_CALL ? NATIVE_STACK_BYTES : 0 },
 		.command = command,
 		/* What would not stay in the cache anyway need not be read into it first. */
-		.streaming = bytes >= device->base.info.global_mem_cache_size / 2,
+		.streaming = bytes >= runner->device->base.info.global_mem_cache_size / 2,
 	};
-	return job_run(device, &job.base, counts);
+	return job_run(runner, &job.base, counts);
 }
 
 /* A job has ended, and its stores are drained, before the next packet starts: stalls and flushes always hold.
@@ -75,16 +79,15 @@ static struct counts *run_snapshot(struct cpu_snapshot packet)
 	return packet.is_last ? NULL : counts;
 }
 
-cl_int cpu_execute(struct queue *queue)
+static cl_int run_packets(struct queue *queue, const struct runner *runner)
 {
-	struct cpu_device *device = (struct cpu_device *)queue->device;
 	struct counts *counts = NULL;
 	for (const uint32_t *packet = queue->batch.dwords;; packet += packet_dwords(*packet)) {
 		switch (packet_opcode(*packet)) {
 		case PIPE_CONTROL: run_pipe_control(queue, unpack_pipe_control(packet)); break;
 		case CPU_SNAPSHOT: counts = run_snapshot(unpack_cpu_snapshot(packet)); break;
 		case CPU_JOB:
-			if (!run_command(device, (struct command *)(uintptr_t)qword_at(packet + 1), counts))
+			if (!run_command(runner, (struct command *)(uintptr_t)qword_at(packet + 1), counts))
 				return api_error(
 					CL_OUT_OF_RESOURCES,
 					"the host has no room for a kernel's local or private memory");
@@ -93,4 +96,12 @@ cl_int cpu_execute(struct queue *queue)
 		default: return api_error(CL_INVALID_OPERATION, "the CPU device has no packet %#x", *packet);
 		}
 	}
+}
+
+cl_int cpu_execute(struct queue *queue)
+{
+	struct runner runner = runner_begin((struct cpu_device *)queue->device);
+	cl_int error = run_packets(queue, &runner);
+	runner_end(&runner);
+	return error;
 }

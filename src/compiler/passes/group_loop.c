@@ -12,6 +12,8 @@ enum run_param { RUN_LAUNCH, RUN_ARGS, RUN_SCRATCH, RUN_COUNTS, RUN_FIRST_GROUP,
 /* Narrower groups that are merged run in tiles of about their own width, which keeps their locality. */
 enum { WIDE_GROUP = 128 };
 
+enum { MXCSR_DEFAULT = 0x1f80, MXCSR_SUBNORMALS_ARE_ZERO = 0x40, MXCSR_FLUSH_TO_ZERO = 0x8000 };
+
 struct looper {
 	struct kernel *kernel;
 	LLVMBuilderRef b;
@@ -278,10 +280,9 @@ static void divide_scratch(struct looper *l)
 	params[ITEM_FRAMES_END] = build_offset(l->b, params[ITEM_FRAMES_START], frames);
 }
 
-static void flush_subnormals(struct looper *l)
+static void set_float_mode(struct looper *l, unsigned bits)
 {
-	enum { MASK_EXCEPTIONS = 0x1f80, SUBNORMALS_ARE_ZERO = 0x40, FLUSH_TO_ZERO = 0x8000 };
-	LLVMValueRef mode = new_variable(l, const_i32(MASK_EXCEPTIONS | SUBNORMALS_ARE_ZERO | FLUSH_TO_ZERO));
+	LLVMValueRef mode = new_variable(l, const_i32(bits));
 	build_intrinsic(l->b, "llvm.x86.sse.ldmxcsr", NULL, 0, &mode);
 }
 
@@ -324,7 +325,7 @@ void create_group_loop(struct kernel *kernel)
 	l.params[ITEM_LANE_COUNT] = const_i32(kernel->width * kernel->rows);
 	l.params[ITEM_STATE] = const_i32(STATE_START);
 	if (kernel->flushes_subnormals)
-		flush_subnormals(&l);
+		set_float_mode(&l, MXCSR_DEFAULT | MXCSR_SUBNORMALS_ARE_ZERO | MXCSR_FLUSH_TO_ZERO);
 	read_launch(&l);
 	divide_scratch(&l);
 	run_groups(&l);
@@ -334,6 +335,8 @@ void create_group_loop(struct kernel *kernel)
 		                           LLVMGetParam(l.run, RUN_FIRST_GROUP), ""));
 	if (has_flag(kernel, VARIANT_STREAMING))
 		build_intrinsic(l.b, "llvm.x86.sse.sfence", NULL, 0, NULL);
+	if (kernel->flushes_subnormals)
+		set_float_mode(&l, MXCSR_DEFAULT);
 	LLVMBuildRetVoid(l.b);
 	kernel->function = l.run;
 }
