@@ -38,7 +38,7 @@ static struct event *attach_event(struct queue *queue, struct command *command)
 	struct event *event = event_create(queue, command->type);
 	if (!event)
 		return NULL;
-	object_ref(&event->base);
+	atomic_init(&event->base.refs, 2);
 	command->event = event;
 	return event;
 }
@@ -49,7 +49,7 @@ static cl_int wait_for_blocking_call(struct event *event)
 	if (status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
 		return api_error(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
 		                 "an event of the wait list has failed");
-	return status;
+	return status ? status : queue_take_error(event->queue);
 }
 
 cl_int enqueue_command(const struct enqueue *call, struct command *command)

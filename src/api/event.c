@@ -48,7 +48,7 @@ cl_int clGetEventInfo(cl_event handle, cl_event_info name, size_t size, void *va
 	case CL_EVENT_COMMAND_QUEUE: return info_handle(out, event->queue);
 	case CL_EVENT_CONTEXT: return info_handle(out, event->context);
 	case CL_EVENT_COMMAND_TYPE: return info_uint(out, event->type);
-	case CL_EVENT_COMMAND_EXECUTION_STATUS: return info_int(out, event_status(event));
+	case CL_EVENT_COMMAND_EXECUTION_STATUS: return info_int(out, event_poll(event));
 	case CL_EVENT_REFERENCE_COUNT: return info_uint(out, event->base.api_refs);
 	default: return info_unknown(name);
 	}
@@ -65,7 +65,7 @@ cl_int clGetEventProfilingInfo(cl_event handle, cl_profiling_info name, size_t s
 	if (!event->profiled)
 		return api_error(CL_PROFILING_INFO_NOT_AVAILABLE,
 		                 "the event is not from a queue with CL_QUEUE_PROFILING_ENABLE");
-	if (event_status(event) != CL_COMPLETE)
+	if (event_status(event) != CL_COMPLETE && event_poll(event) != CL_COMPLETE)
 		return api_error(CL_PROFILING_INFO_NOT_AVAILABLE,
 		                 "the command has failed, or not yet completed");
 	enum stamp stamp = min_u64(name - CL_PROFILING_COMMAND_QUEUED, STAMP_END);

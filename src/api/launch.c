@@ -3,6 +3,8 @@
 #include "api/enqueue.h"
 #include "metrics/trace.h"
 
+#include <stdlib.h>
+
 struct ndrange {
 	cl_uint dimensions;
 	const size_t *offset, *global_size, *local_size;
@@ -77,6 +79,22 @@ static cl_int refuse_unset_argument(const struct kernel *kernel)
 	                 kernel->info->name);
 }
 
+static cl_int enqueue_behind_gate(struct enqueue call, struct command *command)
+{
+	cl_event *events = calloc((size_t)call.wait_count + 1, sizeof(cl_event));
+	if (!events) {
+		command_discard(command);
+		return out_of_memory();
+	}
+	for (cl_uint i = 0; i < call.wait_count; i++)
+		events[i] = call.wait_list[i];
+	events[call.wait_count++] = (cl_event)command_launch(command)->gate;
+	call.wait_list = events;
+	cl_int err = enqueue_command(&call, command);
+	free(events);
+	return err;
+}
+
 static cl_int enqueue_kernel(struct enqueue *call, cl_command_queue queue, cl_kernel handle,
                              struct ndrange given)
 {
@@ -104,9 +122,10 @@ static cl_int enqueue_kernel(struct enqueue *call, cl_command_queue queue, cl_ke
 	err = set_local_size(&range, given.local_size, &kernel->versions[build - program->builds],
 	                     &call->queue->device->info);
 	struct command *command = NULL;
-	if (!err)
-		err = launch_create(call->queue, kernel, build, &range, &command);
-	return err ? err : enqueue_command(call, command);
+	if (err || (err = launch_create(call->queue, kernel, build, &range, &command)))
+		return err;
+	return command_launch(command)->gate ? enqueue_behind_gate(*call, command)
+	                                     : enqueue_command(call, command);
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,

@@ -42,6 +42,12 @@ struct device_ops {
 	/* Optional. Cancels schedule() if no thread has begun and the calling one is fit to run the queue. */
 	bool (*reclaim)(struct queue *);
 
+	/*
+	 * Optional. The calling thread is about to rely on its commands' progress, by a sleep, a poll or a
+	 * callback. Ends whatever its earlier enqueue calls left undone and might be stuck without it.
+	 */
+	void (*catch_up)(void);
+
 	/* Optional. Whether the core should run this copy, fill or call itself, between two batches. */
 	bool (*runs_on_host)(const struct command *);
 	/* Optional. The batch is empty again: forgets the last one's state, and emits the preamble. */

@@ -108,6 +108,12 @@ static struct event_callback *take_due_callbacks(struct event *event, cl_int sta
 
 bool event_advance(struct event *event, cl_int status)
 {
+	/* Only one thread moves a command on. A callback that is being added just now waits for the next
+	 * step. */
+	if (!status_is_final(status) && !atomic_load_explicit(&event->has_callbacks, memory_order_relaxed)) {
+		atomic_store_explicit(&event->status, status, memory_order_release);
+		return true;
+	}
 	lock_acquire(&event->lock);
 	if (status_is_final(event_status(event))) {
 		lock_release(&event->lock);
@@ -146,8 +152,19 @@ cl_int event_watch(struct event *event, struct event_watcher *watcher)
 	return status;
 }
 
+cl_int event_poll(struct event *event)
+{
+	const struct context *context = event->context;
+	for (cl_uint i = 0; i < context->device_count && event->queue && event_status(event) == CL_QUEUED;
+	     i++)
+		if (context->devices[i]->ops->catch_up)
+			context->devices[i]->ops->catch_up();
+	return event_status(event);
+}
+
 cl_int event_add_callback(struct event *event, cl_int status, event_notify_fn *notify, void *user_data)
 {
+	event_poll(event);
 	if (!callback_thread_start())
 		return api_error(CL_OUT_OF_RESOURCES, "the thread for callbacks cannot be started");
 	struct event_callback *callback = malloc(sizeof *callback);
@@ -156,6 +173,7 @@ cl_int event_add_callback(struct event *event, cl_int status, event_notify_fn *n
 	*callback = (struct event_callback){
 		.base.run = run_callback, .status = status, .notify = notify, .user_data = user_data
 	};
+	atomic_store(&event->has_callbacks, true);
 	lock_acquire(&event->lock);
 	cl_int current = event_status(event);
 	if (current > status) {
@@ -181,6 +199,7 @@ static void work_towards(struct event *event)
 
 static cl_int sleep_until_final(struct event *event)
 {
+	event_poll(event);
 	lock_acquire(&event->lock);
 	event->has_sleepers = true;
 	lock_release(&event->lock);

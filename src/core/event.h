@@ -20,12 +20,13 @@ struct event {
 	struct queue *queue; /* NULL for a user event. */
 	cl_command_type type;
 	atomic_int status;
-	struct lock lock; /* For changes of status, and the next three. */
+	struct lock lock; /* For the final status, and the next three. */
 	bool has_sleepers;
 	struct event_watcher *watchers;
 	struct event_callback *callbacks;
 	/* Under the queue's lock: its command is in line to run, so later ones there need not watch it. */
 	atomic_bool in_line;
+	atomic_bool has_callbacks; /* Or once had. */
 	bool profiled;
 	struct counts *counts;      /* Set as it completes, if its command had counters. */
 	uint64_t stamps_ns[STAMPS]; /* Valid once it is complete. */
@@ -52,6 +53,9 @@ struct event *event_create_user(struct context *context);
 
 /* Moves the status on, and tells whoever waits for that. False if the event had finished already. */
 bool event_advance(struct event *event, cl_int status);
+
+/* The status, for an application that may ask until it changes. */
+cl_int event_poll(struct event *event);
 
 /* Returns the status. If that is final, the watcher was not added. */
 cl_int event_watch(struct event *event, struct event_watcher *watcher);

@@ -3,8 +3,6 @@
 #include "core/counters.h"
 #include "core/queue.h"
 
-#include <stdlib.h>
-
 static cl_int finish_launch(struct command *command)
 {
 	struct launch *launch = command_launch(command);
@@ -21,6 +19,8 @@ static void release_launch(struct command *command, struct unref_batch *batch)
 	struct launch *launch = command_launch(command);
 	if (launch->prepared && launch->code->ops->release)
 		launch->code->ops->release(launch);
+	if (launch->gate)
+		object_unref(&launch->gate->base);
 	struct mem **mems = launch_mems(launch);
 	for (uint32_t i = 0; i < launch->info->arg_count; i++)
 		if (mems[i])
@@ -64,8 +64,7 @@ static void bind_arguments(struct launch *launch, const struct kernel *kernel)
 	}
 }
 
-static cl_int prepare(struct queue *queue, struct launch *launch, struct program *program,
-                      struct build *build)
+static cl_int prepare(struct queue *queue, struct launch *launch, struct build *build)
 {
 	const struct program_ops *ops = launch->code->ops;
 	struct kernel_launch *range = &launch->range;
@@ -75,19 +74,8 @@ static cl_int prepare(struct queue *queue, struct launch *launch, struct program
 		range->group_count[d] = range->local_size[d] == 1
 		                                ? range->global_size[d]
 		                                : divide_up(range->global_size[d], range->local_size[d]);
-	struct build_log log = { 0 };
-	cl_int err = ops->prepare(queue, launch, &log);
+	cl_int err = ops->prepare(queue, launch, build);
 	launch->prepared = !err;
-	if (log.text.data) {
-		program_extend_log(program, build, &log);
-		write_string(&log.text, "");
-		if (err && !log.text.failed)
-			context_notify(program->context, (const char *)log.text.data);
-		free(log.text.data);
-	}
-	if (err == CL_BUILD_PROGRAM_FAILURE)
-		return api_error(CL_OUT_OF_RESOURCES, "%s has no machine code; the build log says why",
-		                 launch->info->name);
 	return err;
 }
 
@@ -107,12 +95,12 @@ cl_int launch_create(struct queue *queue, const struct kernel *kernel, struct bu
 	code_ref(build->code);
 	launch->code = build->code;
 	launch->info = info;
-	launch->scalar_reason = NULL;
+	launch->gate = NULL;
 	launch->counting = command->counts && command->counts->set->instruments_kernels;
 	launch->reaches_svm = false;
 	launch->range = *range;
 	bind_arguments(launch, kernel);
-	err = prepare(queue, launch, kernel->program, build);
+	err = prepare(queue, launch, build);
 	if (err)
 		command_discard(command);
 	else

@@ -70,7 +70,8 @@ struct program *program_create(struct context *context, enum program_origin orig
 		struct device *device =
 			devices.count ? device_from_handle(devices.handles[i]) : context->devices[i];
 		object_ref(&device->base);
-		program->builds[i] = (struct build){ .device = device, .status = CL_BUILD_NONE };
+		program->builds[i] =
+			(struct build){ .program = program, .device = device, .status = CL_BUILD_NONE };
 	}
 	return program;
 }
@@ -149,12 +150,20 @@ static void show_log(const struct build_log *log)
 	}
 }
 
-void program_extend_log(struct program *program, struct build *build, const struct build_log *log)
+void build_add_late_log(struct build *build, struct build_log *log, bool failed)
 {
+	if (!log->text.data)
+		return;
+	struct program *program = build->program;
 	show_log(log);
 	lock_acquire(&program->lock);
 	write_bytes(&build->log, log->text.data, log->text.size);
 	lock_release(&program->lock);
+	write_string(&log->text, "");
+	if (failed && !log->text.failed)
+		context_notify(program->context, (const char *)log->text.data);
+	free(log->text.data);
+	log->text = (struct byte_writer){ 0 };
 }
 
 /* One device's share of an order. */

@@ -24,6 +24,7 @@ void code_unref(struct code *code);
 
 /* A program's state on one device. */
 struct build {
+	struct program *program;
 	struct device *device;
 	cl_build_status status;
 	char *options; /* Or NULL. */
@@ -100,5 +101,5 @@ struct build_order {
 /* Returns when every device's build has ended. A compiler's refusal is CL_BUILD_PROGRAM_FAILURE. */
 cl_int program_build(struct program *program, const struct build_order *order);
 
-/* Adds to a build's log what a compiler said later, at a launch. */
-void program_extend_log(struct program *program, struct build *build, const struct build_log *log);
+/* Takes what a compiler said later, for a launch. If it failed, the context's callback is told too. */
+void build_add_late_log(struct build *build, struct build_log *log, bool failed);

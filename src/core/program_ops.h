@@ -5,6 +5,7 @@
 #include "core/options.h"
 #include "core/tool.h"
 
+struct build;
 struct device;
 struct kernel_launch;
 struct launch;
@@ -63,9 +64,8 @@ struct program_ops {
 
 	/* The rest is the hot path of an enqueue. This sets range->local_size, to divisors of global_size. */
 	void (*choose_local_size)(const struct queue *, const struct launch *, struct kernel_launch *range);
-	/* Readies a valid launch, in launch->engine. If that takes a compiler, a failure is told in the log.
-	 */
-	cl_int (*prepare)(struct queue *, struct launch *, struct build_log *);
+	/* Readies a valid launch of the build's code, in launch->engine. It may set launch->gate. */
+	cl_int (*prepare)(struct queue *, struct launch *, struct build *);
 	/* Optional. The launch has run, and its event is about to complete. An error fails the event. */
 	cl_int (*finish)(struct launch *);
 	/* Optional. Undoes a successful prepare(), whether or not the launch ran. */

@@ -193,13 +193,18 @@ static cl_int wait_for_marker(struct queue *queue)
 	return marker ? CL_SUCCESS : out_of_memory();
 }
 
+cl_int queue_take_error(struct queue *queue)
+{
+	if (atomic_load(&queue->unreported_error) && atomic_exchange(&queue->unreported_error, CL_SUCCESS))
+		return api_error(CL_OUT_OF_RESOURCES, "a command without an event failed on the device");
+	return CL_SUCCESS;
+}
+
 cl_int queue_finish(struct queue *queue)
 {
 	lock_acquire(&queue->lock);
 	bool idle = !queue->scheduled && list_is_empty(&queue->blocked);
 	lock_release(&queue->lock);
 	cl_int error = idle ? CL_SUCCESS : wait_for_marker(queue);
-	if (!error && atomic_exchange(&queue->unreported_error, CL_SUCCESS))
-		return api_error(CL_OUT_OF_RESOURCES, "a command without an event failed on the device");
-	return error;
+	return error ? error : queue_take_error(queue);
 }

@@ -83,6 +83,9 @@ cl_int queue_create(struct context *context, struct device *device, cl_command_q
 /* Takes the command, unless it fails for lack of memory. The events are valid. */
 cl_int queue_add(struct queue *queue, struct command *command, const cl_event *wait_list, cl_uint wait_count);
 
+/* Reports, once, that a command without an event has failed. */
+cl_int queue_take_error(struct queue *queue);
+
 /* Waits for every command enqueued so far. */
 cl_int queue_finish(struct queue *queue);
 

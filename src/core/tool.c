@@ -2,7 +2,6 @@
 
 #include "core/cache.h"
 #include "util/macros.h"
-#include "util/process.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -205,18 +204,26 @@ static cl_int run_process(struct tool *tool, const struct process *process, stru
 	return err;
 }
 
-static cl_int run_afresh(struct tool *tool, const char *path, struct blob *output, struct build_log *log)
+static void free_arguments(struct tool *tool)
+{
+	free(tool->arguments.data);
+	free(tool->inputs.data);
+	tool->arguments = tool->inputs = (struct byte_writer){ 0 };
+}
+
+cl_int tool_execute(struct tool *tool, struct blob *output, struct build_log *log)
 {
 	unsigned count = FILE_FIRST_INPUT + input_count(tool), opened = 0;
 	int *files = calloc(count, sizeof *files);
 	const char **argv = make_argv(tool);
 	const struct process process = {
-		.path = path,
+		.path = tool->path,
 		.argv = argv,
 		.files = files,
 		.file_count = count,
-		.max_seconds = limit_from("CHRONOCL_COMPILER_SECONDS", DEFAULT_SECONDS),
-		.max_resident_bytes = limit_from("CHRONOCL_COMPILER_MB", DEFAULT_MEGABYTES) << 20,
+		.environment = &tool->environment,
+		.max_seconds = tool->max_seconds,
+		.max_resident_bytes = tool->max_resident_bytes,
 	};
 	cl_int err = CL_OUT_OF_HOST_MEMORY;
 	if (files && argv && (opened = open_files(tool, files, count)) == count) {
@@ -229,36 +236,46 @@ static cl_int run_afresh(struct tool *tool, const char *path, struct blob *outpu
 		close(files[--opened]);
 	free(files);
 	free(argv);
+	free_arguments(tool);
 	return err;
 }
 
-static cl_int run_or_recall(struct tool *tool, struct blob *output, struct build_log *log)
+static cl_int look_up(struct tool *tool, struct blob *output, struct build_log *log)
 {
 	if (tool->arguments.failed || tool->inputs.failed)
 		return CL_OUT_OF_HOST_MEMORY;
-	char path[PATH_MAX];
 	struct stat status;
-	if (!find(tool, path, &status)) {
-		log_error(log, "%s is missing: %s does not exist", tool->name, path);
+	if (!find(tool, tool->path, &status)) {
+		log_error(log, "%s is missing: %s does not exist", tool->name, tool->path);
 		return CL_BUILD_PROGRAM_FAILURE;
 	}
 	complete_key(tool, &status);
 	struct cache_entry entry;
 	struct blob file;
 	if (tool->uncached || !cache_load(tool->key, &entry, &file))
-		return run_afresh(tool, path, output, log);
+		return TOOL_MUST_RUN;
 	write_bytes(&log->text, entry.log.data, entry.log.size);
 	tool->in_cache = true;
 	*output = (struct blob){ file.data, entry.output.size };
 	return CL_SUCCESS;
 }
 
-cl_int tool_run(struct tool *tool, struct blob *output, struct build_log *log)
+cl_int tool_recall(struct tool *tool, struct blob *output, struct build_log *log)
 {
 	*output = (struct blob){ 0 };
-	cl_int err = run_or_recall(tool, output, log);
-	free(tool->arguments.data);
-	free(tool->inputs.data);
-	tool->arguments = tool->inputs = (struct byte_writer){ 0 };
-	return err;
+	cl_int err = look_up(tool, output, log);
+	if (err != TOOL_MUST_RUN) {
+		free_arguments(tool);
+		return err;
+	}
+	tool->environment = environment_choose();
+	tool->max_seconds = limit_from("CHRONOCL_COMPILER_SECONDS", DEFAULT_SECONDS);
+	tool->max_resident_bytes = limit_from("CHRONOCL_COMPILER_MB", DEFAULT_MEGABYTES) << 20;
+	return TOOL_MUST_RUN;
+}
+
+cl_int tool_run(struct tool *tool, struct blob *output, struct build_log *log)
+{
+	cl_int err = tool_recall(tool, output, log);
+	return err == TOOL_MUST_RUN ? tool_execute(tool, output, log) : err;
 }

@@ -5,6 +5,9 @@
 #include "util/bytes.h"
 #include "util/file.h"
 #include "util/hash.h"
+#include "util/process.h"
+
+#include <limits.h>
 
 /* Starts zeroed. The caller frees text.data, which has no terminator. */
 struct build_log {
@@ -25,6 +28,11 @@ struct tool {
 	bool in_cache;                /* After tool_run(): the entry for key holds the output. */
 	struct byte_writer arguments; /* Strings, end to end. */
 	struct byte_writer inputs;    /* An array of struct span. */
+
+	/* What tool_recall() leaves for tool_execute(). */
+	char path[PATH_MAX];
+	struct environment environment;
+	uint64_t max_seconds, max_resident_bytes;
 };
 
 void tool_add_argument(struct tool *tool, const char *argument);
@@ -34,11 +42,19 @@ void tool_add_arguments(struct tool *tool, const char *const *arguments);
 void tool_add_input(struct tool *tool, struct span contents);
 
 /*
- * Frees the arguments and inputs. Appends to the log what the tool
- * printed and, unless it succeeded or gave its own reasons with status 1, what became of it.
- * Returns CL_BUILD_PROGRAM_FAILURE for any failure but CL_OUT_OF_HOST_MEMORY.
+ * Frees the arguments and inputs. Appends to the log what the tool printed and, unless it succeeded or gave
+ * its own reasons with status 1, what became of it. Any failure but CL_OUT_OF_HOST_MEMORY is
+ * CL_BUILD_PROGRAM_FAILURE.
  */
 cl_int tool_run(struct tool *tool, struct blob *output, struct build_log *log);
+
+/*
+ * tool_run() in two halves. The first is quick, and alone reads the host's environment, which may change once
+ * the host's call returns. If it gives TOOL_MUST_RUN, the second must follow, on any thread.
+ */
+enum { TOOL_MUST_RUN = 1 };
+cl_int tool_recall(struct tool *tool, struct blob *output, struct build_log *log);
+cl_int tool_execute(struct tool *tool, struct blob *output, struct build_log *log);
 
 bool tool_is_installed(const struct tool *tool);
 

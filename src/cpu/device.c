@@ -3,6 +3,7 @@
 #include "batch/packets.h"
 #include "core/platform.h"
 #include "cpu/counters.h"
+#include "cpu/launch.h"
 #include "cpu/program.h"
 #include "util/thread.h"
 
@@ -73,12 +74,13 @@ static bool cpu_reclaim(struct queue *queue)
 static cl_int cpu_emit(struct queue *queue, struct command *command)
 {
 	emit_cpu_job(&queue->batch, (uintptr_t)command);
-	return CL_SUCCESS;
+	return command->kind == COMMAND_KERNEL ? cpu_bind_launch(command_launch(command)) : CL_SUCCESS;
 }
 
 static void cpu_after_fork(struct device *device)
 {
 	pool_after_fork(((struct cpu_device *)device)->pool);
+	variants_after_fork();
 }
 
 static const struct device_ops cpu_ops = {
@@ -86,6 +88,7 @@ static const struct device_ops cpu_ops = {
 	.queue_fini = cpu_queue_fini,
 	.schedule = cpu_schedule,
 	.reclaim = cpu_reclaim,
+	.catch_up = variants_catch_up,
 	.emit = cpu_emit,
 	.execute = cpu_execute,
 	.after_fork = cpu_after_fork,

@@ -1,6 +1,7 @@
 #include "cpu/machine_code.h"
 
 #include "core/cache.h"
+#include "core/debug.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -50,8 +51,7 @@ static void name_descriptor(int fd, char path[PATH_MAX])
 static void *open_from_memory(const char *name, struct span object, struct build_log *log)
 {
 	char path[PATH_MAX];
-	snprintf(path, NAME_MAX / 2, "%s", name);
-	int fd = file_in_memory(path, object);
+	int fd = file_in_memory(name, object);
 	if (fd < 0) {
 		log_error(log, "cannot make a file for the code of %s: %s", name, strerrordesc_np(errno));
 		return NULL;
@@ -75,9 +75,8 @@ static void *open_from_cache(struct digest key)
 }
 
 /*
- * Code is unloaded at the next load, on an application's thread. A worker must not wait for the loader's
- * lock: the application holds it while its libraries' destructors run, and those may be waiting for the
- * worker.
+ * Code is unloaded at the next load. A worker must not wait for the loader's lock: the application holds it
+ * while its libraries' destructors run, and those may be waiting for the worker.
  */
 static _Atomic(struct machine_code *) retired;
 
@@ -97,45 +96,43 @@ static void close_retired(void)
 	}
 }
 
-static cl_int compile(struct tool *tool, struct span module, const char *kernel_name,
-                      const struct kernel_variant *variant, struct blob *object, struct build_log *log)
+cl_int machine_object_recall(struct machine_object *object, struct span module, const char *kernel_name,
+                             const struct kernel_variant *variant, struct build_log *log)
 {
+	*object = (struct machine_object){ .tool = CPU_COMPILER };
+	snprintf(object->name, sizeof object->name, "%s", kernel_name);
+	struct tool *tool = &object->tool;
 	char text[VARIANT_TEXT_BYTES];
 	variant_format(variant, text);
-	tool_add_arguments(
-		tool, (const char *[]){ "-o", TOOL_OUTPUT, "--name", kernel_name, "--variant", text, NULL });
+	tool_add_arguments(tool, (const char *[]){ "kernel", "-o", TOOL_OUTPUT, "--name", kernel_name,
+	                                           "--variant", text, NULL });
+	if (debug_enabled(DEBUG_BUILD))
+		tool_add_argument(tool, "--explain");
 	const char *target = getenv("CHRONOCL_CPU_TARGET");
 	if (target && *target)
 		tool_add_arguments(tool, (const char *[]){ "--target", target, NULL });
 	add_processor(&tool->key);
 	tool_add_input(tool, module);
-	return tool_run(tool, object, log);
+	return tool_recall(tool, &object->bytes, log);
 }
 
-cl_int machine_code_load(struct span module, const char *kernel_name, const struct kernel_variant *variant,
-                         bool explain, struct machine_code **loaded, struct build_log *log)
+cl_int machine_code_load(const struct machine_object *object, struct machine_code **loaded,
+                         struct build_log *log)
 {
-	struct tool tool = CPU_COMPILER;
-	tool_add_arguments(&tool, (const char *[]){ "kernel", explain ? "--explain" : NULL, NULL });
-	struct blob object;
-	cl_int err = compile(&tool, module, kernel_name, variant, &object, log);
-	if (err)
-		return err;
 	close_retired();
-	void *library = tool.in_cache ? open_from_cache(tool.key) : NULL;
+	void *library = object->tool.in_cache ? open_from_cache(object->tool.key) : NULL;
 	if (!library)
-		library = open_from_memory(kernel_name, blob_span(object), log);
-	free(object.data);
+		library = open_from_memory(object->name, blob_span(object->bytes), log);
 	if (!library)
 		return CL_BUILD_PROGRAM_FAILURE;
 	const struct kernel_code *code = dlsym(library, KERNEL_CODE_SYMBOL);
 	*loaded = code ? malloc(sizeof **loaded) : NULL;
 	if (!*loaded) {
 		dlclose(library);
-		log_error(log, "the code of %s %s", kernel_name,
+		log_error(log, "the code of %s %s", object->name,
 		          code ? "does not fit in memory" : "has no entry point");
 		return code ? CL_OUT_OF_HOST_MEMORY : CL_BUILD_PROGRAM_FAILURE;
 	}
-	**loaded = (struct machine_code){ .code = code, .variant = *variant, .library = library };
+	**loaded = (struct machine_code){ .code = code, .library = library };
 	return CL_SUCCESS;
 }

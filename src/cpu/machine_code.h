@@ -4,16 +4,26 @@
 #include "abi/variant.h"
 #include "core/tool.h"
 
-struct machine_code {
-	struct machine_code *next; /* For whoever keeps a list of them. */
-	const struct kernel_code *code;
-	struct kernel_variant variant;
-	void *library;
+#define CPU_COMPILER ((struct tool){ .name = "chronocl-cc", .home = TOOL_IN_LIBEXEC })
+
+/* A shared object, and the compiler run that makes it. Its owner frees bytes.data. */
+struct machine_object {
+	struct tool tool;
+	struct blob bytes;
+	char name[128]; /* The kernel's, cut short. */
 };
 
-/* explain adds the compiler's decisions to the log. */
-cl_int machine_code_load(struct span module, const char *kernel_name, const struct kernel_variant *variant,
-                         bool explain, struct machine_code **loaded, struct build_log *log);
-void machine_code_unload(struct machine_code *machine_code);
+struct machine_code {
+	const struct kernel_code *code;
+	void *library;
+	struct machine_code *next; /* Once it is unloaded. */
+};
 
-#define CPU_COMPILER ((struct tool){ .name = "chronocl-cc", .home = TOOL_IN_LIBEXEC })
+/* Fills in the object, and returns what tool_recall() does for it. */
+cl_int machine_object_recall(struct machine_object *object, struct span module, const char *kernel_name,
+                             const struct kernel_variant *variant, struct build_log *log);
+
+/* Takes the dynamic loader's lock. */
+cl_int machine_code_load(const struct machine_object *object, struct machine_code **loaded,
+                         struct build_log *log);
+void machine_code_unload(struct machine_code *machine_code);

@@ -1,6 +1,20 @@
 #pragma once
 
-#include "core/program_ops.h"
+#include "abi/module.h"
+#include "core/storage.h"
+#include "cpu/variants.h"
+
+struct cpu_executable {
+	struct executable base;
+	struct module module;
+	struct span module_bytes;
+	uint32_t forced_width;
+	struct storage variable_storage;
+	void *variables;
+	struct lock init_lock;
+	struct machine_code *init; /* Set once the variables have their values. */
+	struct kernel_variants variants[];
+};
 
 extern const struct program_ops cpu_program_ops;
 

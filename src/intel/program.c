@@ -91,13 +91,13 @@ static struct bo *printf_buffer(struct launch *launch)
 	return (struct bo *)launch->engine;
 }
 
-static cl_int prepare(struct queue *queue, struct launch *launch, struct build_log *log)
+static cl_int prepare(struct queue *queue, struct launch *launch, struct build *build)
 {
 	const struct gpu_kernel *kernel = kernel_at(launch->code->executable, launch_kernel_index(launch));
 	const struct kernel_launch *range = &launch->range;
 
 	(void)queue;
-	(void)log;
+	(void)build;
 	for (int d = 0; d < 3; d++) {
 		if (range->global_size[d] > UINT32_MAX)
 			return api_error(CL_INVALID_GLOBAL_WORK_SIZE, "the GPU's work-item ids have 32 bits");

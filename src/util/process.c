@@ -36,7 +36,6 @@ int __clone(int (*run)(void *), void *stack_top, int flags, void *argument, ...)
 enum {
 	CLONE_STACK_BYTES = 64 << 10,
 	PROGRAM_STACK_BYTES = 64 << 20,
-	MAX_VARIABLES = 64,
 	CHECKS_PER_SECOND = 20,
 	KERNEL_SIGSET_BYTES = 8,
 };
@@ -46,7 +45,7 @@ struct launch {
 	_Alignas(64) char supervisor_stack[CLONE_STACK_BYTES];
 	char program_stack[CLONE_STACK_BYTES];
 	const struct process *process;
-	const char *environment[MAX_VARIABLES + 1];
+	struct environment environment;
 	long page_bytes;
 	pid_t parent; /* Of whichever clone started last. */
 	struct process_result result;
@@ -85,7 +84,7 @@ IN_CLONE static int become_program(void *argument)
 	set_soft_limit(RLIMIT_STACK, PROGRAM_STACK_BYTES);
 	if (die_with_parent(launch) && !(process->directory && syscall(SYS_chdir, process->directory))) {
 		syscall(SYS_rt_sigprocmask, SIG_SETMASK, &no_signals, NULL, KERNEL_SIGSET_BYTES);
-		syscall(SYS_execve, process->path, process->argv, launch->environment);
+		syscall(SYS_execve, process->path, process->argv, launch->environment.variables);
 	}
 	return give_up(launch);
 }
@@ -202,15 +201,17 @@ static void *launch_supervisor(void *argument)
 }
 
 /* The rest could change a result behind the cache's back, or, like LD_PRELOAD, is meant for the host. */
-static void choose_environment(struct launch *launch)
+struct environment environment_choose(void)
 {
 	static const char *const kept[] = { "PATH=",     "LD_LIBRARY_PATH=", "TMPDIR=",
 		                            "CHRONOCL_", "ASAN_OPTIONS=",    "UBSAN_OPTIONS=" };
+	struct environment chosen = { 0 };
 	unsigned count = 0;
-	for (char **variable = environ; variable && *variable && count < MAX_VARIABLES; variable++)
-		for (size_t i = 0; i < ARRAY_SIZE(kept); i++)
+	for (char **variable = environ; variable && *variable; variable++)
+		for (size_t i = 0; i < ARRAY_SIZE(kept) && count + 1 < ARRAY_SIZE(chosen.variables); i++)
 			if (!strncmp(*variable, kept[i], strlen(kept[i])))
-				launch->environment[count++] = *variable;
+				chosen.variables[count++] = *variable;
+	return chosen;
 }
 
 static int run_launcher(struct launch *launch)
@@ -241,7 +242,7 @@ struct process_result process_run(const struct process *process)
 	launch->parent = getpid();
 	/* Nothing else can keep the supervisor from reporting. */
 	launch->result = (struct process_result){ PROCESS_SIGNALLED, SIGKILL };
-	choose_environment(launch);
+	launch->environment = process->environment ? *process->environment : environment_choose();
 	int error = run_launcher(launch);
 	struct process_result result =
 		error ? (struct process_result){ PROCESS_NOT_STARTED, error } : launch->result;

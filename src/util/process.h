@@ -6,13 +6,21 @@
 
 #include <stdint.h>
 
+/* Those of the host's variables that locate programs and libraries, and our own. Ends with NULL. */
+struct environment {
+	const char *variables[64 + 1];
+};
+
+struct environment environment_choose(void);
+
 struct process {
 	const char *path;
 	const char *const *argv; /* Ends with NULL. */
 	/* The child's descriptor N is files[N], or /dev/null for -1. It inherits no others. */
 	const int *files;
 	unsigned file_count;
-	const char *directory; /* Or NULL for the host's. */
+	const char *directory;                 /* Or NULL for the host's. */
+	const struct environment *environment; /* Or NULL to choose it at the start. */
 	uint64_t max_seconds;
 	uint64_t max_resident_bytes;
 };
@@ -30,5 +38,4 @@ struct process_result {
 	int code;
 };
 
-/* The child sees only those environment variables that locate programs and libraries, and our own. */
 struct process_result process_run(const struct process *process);

@@ -1,9 +1,15 @@
 chronocl_test(build_parts SOURCES build_parts.c LIBRARIES chronocl_core LABELS asan)
 chronocl_test(programs SOURCES programs.c LABELS asan gpu)
 chronocl_test(kernels SOURCES kernels.c LABELS asan tsan gpu)
-chronocl_test(build_hosts SOURCES build_hosts.c LIBRARIES m)
-target_compile_definitions(test_build_hosts PRIVATE
-  LIB_DIR="${CMAKE_INSTALL_LIBDIR}" LIBEXEC_DIR="${CMAKE_INSTALL_LIBEXECDIR}/chronocl")
+add_library(programs_test_host STATIC host.c)
+target_link_libraries(programs_test_host PUBLIC chronocl_test_support)
+target_compile_definitions(programs_test_host PRIVATE TEST_BUILD_DIR="${PROJECT_BINARY_DIR}"
+  PUBLIC LIB_DIR="${CMAKE_INSTALL_LIBDIR}" LIBEXEC_DIR="${CMAKE_INSTALL_LIBEXECDIR}/chronocl")
+chronocl_test(build_hosts SOURCES build_hosts.c LIBRARIES programs_test_host m)
+add_library(plugin MODULE plugin.c)
+chronocl_test(late_code SOURCES late_code.c LIBRARIES programs_test_host DEPENDS plugin LABELS asan tsan)
+set_target_properties(test_late_code PROPERTIES ENABLE_EXPORTS ON C_VISIBILITY_PRESET default)
+target_compile_definitions(test_late_code PRIVATE PLUGIN="$<TARGET_FILE:plugin>")
 chronocl_test(images SOURCES images.c LABELS asan)
 chronocl_test(svm SOURCES svm.c LABELS asan)
 chronocl_test_command(install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${PROJECT_BINARY_DIR})

@@ -1,15 +1,11 @@
-/*
- * Builds in awkward hosts, with awkward caches and compilers. Each test has a copy of the library in a
- * folder of its own, where a script stands in for chronocl-cc, and uses OpenCL only in child processes.
- */
-#include "support/support.h"
+/* Builds in awkward hosts, with awkward caches and compilers. */
+#include "host.h"
 
 #include "util/file.h"
 #include "util/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <glob.h>
 #include <limits.h>
 #include <locale.h>
@@ -23,103 +19,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define COMPILER LIBEXEC_DIR "/chronocl-cc"
-#define LIBRARY LIB_DIR "/libchronocl.so"
-#define REAL_COMPILER "exec '" TEST_BUILD_DIR "/" COMPILER "' \"$@\""
 #define ENTRIES "cache/*/????????????????????????????????"
-
-enum { EXIT_SKIP = 77 };
-
-static char folder[PATH_MAX];
-
-static void put_bytes(const char *path, struct span bytes, mode_t mode)
-{
-	char parent[PATH_MAX];
-	for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
-		snprintf(parent, sizeof parent, "%.*s", (int)(slash - path), path);
-		mkdir(parent, 0700);
-	}
-	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC, mode);
-	assert_true(fd >= 0 && file_write(fd, bytes));
-	close(fd);
-}
-
-static void put_file(const char *path, const char *text)
-{
-	put_bytes(path, span_of_text(text), 0600);
-}
-
-/* The script adds a byte to the file "runs" each time that it starts. */
-static void put_compiler(const char *commands)
-{
-	char script[3 * PATH_MAX];
-	snprintf(script, sizeof script, "#!/bin/sh\necho >>'%s/runs'\n%s\n", folder, commands);
-	put_bytes(COMPILER, span_of_text(script), 0700);
-}
-
-static long compiler_runs(void)
-{
-	struct stat status;
-	long runs = stat("runs", &status) ? 0 : status.st_size;
-	unlink("runs");
-	return runs;
-}
-
-static int enter_folder(void **state)
-{
-	(void)state;
-	strcpy(folder, TEST_BUILD_DIR "/utests/host.XXXXXX");
-	struct blob library;
-	assert_true(mkdtemp(folder) && !chdir(folder) &&
-	            file_read_path(TEST_BUILD_DIR "/" LIBRARY, &library));
-	put_bytes(LIBRARY, blob_span(library), 0700);
-	free(library.data);
-	put_compiler(REAL_COMPILER);
-	setenv("OCL_ICD_VENDORS", "./" LIBRARY, 1);
-	setenv("CHRONOCL_CACHE_DIR", "cache", 1);
-	return 0;
-}
-
-static int remove_path(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-	(void)status, (void)kind, (void)place;
-	return remove(path);
-}
-
-static int remove_folder(void **state)
-{
-	(void)state;
-	return chdir("/") || nftw(folder, remove_path, 8, FTW_DEPTH | FTW_PHYS);
-}
-
-static pid_t start_child(void)
-{
-	fflush(NULL);
-	pid_t pid = fork();
-	assert_true(pid >= 0);
-	if (!pid)
-		setenv("CMOCKA_TEST_ABORT", "1", 1);
-	return pid;
-}
-
-static void finish_child(pid_t pid)
-{
-	int status;
-	assert_int_equal(waitpid(pid, &status, 0), pid);
-	if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_SKIP)
-		skip_because("this system allows no private mounts");
-	assert_int_equal(status, 0);
-}
-
-#define IN_CHILD(...)                        \
-	do {                                 \
-		pid_t child = start_child(); \
-		if (!child) {                \
-			__VA_ARGS__;         \
-			_exit(0);            \
-		}                            \
-		finish_child(child);         \
-	} while (0)
 
 static const char value_source[] = "#ifndef VALUE\n#include \"value.h\"\n#endif\n"
 				   "kernel void get(global int *out) { *out = VALUE; }";
@@ -145,14 +45,6 @@ static void expect_work(void)
 {
 	expect_result("-DVALUE=1", 1);
 	expect_result("-DVALUE=2", 2);
-}
-
-static void expect_in_log(cl_program program, const char *cause)
-{
-	char log[4096];
-	assert_cl(clGetProgramBuildInfo(program, test_device(), CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL));
-	if (!strstr(log, cause))
-		fail_msg("the log does not say '%s': %s", cause, log);
 }
 
 static void expect_failure(const char *cause)
@@ -338,7 +230,7 @@ static void mount_cache(unsigned long flags, const char *settings)
 	if (unshare(CLONE_NEWUSER | CLONE_NEWNS) || !write_setting("/proc/self/uid_map", users) ||
 	    !write_setting("/proc/self/setgroups", "deny") || !write_setting("/proc/self/gid_map", groups) ||
 	    mount("none", "cache", "tmpfs", flags, settings))
-		_exit(EXIT_SKIP);
+		skip_child("this system allows no private mounts");
 }
 
 TEST(the_cache_may_be_noexec_read_only_or_full)
@@ -434,7 +326,7 @@ static void use_decimal_commas(void)
 		.max_seconds = 60,
 		.max_resident_bytes = UINT64_MAX,
 	});
-	setenv("LOCPATH", folder, 1);
+	setenv("LOCPATH", host_folder, 1);
 	assert_non_null(setlocale(LC_NUMERIC, "commas"));
 }
 
@@ -455,8 +347,6 @@ TEST(kernels_ignore_the_hosts_locale)
 	assert_string_equal(text.data, "0,5 0.5 0,5");
 	free(text.data);
 }
-
-#define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, enter_folder, remove_folder)
 
 int main(int argc, char **argv)
 {

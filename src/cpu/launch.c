@@ -1,0 +1,184 @@
+/* Turns a launch into a job: chooses the kernel's variant, and binds the launch to its machine code. */
+#include "cpu/launch.h"
+
+#include "core/printf.h"
+#include "core/queue.h"
+#include "core/svm.h"
+#include "cpu/job.h"
+#include "cpu/program.h"
+
+struct kernel_job {
+	struct cpu_job job; /* Its `run` is NULL until the launch is bound. */
+	union {
+		const struct variant_slot *awaited;
+		kernel_run_fn *run;
+	};
+};
+_Static_assert(sizeof(struct kernel_job) <= LAUNCH_ENGINE_BYTES, "the job lies in launch->engine");
+
+void cpu_choose_local_size(const struct queue *queue, const struct launch *launch,
+                           struct kernel_launch *range)
+{
+	launch_choose_local_size(range, launch->info, queue->device->info.max_compute_units);
+}
+
+/* On the calling thread: it only stores constants, and no kernel of the program can have started. */
+static cl_int run_init_kernel(struct cpu_executable *executable, struct build *build)
+{
+	const struct kernel_launch range = {
+		.global_size = { 1, 1, 1 },
+		.group_count = { 1, 1, 1 },
+		.local_size = { 1, 1, 1 },
+		.work_dim = 1,
+		.variables = executable->variables,
+	};
+	struct kernel_variant variant;
+	variant_choose(&variant, &(struct kernel_info){ 0 }, &range,
+	               &(struct launch_facts){ .largest_buffer = UINT64_MAX });
+	struct machine_code *init;
+	const struct variant_order order = { .build = build,
+		                             .module = executable->module_bytes,
+		                             .name = MODULE_INIT_KERNEL,
+		                             .variant = &variant };
+	cl_int err = variant_load_now(&order, &init);
+	if (err)
+		return err;
+	struct storage storage = { 0 };
+	void *scratch =
+		storage_alloc(&storage, kernel_scratch_bytes(init->code, &range) + 1, KERNEL_ALIGNMENT);
+	if (!scratch) {
+		machine_code_unload(init);
+		return out_of_memory();
+	}
+	memset(executable->variables, 0, executable->base.variable_bytes);
+	init->code->run(&range, NULL, scratch, NULL, 0, 1);
+	storage_free(&storage);
+	executable->init = init; /* Variables may point at its constants. */
+	return CL_SUCCESS;
+}
+
+static cl_int initialise_variables(struct cpu_executable *executable, struct build *build)
+{
+	lock_acquire(&executable->init_lock);
+	cl_int err =
+		executable->variables && !executable->init ? run_init_kernel(executable, build) : CL_SUCCESS;
+	lock_release(&executable->init_lock);
+	return err;
+}
+
+/* A pointer into the middle of an allocation has no known extent, as it may be indexed backwards. */
+static void add_svm_facts(struct launch_facts *facts, const struct launch *launch, struct context *context)
+{
+	for (uint32_t i = 0; i < launch->info->arg_count; i++) {
+		const struct kernel_arg_info *arg = &launch->info->args[i];
+		if (launch_mems(launch)[i] ||
+		    (arg->kind != KERNEL_ARG_GLOBAL && arg->kind != KERNEL_ARG_CONSTANT))
+			continue;
+		const void *address = (const void *)argument_word(launch->arguments, arg);
+		size_t size = svm_size_at(context, address);
+		facts->largest_buffer = max_u64(facts->largest_buffer, address && !size ? UINT64_MAX : size);
+		facts->total_bytes += size;
+	}
+}
+
+static void add_memory_facts(struct launch_facts *facts, const struct launch *launch, struct context *context)
+{
+	struct mem *const *mems = launch_mems(launch);
+	for (uint32_t i = 0; i < launch->info->arg_count; i++) {
+		size_t size = mems[i] ? mems[i]->size : 0;
+		facts->largest_buffer = max_u64(facts->largest_buffer, size);
+		facts->total_bytes += size;
+	}
+	if (launch->reaches_svm)
+		add_svm_facts(facts, launch, context);
+}
+
+static int print(void *output, const char *format, const uint64_t *values, uint32_t count)
+{
+	(void)output;
+	return printf_write(&(struct printf_call){ .format = format, .values = values, .count = count });
+}
+
+static void run_groups(const struct cpu_job *job, struct cpu_worker *worker, uint64_t first, uint64_t end)
+{
+	const struct launch *launch = (const struct launch *)job;
+	kernel_run_fn *run = ((const struct kernel_job *)job)->run;
+	run(&launch->range, launch->arguments, worker->scratch, worker->counts, first, end);
+}
+
+cl_int cpu_bind_launch(struct launch *launch)
+{
+	struct kernel_job *job = (struct kernel_job *)launch->engine;
+	if (job->job.run)
+		return CL_SUCCESS;
+	const struct kernel_code *code = slot_code(job->awaited);
+	if (!code)
+		return CL_OUT_OF_RESOURCES;
+	const struct kernel_launch *range = &launch->range;
+	job->run = code->run;
+	job->job = (struct cpu_job){
+		.run = run_groups,
+		.units = range->group_count[0] * range->group_count[1] * range->group_count[2],
+		.scratch_bytes = kernel_scratch_bytes(code, range),
+		.stack_bytes = code->stack_bytes,
+	};
+	return CL_SUCCESS;
+}
+
+static cl_int order_variant(const struct queue *queue, struct launch *launch, struct build *build,
+                            const struct kernel_variant *variant, const struct variant_slot **slot)
+{
+	struct cpu_executable *executable = (struct cpu_executable *)launch->code->executable;
+	const struct variant_order order = {
+		.build = build,
+		.module = executable->module_bytes,
+		.name = launch->info->name,
+		.variant = variant,
+		/* The next launch of a program with one kernel would need the same code. */
+		.seats = executable->base.kernel_count > 1
+		                 ? device_root(queue->device)->info.max_compute_units
+		                 : 1,
+	};
+	cl_int err = initialise_variables(executable, build);
+	if (!err)
+		err = variants_add(&executable->variants[launch_kernel_index(launch)], &order, slot,
+		                   &launch->gate);
+	if (err == CL_BUILD_PROGRAM_FAILURE)
+		return api_error(CL_OUT_OF_RESOURCES, "%s has no machine code; the build log says why",
+		                 order.name);
+	return err;
+}
+
+cl_int cpu_prepare_launch(struct queue *queue, struct launch *launch, struct build *build)
+{
+	struct cpu_executable *executable = (struct cpu_executable *)launch->code->executable;
+	struct launch_facts facts = {
+		.args = launch->arguments,
+		.largest_buffer = executable->base.variable_bytes,
+		.cache_bytes = queue->device->info.global_mem_cache_size,
+		.forced_width = executable->forced_width,
+		.counting = launch->counting,
+	};
+	add_memory_facts(&facts, launch, queue->context);
+	struct kernel_variant variant;
+	variant_choose(&variant, launch->info, &launch->range, &facts);
+	const struct variant_slot *slot =
+		variants_find(&executable->variants[launch_kernel_index(launch)], &variant);
+	cl_int err =
+		slot && slot_code(slot) ? CL_SUCCESS : order_variant(queue, launch, build, &variant, &slot);
+	if (err)
+		return err;
+	launch->range.variables = executable->variables;
+	launch->range.print = print;
+	struct kernel_job *job = (struct kernel_job *)launch->engine;
+	job->job.run = NULL;
+	job->awaited = slot;
+	return launch->gate ? CL_SUCCESS : cpu_bind_launch(launch);
+}
+
+cl_int cpu_finish_launch(struct launch *launch)
+{
+	if (launch->info->traits & KERNEL_PRINTS)
+		printf_flush();
+	return CL_SUCCESS;
+}

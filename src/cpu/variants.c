@@ -1,0 +1,273 @@
+/*
+ * A launch need not wait in its enqueue call for a compiler, so the kernels of a program compile side by
+ * side.
+ *
+ * The thread that runs a compiler also loads the result. But that takes the dynamic loader's lock, which the
+ * enqueuing thread holds if it is in a library's constructor or destructor. So that thread loads the code
+ * too, before it relies on the launch, and whichever of the two is first concludes the compilation.
+ */
+#include "cpu/variants.h"
+
+#include "metrics/trace.h"
+#include "util/thread.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+struct compilation {
+	struct machine_object object;
+	struct build *build;
+	struct build_log log;
+	cl_int error;
+	uint64_t start_ns;
+
+	/* The rest is for one in the background, which holds its program, its code and its gate until it
+	 * ends. */
+	struct compilation *next;
+	atomic_uint refs;
+	atomic_int compiled;
+	pthread_t orderer;
+	const char *name;
+	struct code *code;
+	struct kernel_variants *variants;
+	struct variant_slot *slot;
+};
+
+static struct {
+	struct lock lock;
+	_Atomic(struct compilation *) open; /* Those that are not concluded. */
+	atomic_int running;                 /* Compilers. */
+} background;
+
+static struct compilation *begin(const struct variant_order *order)
+{
+	struct compilation *compilation = calloc(1, sizeof *compilation);
+	if (!compilation)
+		return NULL;
+	compilation->build = order->build;
+	compilation->name = order->name;
+	compilation->start_ns = trace_begin();
+	atomic_init(&compilation->refs, 1);
+	compilation->error = machine_object_recall(&compilation->object, order->module, order->name,
+	                                           order->variant, &compilation->log);
+	return compilation;
+}
+
+static void compile(struct compilation *compilation)
+{
+	struct machine_object *object = &compilation->object;
+	compilation->error = tool_execute(&object->tool, &object->bytes, &compilation->log);
+}
+
+static void report(struct compilation *compilation, const struct machine_code *loaded)
+{
+	trace_build(compilation->start_ns, compilation->name, !compilation->log.ran_tool,
+	            loaded ? loaded->code->scalar_reason : NULL);
+	build_add_late_log(compilation->build, &compilation->log, !loaded);
+}
+
+static void let_go(struct compilation *compilation)
+{
+	if (atomic_fetch_sub(&compilation->refs, 1) != 1)
+		return;
+	free(compilation->object.bytes.data);
+	free(compilation);
+}
+
+static cl_int end_here(struct compilation *compilation, struct machine_code **loaded)
+{
+	*loaded = NULL;
+	if (compilation->error == TOOL_MUST_RUN)
+		compile(compilation);
+	cl_int error = compilation->error
+	                       ? compilation->error
+	                       : machine_code_load(&compilation->object, loaded, &compilation->log);
+	report(compilation, *loaded);
+	let_go(compilation);
+	return error;
+}
+
+cl_int variant_load_now(const struct variant_order *order, struct machine_code **loaded)
+{
+	struct compilation *compilation = begin(order);
+	return compilation ? end_here(compilation, loaded) : out_of_memory();
+}
+
+/* False if another thread has. */
+static bool take_off_the_list(struct compilation *compilation)
+{
+	lock_acquire(&background.lock);
+	struct compilation *before = NULL, *at = background.open;
+	for (; at && at != compilation; at = at->next)
+		before = at;
+	if (at && before)
+		before->next = at->next;
+	else if (at)
+		background.open = at->next;
+	lock_release(&background.lock);
+	return at;
+}
+
+static void open_gate(struct compilation *compilation, struct machine_code *loaded)
+{
+	struct variant_slot *slot = compilation->slot;
+	lock_acquire(&compilation->variants->lock);
+	atomic_store_explicit(&slot->loaded, loaded, memory_order_release);
+	struct event *gate = slot->gate;
+	slot->gate = NULL;
+	lock_release(&compilation->variants->lock);
+	object_unref(&compilation->build->program->base);
+	code_unref(compilation->code);
+	event_advance(gate, CL_COMPLETE);
+	object_unref(&gate->base);
+}
+
+static void conclude(struct compilation *compilation)
+{
+	struct machine_code *loaded = NULL;
+	struct build_log log = { 0 };
+	if (!compilation->error)
+		machine_code_load(&compilation->object, &loaded, &log);
+	if (take_off_the_list(compilation)) {
+		write_bytes(&compilation->log.text, log.text.data, log.text.size);
+		report(compilation, loaded);
+		open_gate(compilation, loaded);
+	} else if (loaded) {
+		machine_code_unload(loaded);
+	}
+	free(log.text.data);
+	let_go(compilation);
+}
+
+static void take_seat(int seats)
+{
+	int running = atomic_load(&background.running);
+	do {
+		for (; running >= seats; running = atomic_load(&background.running))
+			futex_wait(&background.running, running);
+	} while (!atomic_compare_exchange_weak(&background.running, &running, running + 1));
+}
+
+static void leave_seat(void)
+{
+	atomic_fetch_sub(&background.running, 1);
+	futex_wake(&background.running, INT_MAX);
+}
+
+static void compile_in_background(void *argument)
+{
+	struct compilation *compilation = argument;
+	compile(compilation);
+	leave_seat();
+	atomic_store(&compilation->compiled, true);
+	futex_wake(&compilation->compiled, 1);
+	conclude(compilation);
+}
+
+/* Under the variants' lock. False if the caller has to compile it after all. */
+static bool send_to_background(struct compilation *compilation, struct kernel_variants *variants,
+                               struct variant_slot *slot, unsigned seats)
+{
+	struct build *build = compilation->build;
+	struct event *gate = event_create_user(build->program->context);
+	if (!gate)
+		return false;
+	take_seat(seats);
+	compilation->start_ns = trace_begin();
+	compilation->orderer = pthread_self();
+	compilation->code = build->code;
+	compilation->variants = variants;
+	compilation->slot = slot;
+	/* This lock keeps the thread from concluding before all is in place. */
+	lock_acquire(&background.lock);
+	bool started = thread_start("chronocl-build", NULL, compile_in_background, compilation);
+	if (started) {
+		object_ref(&build->program->base);
+		code_ref(build->code);
+		slot->gate = gate;
+		compilation->next = background.open;
+		background.open = compilation;
+	}
+	lock_release(&background.lock);
+	if (!started) {
+		leave_seat();
+		object_unref(&gate->base);
+	}
+	return started;
+}
+
+static cl_int fill_slot(struct kernel_variants *variants, struct variant_slot *slot,
+                        const struct variant_order *order)
+{
+	struct compilation *compilation = begin(order);
+	if (!compilation)
+		return out_of_memory();
+	if (compilation->error == TOOL_MUST_RUN && order->seats > 1 &&
+	    send_to_background(compilation, variants, slot, order->seats))
+		return CL_SUCCESS;
+	struct machine_code *loaded;
+	cl_int error = end_here(compilation, &loaded);
+	atomic_store_explicit(&slot->loaded, loaded, memory_order_release);
+	return error;
+}
+
+static struct variant_slot *slot_for(struct kernel_variants *variants, const struct kernel_variant *variant)
+{
+	struct variant_slot *slot = variants_find(variants, variant);
+	if (slot || !(slot = malloc(sizeof *slot)))
+		return slot;
+	*slot = (struct variant_slot){ .next = variants->newest, .variant = *variant };
+	atomic_store_explicit(&variants->newest, slot, memory_order_release);
+	return slot;
+}
+
+cl_int variants_add(struct kernel_variants *variants, const struct variant_order *order,
+                    const struct variant_slot **added, struct event **gate)
+{
+	lock_acquire(&variants->lock);
+	struct variant_slot *slot = slot_for(variants, order->variant);
+	cl_int error = !slot                        ? out_of_memory()
+	               : slot->loaded || slot->gate ? CL_SUCCESS
+	                                            : fill_slot(variants, slot, order);
+	if (!error && (*gate = slot->gate))
+		object_ref(&slot->gate->base);
+	lock_release(&variants->lock);
+	*added = slot;
+	return error;
+}
+
+static struct compilation *hold_own_compilation(void)
+{
+	lock_acquire(&background.lock);
+	struct compilation *compilation = background.open;
+	while (compilation && !pthread_equal(compilation->orderer, pthread_self()))
+		compilation = compilation->next;
+	if (compilation)
+		atomic_fetch_add(&compilation->refs, 1);
+	lock_release(&background.lock);
+	return compilation;
+}
+
+void variants_catch_up(void)
+{
+	for (struct compilation *compilation; background.open && (compilation = hold_own_compilation());) {
+		while (!atomic_load(&compilation->compiled))
+			futex_wait(&compilation->compiled, false);
+		conclude(compilation);
+	}
+}
+
+void variants_after_fork(void)
+{
+	memset(&background, 0, sizeof background);
+}
+
+void variants_finish(struct kernel_variants *variants)
+{
+	for (struct variant_slot *slot = variants->newest, *next; slot; slot = next) {
+		next = slot->next;
+		if (slot->loaded)
+			machine_code_unload(slot->loaded);
+		free(slot);
+	}
+}

@@ -1,0 +1,61 @@
+/* The machine code of a kernel's variants: loaded, or on its way. */
+#pragma once
+
+#include "core/event.h"
+#include "core/program.h"
+#include "cpu/machine_code.h"
+
+#include <string.h>
+
+struct variant_slot {
+	struct variant_slot *next;
+	_Atomic(struct machine_code *) loaded;
+	struct kernel_variant variant;
+	struct event *gate; /* Under the lock: set while a thread compiles it in the background. */
+};
+
+/* Starts zeroed. The list only grows, at its head, so a launch reads it without the lock. */
+struct kernel_variants {
+	_Atomic(struct variant_slot *) newest;
+	struct lock lock; /* Held while one is added, so that other threads wait instead of repeating it. */
+};
+
+static inline struct variant_slot *variants_find(struct kernel_variants *variants,
+                                                 const struct kernel_variant *variant)
+{
+	struct variant_slot *slot = atomic_load_explicit(&variants->newest, memory_order_acquire);
+	while (slot && memcmp(&slot->variant, variant, sizeof *variant) != 0)
+		slot = slot->next;
+	return slot;
+}
+
+/* NULL unless it is loaded. */
+static inline const struct kernel_code *slot_code(const struct variant_slot *slot)
+{
+	const struct machine_code *loaded = atomic_load_explicit(&slot->loaded, memory_order_acquire);
+	return loaded ? loaded->code : NULL;
+}
+
+struct variant_order {
+	struct build *build; /* Its log gets what the compiler says. */
+	struct span module;
+	const char *name;
+	const struct kernel_variant *variant;
+	unsigned seats; /* How many compilers may run at once. With more than one, this one need not be waited
+	                   for. */
+};
+
+cl_int variant_load_now(const struct variant_order *order, struct machine_code **loaded);
+
+/*
+ * On success either the slot is loaded, or *gate is a reference to an event that completes once the
+ * compiler has ended. If the slot is not loaded by then, the compiler failed.
+ */
+cl_int variants_add(struct kernel_variants *variants, const struct variant_order *order,
+                    const struct variant_slot **slot, struct event **gate);
+
+/* Returns once all that the calling thread has ordered is loaded, or has failed. */
+void variants_catch_up(void);
+void variants_after_fork(void);
+
+void variants_finish(struct kernel_variants *variants);
