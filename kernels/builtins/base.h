@@ -10,6 +10,8 @@
 
 #define BUILTIN __attribute__((overloadable))
 #define HELPER static inline __attribute__((always_inline, unused))
+/* chronocl-cc calls such a function once for each active lane, and leaves its code as it is. */
+#define OUT_OF_LANES static __attribute__((noinline))
 #define UNUSED __attribute__((unused))
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 

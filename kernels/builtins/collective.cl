@@ -1,8 +1,9 @@
 /*
- * Broadcasts, reductions and scans.
+ * Broadcasts, reductions and scans. A work-group runs on one thread, so each item leaves its value in a slot,
+ * and the first does the arithmetic for all, in vectors.
  *
- * Slots have one size for every type. Before the first barrier of a function, a work-item writes only its
- * own slot, so no barrier has to protect the results of the function before.
+ * Before the first barrier of a function and after its last, an item touches only its own slot, so no barrier
+ * has to protect the results of the function before.
  */
 #include "type.h"
 #include "work_group.h"
@@ -12,10 +13,7 @@
 #define T_MAX ((T)INFINITY)
 #endif
 
-struct scratch {
-	ulong result;
-	ulong slots[];
-};
+#define BLOCK VECTOR(8)
 
 enum operation { ADD, MIN, MAX };
 enum collective { REDUCE, SCAN_INCLUSIVE, SCAN_EXCLUSIVE };
@@ -25,7 +23,7 @@ HELPER T identity(enum operation operation)
 	return operation == ADD ? 0 : operation == MIN ? T_MAX : T_MIN;
 }
 
-HELPER T combine(enum operation operation, T a, T b)
+HELPER BLOCK combine(enum operation operation, BLOCK a, BLOCK b)
 {
 	switch (operation) {
 	case MIN: return __builtin_elementwise_min(a, b);
@@ -33,73 +31,91 @@ HELPER T combine(enum operation operation, T a, T b)
 #if T_IS_REAL
 	case ADD: return a + b;
 #else
-	case ADD: return (U)a + (U)b;
+	case ADD:
+		return __builtin_astype(__builtin_astype(a, JOIN(U, 8)) + __builtin_astype(b, JOIN(U, 8)),
+		                        BLOCK);
 #endif
 	}
 }
 
-/* A work-group runs on one thread, so one work-item does the arithmetic for all. */
-HELPER T across_work_group(enum collective collective, enum operation operation, T x)
+/* Each size of type has slots of its own, by local linear id. */
+HELPER local T *all_slots(void)
 {
-	local struct scratch *scratch = __chronocl_group_scratch();
-	size_t id = get_local_linear_id();
-	scratch->slots[id] = bits_of(x);
-	barrier(CLK_LOCAL_MEM_FENCE);
-	if (id == 0) {
-		T total = identity(operation);
+	return (local T *)__chronocl_group_scratch() + MAX_GROUP_SIZE;
+}
+
+/* Before the slots lies a result for each sub-group, and then the work-group's. Only between barriers is one
+ * written. */
+HELPER local T *sub_group_result(void)
+{
+	return (local T *)((local ulong *)__chronocl_group_scratch() +
+	                   (uint)get_local_linear_id() / SUB_GROUP_SIZE);
+}
+
+HELPER local T *work_group_result(void)
+{
+	return (local T *)((local ulong *)__chronocl_group_scratch() + MAX_GROUP_SIZE / SUB_GROUP_SIZE);
+}
+
+HELPER T reduce_blocks(enum operation operation, local BLOCK *blocks, uint count)
+{
+	BLOCK total = blocks[0];
 #pragma nounroll
-		for (size_t i = 0; i < group_size(); i++) {
-			T before = total;
-			total = combine(operation, total, from_bits(scratch->slots[i]));
-			if (collective != REDUCE)
-				scratch->slots[i] = bits_of(collective == SCAN_INCLUSIVE ? total : before);
-		}
-		scratch->result = bits_of(total);
+	for (uint i = 1; i < count; i++)
+		total = combine(operation, total, blocks[i]);
+	total = combine(operation, total.s01230123, total.s45674567);
+	total = combine(operation, total.s01014545, total.s23236767);
+	return combine(operation, total, total.s10325476).s0;
+}
+
+HELPER void scan_blocks(enum collective collective, enum operation operation, local BLOCK *blocks, uint count)
+{
+	BLOCK none = identity(operation), carried = none;
+#pragma nounroll
+	for (uint i = 0; i < count; i++) {
+		BLOCK x = blocks[i];
+		x = combine(operation, __builtin_shufflevector(x, none, 8, 0, 1, 2, 8, 4, 5, 6), x);
+		x = combine(operation, __builtin_shufflevector(x, none, 8, 8, 0, 1, 8, 8, 4, 5), x);
+		x = combine(operation, __builtin_shufflevector(x, none, 8, 8, 8, 8, 3, 3, 3, 3), x);
+		BLOCK through = combine(operation, carried, x);
+		blocks[i] = collective == SCAN_INCLUSIVE
+		                    ? through
+		                    : __builtin_shufflevector(through, carried, 8, 0, 1, 2, 3, 4, 5, 6);
+		carried = combine(operation, carried, x.s77777777);
 	}
-	barrier(CLK_LOCAL_MEM_FENCE);
-	return from_bits(collective == REDUCE ? scratch->result : scratch->slots[id]);
 }
 
-/* The value of the work-item `distance` places back in the sub-group, or `otherwise` if there is none. */
-HELPER T from_behind(T value, int distance, T otherwise)
-{
-	local struct scratch *scratch = __chronocl_group_scratch();
-	size_t id = get_local_linear_id();
-	scratch->slots[id] = bits_of(value);
-	sub_group_barrier(CLK_LOCAL_MEM_FENCE);
-	T result = (int)get_sub_group_local_id() >= distance ? from_bits(scratch->slots[id - distance])
-	                                                     : otherwise;
-	sub_group_barrier(CLK_LOCAL_MEM_FENCE);
-	return result;
-}
-
-BUILTIN T sub_group_broadcast(T value, uint id)
-{
-	return from_behind(value, get_sub_group_local_id() - id % SUB_GROUP_SIZE, value);
-}
-
-/* In doubling steps, which keep all lanes busy. */
-HELPER T across_sub_group(enum collective collective, enum operation operation, T x)
+/* The slots start a block, and those that fill up their last block belong to no item. */
+HELPER void combine_slots(enum collective collective, enum operation operation, local T *slots, uint count,
+                          local T *result)
 {
 #pragma nounroll
-	for (int distance = 1; distance < SUB_GROUP_SIZE; distance *= 2)
-		x = combine(operation, from_behind(x, distance, identity(operation)), x);
-	switch (collective) {
-	case REDUCE: return sub_group_broadcast(x, get_sub_group_size() - 1);
-	case SCAN_INCLUSIVE: return x;
-	case SCAN_EXCLUSIVE: return from_behind(x, 1, identity(operation));
-	}
+	for (; count % 8; count++)
+		slots[count] = identity(operation);
+	if (collective == REDUCE)
+		*result = reduce_blocks(operation, (local BLOCK *)slots, count / 8);
+	else
+		scan_blocks(collective, operation, (local BLOCK *)slots, count / 8);
 }
 
-#define COLLECTIVE(name, collective, operation)                     \
-	BUILTIN T work_group_##name(T x)                            \
-	{                                                           \
-		return across_work_group(collective, operation, x); \
-	}                                                           \
-	BUILTIN T sub_group_##name(T x)                             \
-	{                                                           \
-		return across_sub_group(collective, operation, x);  \
+#define ACROSS(group, name, collective, barrier, id_in_group, size)     \
+	BUILTIN T group##_##name(T x)                                   \
+	{                                                               \
+		local T *own = all_slots() + get_local_linear_id();     \
+		*own = x;                                               \
+		barrier(CLK_LOCAL_MEM_FENCE);                           \
+		if (id_in_group() == 0)                                 \
+			name##_slots(own, size(), group##_result());    \
+		barrier(CLK_LOCAL_MEM_FENCE);                           \
+		return collective == REDUCE ? *group##_result() : *own; \
 	}
+#define COLLECTIVE(name, collective, operation)                                             \
+	BUILTIN OUT_OF_LANES void name##_slots(local T *slots, uint count, local T *result) \
+	{                                                                                   \
+		combine_slots(collective, operation, slots, count, result);                 \
+	}                                                                                   \
+	ACROSS(work_group, name, collective, barrier, get_local_linear_id, group_size)      \
+	ACROSS(sub_group, name, collective, sub_group_barrier, get_sub_group_local_id, get_sub_group_size)
 #define COLLECTIVES(name, operation)                                 \
 	COLLECTIVE(reduce_##name, REDUCE, operation)                 \
 	COLLECTIVE(scan_inclusive_##name, SCAN_INCLUSIVE, operation) \
@@ -108,14 +124,23 @@ COLLECTIVES(add, ADD)
 COLLECTIVES(min, MIN)
 COLLECTIVES(max, MAX)
 
+BUILTIN T sub_group_broadcast(T value, uint id)
+{
+	uint own = get_local_linear_id();
+	all_slots()[own] = value;
+	sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+	T result = all_slots()[own / SUB_GROUP_SIZE * SUB_GROUP_SIZE + id % SUB_GROUP_SIZE];
+	sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+	return result;
+}
+
 BUILTIN T work_group_broadcast(T value, size_t linear_id)
 {
-	local struct scratch *scratch = __chronocl_group_scratch();
 	barrier(CLK_LOCAL_MEM_FENCE);
 	if (get_local_linear_id() == linear_id)
-		scratch->result = bits_of(value);
+		*work_group_result() = value;
 	barrier(CLK_LOCAL_MEM_FENCE);
-	return from_bits(scratch->result);
+	return *work_group_result();
 }
 
 BUILTIN T work_group_broadcast(T value, size_t x, size_t y)

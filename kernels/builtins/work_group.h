@@ -1,10 +1,10 @@
 /* The work-group, as chronocl-cc presents it. One thread runs all of a group's work-items. */
 #pragma once
 
+#include "abi/sizes.h"
 #include "base.h"
 
-/* KERNEL_SUB_GROUP_SIZE, from a header that OpenCL C cannot include. A test compares the two. */
-enum { SUB_GROUP_SIZE = 32 };
+enum { SUB_GROUP_SIZE = KERNEL_SUB_GROUP_SIZE, MAX_GROUP_SIZE = KERNEL_MAX_GROUP_SIZE };
 
 struct event;
 
@@ -18,7 +18,7 @@ BUILTIN void sub_group_barrier(cl_mem_fence_flags);
 BUILTIN uint get_sub_group_local_id(void);
 BUILTIN uint get_sub_group_size(void);
 
-/* Has 8 bytes for each work-item of the largest group, and 128 more. */
+/* Has 16 bytes for each work-item of the largest group. */
 local void *__chronocl_group_scratch(void);
 
 HELPER size_t group_size(void)

@@ -7,16 +7,9 @@
  */
 #pragma once
 
-#include <stdint.h>
+#include "abi/sizes.h"
 
-enum {
-	KERNEL_MAX_GROUP_SIZE = 4096,
-	/* Consecutive items by local linear id. It is fixed, so that no result depends on the vector width.
-	 */
-	KERNEL_SUB_GROUP_SIZE = 32,
-	/* Of buffers, local arguments, scratch and program-scope variables: that of long16. */
-	KERNEL_ALIGNMENT = 128,
-};
+#include <stdint.h>
 
 /*
  * One printf call of one work-item. Each argument, or each component of a vector, takes one value:

@@ -112,6 +112,8 @@ void variant_choose(struct kernel_variant *variant, const struct kernel_info *ke
 	uint64_t items = launch->global_size[0] * launch->global_size[1] * launch->global_size[2];
 	if (facts->cache_bytes && min_u64(facts->total_bytes / 8, items) >= facts->cache_bytes / 8)
 		variant->flags |= VARIANT_STREAMING;
+	if (facts->may_overlap)
+		variant->flags |= VARIANT_OVERLAPPING;
 	if (facts->counting)
 		variant->flags |= VARIANT_COUNTING;
 	unsigned known = 0;

@@ -20,6 +20,7 @@ struct launch_facts {
 	uint64_t total_bytes;    /* Of all buffer arguments. */
 	uint64_t cache_bytes;    /* Of the last-level cache. */
 	uint32_t forced_width;   /* A power of two up to 64, or 0 to let the compiler choose. */
+	bool may_overlap;        /* The memory of two arguments. */
 	bool counting;           /* Exact counters are on. */
 };
 
@@ -41,6 +42,7 @@ enum variant_flag {
 	VARIANT_COUNTING = 1 << 4,
 	VARIANT_SKEWED = 1 << 5, /* A group has several ragged rows, so a chunk may straddle sub-groups. */
 	VARIANT_LARGE_BUFFERS = 1 << 6, /* They do not fit the caches of one core. */
+	VARIANT_OVERLAPPING = 1 << 7,   /* Two arguments may lead to the same memory. */
 };
 
 /* Picks local_size for a launch that has none, from global_size and work_dim. */

@@ -1,5 +1,7 @@
 #include "compiler/build.h"
 
+#include <llvm-c/DebugInfo.h>
+
 #include <string.h>
 
 LLVMBuilderRef builder_before(LLVMValueRef instruction)
@@ -162,6 +164,20 @@ void end_loop(LLVMBuilderRef builder, struct counted_loop loop, LLVMValueRef ste
 }
 
 /* The tail keeps the old block, because the phis of its successors name it and LLVM-C cannot edit those. */
+void ask_to_unroll(LLVMValueRef back_branch, unsigned trips)
+{
+	static const char count[] = "llvm.loop.unroll.count", kind[] = "llvm.loop";
+	LLVMContextRef context = LLVMGetGlobalContext();
+	LLVMMetadataRef request[] = { LLVMMDStringInContext2(context, count, strlen(count)),
+		                      LLVMValueAsMetadata(const_i32(trips)) };
+	/* A loop's metadata starts with a reference to itself. */
+	LLVMMetadataRef self = LLVMTemporaryMDNode(context, NULL, 0);
+	LLVMMetadataRef node = LLVMMDNodeInContext2(
+		context, (LLVMMetadataRef[]){ self, LLVMMDNodeInContext2(context, request, 2) }, 2);
+	LLVMMetadataReplaceAllUsesWith(self, node);
+	LLVMSetMetadata(back_branch, LLVMGetMDKindID(kind, strlen(kind)), LLVMMetadataAsValue(context, node));
+}
+
 LLVMBasicBlockRef split_before(LLVMValueRef instruction)
 {
 	LLVMBasicBlockRef tail = LLVMGetInstructionParent(instruction);

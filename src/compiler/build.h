@@ -38,6 +38,9 @@ struct counted_loop {
 
 struct counted_loop begin_loop(LLVMBuilderRef builder, LLVMTypeRef index_type);
 void end_loop(LLVMBuilderRef builder, struct counted_loop loop, LLVMValueRef step, LLVMValueRef limit);
+/* UNROLL_PASS unrolls the loops that ask for it, and no others. */
+#define UNROLL_PASS "loop-unroll<O1;no-partial;no-peeling;no-upperbound;full-unroll-max=0>"
+void ask_to_unroll(LLVMValueRef back_branch, unsigned trips);
 
 /* Moves all that precedes the instruction to a new block, which it returns without a terminator. */
 LLVMBasicBlockRef split_before(LLVMValueRef instruction);

@@ -148,6 +148,11 @@ LLVMOpcode opcode_of(LLVMValueRef value)
 	return LLVMGetInstructionOpcode(value);
 }
 
+bool is_division(LLVMOpcode opcode)
+{
+	return opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem;
+}
+
 const char *callee_name(LLVMValueRef value)
 {
 	LLVMValueRef callee = LLVMIsACallInst(value) ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL;

@@ -81,13 +81,30 @@ static void add_svm_facts(struct launch_facts *facts, const struct launch *launc
 	}
 }
 
+static bool overlaps_any(const struct mem *mem, const struct mem *const *others, unsigned count)
+{
+	for (unsigned i = 0; i < count; i++)
+		if (mem->data < others[i]->data + others[i]->size && others[i]->data < mem->data + mem->size)
+			return true;
+	return false;
+}
+
 static void add_memory_facts(struct launch_facts *facts, const struct launch *launch, struct context *context)
 {
-	struct mem *const *mems = launch_mems(launch);
+	enum { MOST_COMPARED = 32 };
+	const struct mem *compared[MOST_COMPARED];
+	unsigned count = 0;
+	facts->may_overlap = launch->reaches_svm;
 	for (uint32_t i = 0; i < launch->info->arg_count; i++) {
-		size_t size = mems[i] ? mems[i]->size : 0;
-		facts->largest_buffer = max_u64(facts->largest_buffer, size);
-		facts->total_bytes += size;
+		const struct mem *mem = launch_mems(launch)[i];
+		if (!mem)
+			continue;
+		facts->largest_buffer = max_u64(facts->largest_buffer, mem->size);
+		facts->total_bytes += mem->size;
+		facts->may_overlap =
+			facts->may_overlap || count == MOST_COMPARED || overlaps_any(mem, compared, count);
+		if (!facts->may_overlap)
+			compared[count++] = mem;
 	}
 	if (launch->reaches_svm)
 		add_svm_facts(facts, launch, context);

@@ -34,9 +34,17 @@ kernel void blocks(global float *out, global const float *in, int n)
 		out[get_global_id(0) * n + k] = 2 * in[get_global_id(0) * n + k];
 }
 kernel void tiles(global float *out, int n) { out[get_local_id(0) / 16 * n + get_local_id(0) % 16] = 1; }
+kernel void row_scan(global float *out, global const float *in, int n)
+{
+	float sum = 0;
+	for (int k = 0; k < n; k++)
+		out[get_global_id(0) * n + k] = sum += in[get_global_id(0) * n + k];
+}
+kernel void wraps(global float *p, int n, int by) { p[((int)get_global_id(0) + by) % n] = 1; }
+kernel void votes(global int *p) { p[get_global_id(0)] = sub_group_reduce_add(p[get_global_id(0)]); }
 kernel void lock(global int *p) { while (atomic_xchg(p, 1)) {} }
 CL
-"$cc" build -o "$work/module" "$work/kernels.cl"
+"$cc" build -o "$work/module" "$work/kernels.cl" -- -cl-std=CL3.0
 
 passed=0 failed=0
 # check KERNEL TARGET has|lacks PATTERN: searches the explanation and the final IR.
@@ -61,6 +69,9 @@ for target in sse2 sse4.2 avx2 avx512; do
 	check bins $target lacks "atomicrmw"
 	check blocks $target has "fmul <(4|8|16) x float>"
 	check tiles $target lacks "store float"
+	check row_scan $target has "store <4 x float>"
+	check wraps $target lacks "fdiv <"
+	check votes $target lacks "barriers"
 	check lock $target has "not vectorised: a loop may spin"
 done
 check bounded sse4.2 has "@Sleef_lgammaf4_u10sse4"

@@ -59,6 +59,18 @@ TEST(items_may_return_before_a_barrier)
 	            128, i % 128 < 70 ? i / 128 * 128 + 69 - i % 128 : 0);
 }
 
+TEST(an_endless_loop_that_no_item_reaches_does_not_run)
+{
+	assert_each(
+		"for (int k = 0; k < i % 5; k++) { if (out[i] < 0) for (;;) atomic_inc(out); out[i] += 2; }",
+		64, i % 5 * 2);
+	assert_each("for (int k = 0; k < i % 5; k++) { if (out[i] >= 0) out[i] += 2; else for (;;) "
+	            "atomic_inc(out); }",
+	            64, i % 5 * 2);
+	assert_each("if (out[i] < 0) for (;;) atomic_inc(out); out[i] = 3;", 64, 3);
+	assert_each("if (out[i] >= 0) { out[i] = 3; return; } for (;;) atomic_inc(out);", 64, 3);
+}
+
 TEST(restrict_does_not_hide_a_barrier)
 {
 	cl_kernel kernel =
@@ -74,6 +86,34 @@ TEST(restrict_does_not_hide_a_barrier)
 	for (int i = 0; i <= ITEMS; i++)
 		assert_int_equal(out[i], 7);
 	assert_cl(clReleaseMemObject(buffer));
+	assert_cl(clReleaseKernel(kernel));
+}
+
+/* The same kernel meets distinct buffers, one buffer twice, and a buffer with a part of itself. */
+TEST(arguments_may_share_memory)
+{
+	enum { WORDS = 64, PART = 32 };
+	cl_kernel kernel = build_kernel("kernel void k(global int *a, global const int *b, int at, int n) {"
+	                                "for (int k = 0; k < n; k++) a[at] += b[0]; }",
+	                                "k", NULL);
+	for (int sharing = 0; sharing < 3; sharing++) {
+		cl_int words[WORDS] = { [0] = 1, [PART] = 1 };
+		cl_mem a = make_buffer(sizeof words, words), other = make_buffer(sizeof words, words);
+		cl_mem part =
+			clCreateSubBuffer(a, 0, CL_BUFFER_CREATE_TYPE_REGION,
+		                          &(cl_buffer_region){ PART * sizeof *words, sizeof *words }, NULL);
+		cl_int at = sharing == 2 ? PART : 0;
+		set_arg(kernel, 0, a);
+		set_arg(kernel, 1, sharing == 0 ? other : sharing == 1 ? a : part);
+		set_arg(kernel, 2, at);
+		set_arg(kernel, 3, (cl_int)10);
+		run_kernel(kernel, 1, 1);
+		read_buffer(a, sizeof words, words);
+		assert_int_equal(words[at], sharing ? 1 << 10 : 11);
+		assert_cl(clReleaseMemObject(part));
+		assert_cl(clReleaseMemObject(other));
+		assert_cl(clReleaseMemObject(a));
+	}
 	assert_cl(clReleaseKernel(kernel));
 }
 
@@ -153,6 +193,25 @@ TEST(swapped_pointers_keep_their_objects)
 	            64, i % 64 + 1);
 }
 
+/* vload takes a generic pointer, so this reads one buffer in two address spaces. */
+TEST(a_lone_item_mixes_vector_and_scalar_loads)
+{
+	cl_kernel kernel = build_kernel("kernel void k(global double *p, global double8 *out) { *out = "
+	                                "(double8)(vload3(0, p), p[3], vload4(0, p + 4)); }",
+	                                "k", NULL);
+	const double in[8] = { 1, 2, 3, 4, 5, 6, 7, 8 };
+	double out[8];
+	cl_mem from = make_buffer(sizeof in, in), to = make_buffer(sizeof out, NULL);
+	set_arg(kernel, 0, from);
+	set_arg(kernel, 1, to);
+	run_kernel(kernel, 1, 1);
+	read_buffer(to, sizeof out, out);
+	assert_memory_equal(out, in, sizeof in);
+	assert_cl(clReleaseMemObject(from));
+	assert_cl(clReleaseMemObject(to));
+	assert_cl(clReleaseKernel(kernel));
+}
+
 TEST(group_ids_hold_in_narrow_groups)
 {
 	assert_each("out[i] = get_group_id(0) * 10 + get_local_id(0);", 2, i / 2 * 10 + i % 2);
@@ -191,6 +250,23 @@ TEST(sub_groups_pass_different_barriers)
 		128, 1 << 5 * (3 - i % 128 / 32));
 }
 
+TEST(collectives_hold_in_whole_and_partial_sub_groups)
+{
+	static const char body[] =
+		"int l = get_local_id(0); out[i] = sub_group_scan_inclusive_add(l) + 1000 * "
+		"sub_group_broadcast(l, 1) +"
+		"(int)sub_group_reduce_max((double)l) * 200000 - (int)work_group_scan_exclusive_add(2.0f);";
+	for (int size = 4; size <= 128; size *= 2) {
+		cl_int out[ITEMS];
+		run_body(body, ITEMS, size, out);
+		for (int i = 0; i < ITEMS; i++) {
+			int l = i % size, first = l / 32 * 32, last = size < 32 ? size - 1 : first + 31;
+			assert_int_equal(out[i], (first + l) * (l - first + 1) / 2 + 1000 * (first + 1) +
+			                                 last * 200000 - 2 * l);
+		}
+	}
+}
+
 /* The buffer is one page between two that fault, and each body's idle lanes or gaps point outside it. */
 TEST(idle_lanes_touch_no_memory)
 {
@@ -205,6 +281,8 @@ TEST(idle_lanes_touch_no_memory)
 		"if (i < 3) vstore8(vload8(i, p) * 3 + 1, i, p + W - 24);",
 		"if (i * i < W) sum = p[i * i] + ((global uchar *)p)[4 * W - 1 - i * i];",
 		"sum = p[min(W - 20 + i, W - 1)];",
+		"if (i * i < W) sum = vload4(0, (global uchar *)p + 4 * W - 4 - i * i).w;",
+		"if (i < 5) vstore4((uchar4)i, W - 5 + i, (global uchar *)p);",
 		"for (int k = W - 300 + i; k < W; k += 128) sum += p[k];",
 	};
 	size_t page = sysconf(_SC_PAGESIZE);
@@ -275,16 +353,20 @@ int main(int argc, char **argv)
 		cmocka_unit_test(division_is_exact_and_never_traps),
 		cmocka_unit_test(values_wrap_between_lanes),
 		cmocka_unit_test(items_may_return_before_a_barrier),
+		cmocka_unit_test(an_endless_loop_that_no_item_reaches_does_not_run),
 		cmocka_unit_test(restrict_does_not_hide_a_barrier),
+		cmocka_unit_test(arguments_may_share_memory),
 		cmocka_unit_test(private_arrays_survive_barriers),
 		cmocka_unit_test(huge_private_arrays_run),
 		cmocka_unit_test(subnormals_are_flushed_only_on_request),
 		cmocka_unit_test(a_pointer_from_memory_may_reach_past_4_gib),
 		cmocka_unit_test(swapped_pointers_keep_their_objects),
+		cmocka_unit_test(a_lone_item_mixes_vector_and_scalar_loads),
 		cmocka_unit_test(group_ids_hold_in_narrow_groups),
 		cmocka_unit_test(a_lock_among_lanes_is_released),
 		cmocka_unit_test(a_shared_counter_gives_each_item_its_own_number),
 		cmocka_unit_test(sub_groups_pass_different_barriers),
+		cmocka_unit_test(collectives_hold_in_whole_and_partial_sub_groups),
 		cmocka_unit_test(idle_lanes_touch_no_memory),
 		cmocka_unit_test(large_outputs_are_whole_at_any_alignment),
 	};

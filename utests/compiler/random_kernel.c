@@ -64,6 +64,15 @@ static const char *const operations[] = {
 	"(%e / (%e | 1))",
 	"(uint)((int)%e %% (int)(%e & 1023 | 2))",
 	"(uint)((ulong)%e * %e / (%v | 3ul) >> 3)",
+	"(%e / (%u | 1))",
+	"(uint)((int)%e / ((int)(%u & 7) - 3 | 1))",
+	"(uint)((long)(int)%e %% (%u & 0xffff | 1))",
+	"(uint)((ulong)%e * (%e & 0x1ffff) %% 1000003)",
+	"(uint)table[%u & 7]",
+	"(uint)table[%e & 7]",
+	"fold(as_uint4(vload16(0, (global const uchar *)in + (%x))))",
+	"as_uint(vload2(0, (global const ushort *)in + (%x)).yx)",
+	"fold(vload2(0, in + (%x)).xyyx)",
 	"(%b ? %e : %e)",
 	"min(%e, %e)",
 	"rotate(%e, %e)",
@@ -107,6 +116,10 @@ static const char *const simple_statements[] = {
 	"out[items * 18 + id * 4 + (%v & 3)] += %e;",
 	"((global uchar *)(out + items * 22))[id] += %e;",
 	"((global ushort *)(out + items * 23))[id * 2] += %e;",
+	"vstore4(convert_uchar4(w + %e), id, (global uchar *)(out + items * 24));",
+	"vstore8((uchar)%e + (uchar8)(1, 2, 3, 4, 5, 6, 7, 8), 0, (global uchar *)(out + items * 25 + id * "
+	"8) + (%v & 15));",
+	"row[%c & 7] += %e; row[%c & 7] = row[%c & 7] ^ in[id * 5 + %c %% 5]; row[%c & 7] -= row[%u & 7];",
 	"atomic_add(&sums[%e & 7], %e);",
 	"atomic_max(&sums[8], %e);",
 	"atomic_xor(&sums[9], atomic_inc(&sums[10]));",
@@ -131,6 +144,9 @@ static const char *const nested_statements[] = {
 	"for (uint %j = 0, end = %e & 7; %j < end; %j++) {%D}",
 	"for (uint %j = x & 3; %j < 9; %j += 2) {%D}",
 	"for (uint %j = 0; %j < n; %j++) v0 = v0 * 3 + in[id * 29 + %j];",
+	"for (uint %j = 1; %j < n %% 9; %j++) row[%j] += row[%j - 1] * 3 + in[id * 9 + %j];",
+	"for (uint %j = 0; %j < n; %j++) ((global uchar *)row)[%j] = v2 += ((global const uchar *)in)[id * "
+	"31 + %j];",
 	"{ global const uint *p = in + id; for (uint %j = 0; %j < n %% 7; %j++, p += n) {v1 += *p; %U} }",
 };
 
@@ -217,7 +233,8 @@ char *random_kernel(struct rng *rng, bool uses_groups)
 	      "get_global_size(0) + x;\n"
 	      "uint items = get_global_size(0) * get_global_size(1), own[8] = { 1, 2, 3 };\n"
 	      "uint v0 = in[id], v1 = x, v2 = n, v3 = y, v4 = 0, u = n * 7;\n"
-	      "uint4 w = vload4(id, in), quads[4] = { 0 };\n",
+	      "uint4 w = vload4(id, in), quads[4] = { 0 };\n"
+	      "global uint *row = out + items * 25 + id * 8; int table[8] = { 0, -1, 0, 5 };\n",
 	      g.out);
 	if (uses_groups)
 		fprintf(g.out,

@@ -12,7 +12,7 @@
 #include <stdbool.h>
 
 enum {
-	RANDOM_OUTPUTS = 24,
+	RANDOM_OUTPUTS = 33,
 	RANDOM_INPUTS = 1 << 16,
 	RANDOM_SUMS = 16,
 	RANDOM_MAX_GROUP = 256,

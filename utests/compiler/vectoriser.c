@@ -72,7 +72,9 @@ static void check_seeds(const char *target, unsigned first, unsigned count)
 		struct trial trial = make_trial(&rng);
 		const char *width = widths[rng_below(&rng, ARRAY_SIZE(widths))];
 		if (seeds)
-			print_message("seed %u\n%s", seed, count == 1 ? trial.source : "");
+			fprintf(stderr, "seed %u: %zux%zu from %zu in groups of %zux%zu, n = %u\n%s", seed,
+			        trial.global[0], trial.global[1], trial.offset[0], trial.local[0],
+			        trial.local[1], trial.n, count == 1 ? trial.source : "");
 		run_trial(&trial, in, "1", expected);
 		run_trial(&trial, in, width, actual);
 		for (size_t i = 0; i < RESULT_WORDS; i++)

@@ -15,16 +15,24 @@ enum { MOST_RECOMPUTED = 12 };
 struct barrier {
 	LLVMBasicBlockRef suspend, resume;
 	struct vec live;
+	struct map slots; /* Those that hold a value across it. */
 	unsigned state;
+};
+
+/* A place in the frame. Values that never wait at the same barrier share one. */
+struct slot {
+	uint64_t offset, size;
 };
 
 struct splitter {
 	struct kernel *kernel;
 	struct vec barriers;
-	struct map by_resume;     /* Block to struct barrier. */
-	struct map predecessors;  /* Block to struct vec. */
-	struct vec crossing;      /* The values that are live at any barrier. */
-	struct map frame_offsets; /* Value to constant. */
+	struct map by_resume;    /* Block to struct barrier. */
+	struct map predecessors; /* Block to struct vec. */
+	struct vec crossing;     /* The values that are live at any barrier. */
+	struct map barriers_of;  /* Each of those to a struct vec. */
+	struct map slot_of;
+	struct vec slots;
 };
 
 /* Afterwards: code, then `suspend`, then `resume`, then the code that followed the barrier. */
@@ -73,18 +81,21 @@ static void find_live_range(struct splitter *splitter, LLVMValueRef value)
 			    map_add(&seen, block_of_use(user, i)))
 				vec_push(&blocks, block_of_use(user, i));
 	}
-	bool crosses = false;
+	struct vec *crossed = NEW(struct vec, 1);
 	vec_for_each(LLVMBasicBlockRef, block, &blocks) {
 		struct barrier *barrier = map_get(&splitter->by_resume, block);
-		if (barrier)
+		if (barrier) {
 			vec_push(&barrier->live, value);
-		crosses |= barrier != NULL;
+			vec_push(crossed, barrier);
+		}
 		vec_for_each(LLVMBasicBlockRef, before, (struct vec *)map_get(&splitter->predecessors, block))
 			if (before != home && map_add(&seen, before))
 				vec_push(&blocks, before);
 	}
-	if (crosses)
+	if (crossed->count) {
 		vec_push(&splitter->crossing, value);
+		map_put(&splitter->barriers_of, value, crossed);
+	}
 }
 
 static bool is_cheap(LLVMValueRef instruction)
@@ -145,17 +156,38 @@ static struct map blocks_since_resume(const struct splitter *splitter, const str
 	return seen;
 }
 
+static bool is_free_at(const struct slot *slot, const struct vec *barriers)
+{
+	vec_for_each(const struct barrier *, barrier, barriers)
+		if (map_get(&barrier->slots, slot))
+			return false;
+	return true;
+}
+
+static const struct slot *free_slot(struct splitter *splitter, uint64_t size, const struct vec *barriers)
+{
+	vec_for_each(const struct slot *, slot, &splitter->slots)
+		if (slot->size == size && is_free_at(slot, barriers))
+			return slot;
+	uint64_t *used = &splitter->kernel->frame_bytes;
+	struct slot *slot = NEW(struct slot, 1);
+	*slot = (struct slot){ align_up(*used, size >= 32 ? 32 : size >= 8 ? 8 : 4), size };
+	*used = slot->offset + size;
+	vec_push(&splitter->slots, slot);
+	return slot;
+}
+
 static LLVMValueRef frame_slot(struct splitter *splitter, LLVMBuilderRef builder, LLVMValueRef value)
 {
-	struct kernel *kernel = splitter->kernel;
-	if (!map_get(&splitter->frame_offsets, value)) {
-		uint64_t size = allocated_size(LLVMTypeOf(value));
-		kernel->frame_bytes = align_up(kernel->frame_bytes, size >= 32 ? 32 : size >= 8 ? 8 : 4);
-		map_put(&splitter->frame_offsets, value, const_i64(kernel->frame_bytes));
-		kernel->frame_bytes += size;
+	const struct slot *slot = map_get(&splitter->slot_of, value);
+	if (!slot) {
+		const struct vec *barriers = map_get(&splitter->barriers_of, value);
+		slot = free_slot(splitter, allocated_size(LLVMTypeOf(value)), barriers);
+		map_put(&splitter->slot_of, value, slot);
+		vec_for_each(struct barrier *, barrier, barriers)
+			map_add(&barrier->slots, slot);
 	}
-	return build_offset(builder, item_param(kernel, ITEM_FRAME),
-	                    map_get(&splitter->frame_offsets, value));
+	return build_offset(builder, item_param(splitter->kernel, ITEM_FRAME), const_i64(slot->offset));
 }
 
 /* Routes the uses in other blocks through the variable, so that mem2reg can repair the SSA form. */

@@ -1,27 +1,30 @@
 /*
  * In OpenCL C, dividing by zero, or the most negative integer by -1, gives some value. In LLVM it is
- * undefined and on x86 it traps, so such a divisor becomes 1 before anything is optimised.
+ * undefined and on x86 it traps, so a divisor of 0 or -1 becomes 1 before anything is optimised.
  */
 #include "compiler/passes/passes.h"
 
+/* The test is of the divisor alone, so one that all lanes share stays so. */
 static void guard(LLVMValueRef division, bool is_signed)
 {
-	LLVMValueRef dividend = LLVMGetOperand(division, 0), divisor = LLVMGetOperand(division, 1);
+	LLVMValueRef divisor = LLVMGetOperand(division, 1);
 	int64_t constant;
 	if (is_const_int(divisor, &constant) && constant > 0)
 		return;
 	LLVMTypeRef type = LLVMTypeOf(divisor);
 	LLVMBuilderRef builder = builder_before(division);
-	LLVMValueRef traps = LLVMBuildIsNull(builder, divisor, "");
-	if (is_signed) {
-		LLVMValueRef lowest =
-			const_int(type, UINT64_MAX << (LLVMGetIntTypeWidth(element_type(type)) - 1));
-		LLVMValueRef overflows =
-			LLVMBuildAnd(builder, LLVMBuildICmp(builder, LLVMIntEQ, dividend, lowest, ""),
-		                     LLVMBuildICmp(builder, LLVMIntEQ, divisor, const_int(type, -1), ""), "");
-		traps = LLVMBuildOr(builder, traps, overflows, "");
+	LLVMValueRef may_trap = LLVMBuildIsNull(builder, divisor, "");
+	LLVMValueRef negates =
+		is_signed ? LLVMBuildICmp(builder, LLVMIntEQ, divisor, const_int(type, -1), "") : NULL;
+	if (negates)
+		may_trap = LLVMBuildOr(builder, may_trap, negates, "");
+	LLVMSetOperand(division, 1, LLVMBuildSelect(builder, may_trap, const_int(type, 1), divisor, ""));
+	if (opcode_of(division) == LLVMSDiv) {
+		LLVMValueRef quotient = build_copy_of(builder, division);
+		replace_and_erase(
+			division,
+			LLVMBuildSelect(builder, negates, LLVMBuildNeg(builder, quotient, ""), quotient, ""));
 	}
-	LLVMSetOperand(division, 1, LLVMBuildSelect(builder, traps, const_int(type, 1), divisor, ""));
 }
 
 void guard_divisions(struct kernel *kernel)
@@ -29,8 +32,7 @@ void guard_divisions(struct kernel *kernel)
 	for_each_function(function, kernel->ir)
 		for_each_instruction(instruction, function) {
 			LLVMOpcode opcode = opcode_of(instruction);
-			if (opcode == LLVMSDiv || opcode == LLVMSRem || opcode == LLVMUDiv ||
-			    opcode == LLVMURem)
+			if (is_division(opcode))
 				guard(instruction, opcode == LLVMSDiv || opcode == LLVMSRem);
 		}
 }

@@ -26,8 +26,8 @@ void load_kernel(struct kernel *kernel)
 	/* The program's names must not collide with the library's, or be taken for those of C functions. */
 	for_each_function(defined, kernel->ir)
 		if (!LLVMIsDeclaration(defined))
-			set_name(defined, format_text("program.%s", name_of(defined)));
+			set_name(defined, format_text(PROGRAM_PREFIX "%s", name_of(defined)));
 	for_each_global(variable, kernel->ir)
 		if (!LLVMIsDeclaration(variable))
-			set_name(variable, format_text("program.%s", name_of(variable)));
+			set_name(variable, format_text(PROGRAM_PREFIX "%s", name_of(variable)));
 }

@@ -9,8 +9,12 @@
 /* Calls that stand for themselves until a late pass replaces them. */
 #define BARRIER_SYMBOL "chronocl.barrier" /* (i32 STATE_SUB_GROUP or 0) */
 #define COUNT_SYMBOL "chronocl.count"     /* (i32 enum kernel_count, i64 amount) */
+/* Of the names that the program itself defines. */
+#define PROGRAM_PREFIX "program."
 /* Marks an alloca that holds no work-item's data and so stays on the stack. */
 #define TEMPORARY_MARKER "chronocl.temporary"
+
+#define INSTCOMBINE "instcombine<no-verify-fixpoint>"
 
 /* So much scratch on either side of any local or private variable may be read and written back. */
 enum { SCRATCH_MARGIN = 512 };
@@ -82,8 +86,10 @@ void guard_divisions(struct kernel *kernel);
 void create_item_function(struct kernel *kernel);
 void lower_primitives(struct kernel *kernel);
 void lower_printf(struct kernel *kernel);
+void tag_accesses(struct kernel *kernel);
 void merge_counts(struct kernel *kernel);
 void vectorise(struct kernel *kernel);
+void optimise_lone_item(struct kernel *kernel);
 void lower_counts(struct kernel *kernel);
 void lower_vector_library_calls(struct kernel *kernel);
 void avoid_bus_locks(struct kernel *kernel);
@@ -96,6 +102,11 @@ void export_code(struct kernel *kernel);
 
 void add_up_counts(const struct kernel *kernel, LLVMBuilderRef builder, LLVMValueRef sums,
                    LLVMValueRef counts, LLVMValueRef groups);
+
+/* The buffer or image argument that a pointer was read from, or NULL. */
+const struct kernel_arg_info *source_argument(const struct kernel *kernel, LLVMValueRef object);
+/* Of two accesses, by the tags of tag_accesses(). */
+bool lie_in_different_objects(LLVMValueRef a, LLVMValueRef b);
 
 /* A builtin that the compiler lowers itself. */
 bool is_primitive(const char *name);

@@ -2,11 +2,10 @@
 #include "compiler/passes/passes.h"
 
 #include <llvm-c/Analysis.h>
+#include <llvm-c/Support.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-
-#define INSTCOMBINE "instcombine<no-verify-fixpoint>"
 
 void explain(const struct kernel *kernel, const char *format, ...)
 {
@@ -34,23 +33,21 @@ static void inline_everything(struct kernel *kernel)
 }
 
 /* Far shorter than default<O2>, which takes twice as long and hides the index arithmetic from the vectoriser.
+ * So does GVN's partial redundancy elimination, with the phis that it puts where lanes meet.
  */
 static void optimise_item(struct kernel *kernel)
 {
+	/*
+	 * Twice LLVM's own limit takes in the usual 3x3 windows and 9 directions, whose arrays then dissolve.
+	 * But it counts a barrier as one instruction, and would multiply those.
+	 */
+	if (!(kernel->info->traits & KERNEL_COOPERATES))
+		LLVMParseCommandLineOptions(2, (const char *[]){ "", "-unroll-threshold=300" }, NULL);
 	run_passes(kernel->ir, &kernel->target,
 	           "function(sroa<modify-cfg>," INSTCOMBINE
 	           ",simplifycfg,loop-mssa(loop-rotate,licm),simplifycfg,"
 	           "lower-constant-intrinsics,loop(loop-deletion,loop-unroll-full),sroa<modify-cfg>,"
-	           "gvn," INSTCOMBINE ",adce,simplifycfg)");
-}
-
-/* An item that runs by itself may still have loops and arithmetic that fill the registers. */
-static void optimise_lone_item(struct kernel *kernel)
-{
-	if (kernel->scalar_reason)
-		run_passes(kernel->ir, &kernel->target,
-		           "function(loop(indvars),loop-vectorize," INSTCOMBINE
-		           ",simplifycfg,slp-vectorizer," INSTCOMBINE ")");
+	           "gvn<no-pre>," INSTCOMBINE ",adce,simplifycfg)");
 }
 
 /* No instcombine, which would undo the vectoriser's choices of mask and address forms. */
@@ -81,6 +78,7 @@ static const struct {
 	{ "inline", inline_everything },
 	{ "primitives", lower_primitives },
 	{ "printf", lower_printf },
+	{ "aliases", tag_accesses },
 	{ "optimise-item", optimise_item },
 	{ "merge-counts", merge_counts },
 	{ "vectorise", vectorise },

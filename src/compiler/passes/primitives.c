@@ -222,10 +222,11 @@ static LLVMValueRef group_scratch(const struct lowering *at)
 	static const char name[] = "chronocl.group_scratch";
 	LLVMValueRef scratch = LLVMGetNamedGlobal(at->kernel->ir, name);
 	if (!scratch) {
-		LLVMTypeRef type = LLVMArrayType2(LLVMInt64Type(), KERNEL_MAX_GROUP_SIZE + 16);
+		LLVMTypeRef type = LLVMArrayType2(LLVMInt64Type(), 2 * KERNEL_MAX_GROUP_SIZE);
 		scratch = LLVMAddGlobalInAddressSpace(at->kernel->ir, type, name, SPACE_LOCAL);
 		LLVMSetInitializer(scratch, LLVMGetUndef(type));
 		LLVMSetLinkage(scratch, LLVMInternalLinkage);
+		LLVMSetAlignment(scratch, KERNEL_ALIGNMENT);
 	}
 	return scratch;
 }

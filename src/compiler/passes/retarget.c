@@ -11,6 +11,10 @@ static void retarget_function(const struct kernel *kernel, LLVMValueRef function
 	 */
 	static const char *const dropped[] = { "noinline", "optnone", "convergent", "optsize", "minsize" };
 	LLVMSetFunctionCallConv(function, LLVMCCallConv);
+	/* The builtin library's OUT_OF_LANES. */
+	if (!starts_with(name_of(function), PROGRAM_PREFIX) &&
+	    find_attribute(function, LLVMAttributeFunctionIndex, "noinline"))
+		return;
 	for (size_t i = 0; i < ARRAY_SIZE(dropped); i++)
 		remove_attribute(function, LLVMAttributeFunctionIndex, dropped[i]);
 	if (LLVMIsDeclaration(function))

@@ -17,23 +17,11 @@
 /* Must leave the offset within 32 bits; variant_choose() keeps that much room. */
 enum { LARGEST_CONSTANT = 1 << 18 };
 
-/* The kind of argument that a value was read from; an image's memory counts as the image. */
-static enum kernel_arg_kind source_argument(const struct kernel *kernel, LLVMValueRef value)
+/* The block of program-scope variables. */
+static bool is_from_launch(const struct kernel *kernel, LLVMValueRef object)
 {
-	if (opcode_of(value) == LLVMIntToPtr)
-		value = LLVMGetOperand(value, 0);
-	if (!LLVMIsALoadInst(value))
-		return KERNEL_ARG_VALUE;
-	struct address slot = split_address(address_of(value));
-	if (slot.base == item_param(kernel, ITEM_LAUNCH))
-		return KERNEL_ARG_GLOBAL; /* The program-scope variables. */
-	if (slot.base != item_param(kernel, ITEM_ARGS))
-		return source_argument(kernel, slot.base) == KERNEL_ARG_IMAGE ? KERNEL_ARG_IMAGE
-		                                                              : KERNEL_ARG_VALUE;
-	for (uint32_t i = 0; i < kernel->info->arg_count; i++)
-		if (kernel->info->args[i].offset == slot.constant)
-			return kernel->info->args[i].kind;
-	return KERNEL_ARG_VALUE;
+	return LLVMIsALoadInst(object) &&
+	       split_address(address_of(object)).base == item_param(kernel, ITEM_LAUNCH);
 }
 
 /* A pointer that the kernel finds in memory may lead to any of the host's, whose size nobody has checked. */
@@ -44,7 +32,7 @@ static bool stays_in_small_object(const struct kernel *kernel, LLVMValueRef poin
 	for (unsigned i = 0; i < count; i++)
 		if (!LLVMIsAAllocaInst(objects[i]) && !LLVMIsAConstant(objects[i]) &&
 		    (has_flag(kernel, VARIANT_HUGE) ||
-		     source_argument(kernel, objects[i]) == KERNEL_ARG_VALUE))
+		     !(source_argument(kernel, objects[i]) || is_from_launch(kernel, objects[i]))))
 			return false;
 	return count;
 }

@@ -158,9 +158,9 @@ static void try_full_edges(struct controller *c, LLVMValueRef condition)
 {
 	struct block *const *successors = c->block->successors;
 	unsigned first = successors[1]->index < successors[0]->index;
-	if (!plan_of(c, successors[first])->has_full)
-		return;
 	for (unsigned i = 0; i < 2; i++) {
+		if (!plan_of(c, successors[i])->has_full)
+			continue;
 		LLVMValueRef test = surely(&c->e, condition, i == 0, c->block->ir);
 		if (!test && i == first) {
 			LLVMValueRef mask = to_stored(&c->e, wide_value(&c->e, condition));

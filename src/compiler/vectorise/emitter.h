@@ -80,6 +80,7 @@ struct lane_loop {
 	LLVMValueRef lane, remaining;
 	LLVMBasicBlockRef header;
 	struct vec results;
+	bool is_brief; /* Counting the lanes would be much of its time. */
 };
 
 struct lane_loop begin_lanes(struct emitter *e);
@@ -89,9 +90,10 @@ LLVMValueRef end_lanes(struct emitter *e, struct lane_loop *loop, LLVMValueRef r
 /* The fallback for any instruction. Returns its wide result, if it has one. */
 LLVMValueRef emit_for_each_lane(struct emitter *e, LLVMValueRef instruction);
 
-/* operations.c, members.c: the wide result, or NULL if the instruction has no vector form. */
+/* operations.c, members.c, division.c: the wide result, or NULL if the instruction has no vector form. */
 LLVMValueRef widen(struct emitter *e, LLVMValueRef instruction);
 LLVMValueRef widen_rearrangement(struct emitter *e, LLVMValueRef instruction);
+LLVMValueRef widen_division(struct emitter *e, LLVMValueRef division, LLVMValueRef a, LLVMValueRef b);
 
 /* operations.c, calls.c, memory.c, atomics.c */
 void emit_instruction(struct emitter *e, LLVMValueRef instruction);

@@ -107,10 +107,17 @@ static void find_loops(struct flow *flow, const struct vec *postorder, struct bl
 					vec_push(&left->exits, block->successors[i]);
 }
 
+static void place(struct flow *flow, struct block *block)
+{
+	block->index = flow->blocks.count;
+	vec_push(&flow->blocks, block);
+}
+
 /* A topological sort that finishes a loop before it goes on. ready has a stack for each loop depth. */
 static void order_blocks(struct flow *flow, struct block *entry)
 {
 	struct vec *ready = NEW(struct vec, flow->loops.count);
+	struct block *returning = NULL;
 	vec_push(&ready[0], entry);
 	for (int depth = 0; depth >= 0;) {
 		struct block *block = vec_pop(&ready[depth]);
@@ -119,8 +126,10 @@ static void order_blocks(struct flow *flow, struct block *entry)
 			continue;
 		}
 		depth = block->loop->depth;
-		block->index = flow->blocks.count;
-		vec_push(&flow->blocks, block);
+		if (block->successor_count)
+			place(flow, block);
+		else
+			returning = block;
 		for (unsigned i = block->successor_count; i--;) {
 			struct block *next = block->successors[i];
 			/* Until a block is placed, its index counts the predecessors that have been. */
@@ -129,6 +138,9 @@ static void order_blocks(struct flow *flow, struct block *entry)
 				vec_push(&ready[next->loop->depth - is_header(next)], next);
 		}
 	}
+	/* After endless loops too: the last block is taken to have whatever lanes no other had. */
+	if (returning)
+		place(flow, returning);
 }
 
 struct flow analyse_flow(LLVMValueRef function)

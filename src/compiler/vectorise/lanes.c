@@ -2,6 +2,8 @@
  */
 #include "compiler/vectorise/emitter.h"
 
+enum { UNROLLED_LANES = 8 };
+
 struct lane_loop begin_lanes(struct emitter *e)
 {
 	LLVMValueRef bits = mask_bits(e, e->mask);
@@ -120,8 +122,11 @@ LLVMValueRef end_lanes(struct emitter *e, struct lane_loop *loop, LLVMValueRef r
 		LLVMBuildCondBr(e->b, LLVMBuildIsNotNull(e->b, rest, ""), loop->header, after);
 		LLVMPositionBuilderAtEnd(e->b, after);
 	} else {
+		LLVMBasicBlockRef last = LLVMGetInsertBlock(e->b);
 		end_loop(e->b, (struct counted_loop){ loop->lane, loop->header }, const_i64(1),
 		         const_i64(e->lanes));
+		if (loop->is_brief && !e->is_large)
+			ask_to_unroll(LLVMGetBasicBlockTerminator(last), UNROLLED_LANES);
 	}
 	return result ? collect_results(e, loop, LLVMTypeOf(result)) : NULL;
 }
@@ -129,6 +134,7 @@ LLVMValueRef end_lanes(struct emitter *e, struct lane_loop *loop, LLVMValueRef r
 LLVMValueRef emit_for_each_lane(struct emitter *e, LLVMValueRef instruction)
 {
 	struct lane_loop loop = begin_lanes(e);
+	loop.is_brief = address_of(instruction) && pointer_space(address_of(instruction)) == SPACE_LOCAL;
 	LLVMValueRef copy = LLVMInstructionClone(instruction);
 	for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
 		LLVMSetOperand(copy, i, lane_value(e, &loop, LLVMGetOperand(instruction, i)));

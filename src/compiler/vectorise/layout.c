@@ -57,5 +57,5 @@ void lay_out_vectors(struct kernel *kernel)
 		explain(kernel, "vectors are kept whole");
 	else
 		run_passes(kernel->ir, &kernel->target,
-		           "function(scalarizer,early-cse,instcombine<no-verify-fixpoint>,adce,simplifycfg)");
+		           "function(scalarizer,early-cse," INSTCOMBINE ",adce,simplifycfg)");
 }

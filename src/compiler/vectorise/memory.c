@@ -154,6 +154,43 @@ static bool may_stream(const struct emitter *e, LLVMValueRef store)
 	return true;
 }
 
+/* Pixels and runs of bytes move as words, which gathers, masked accesses and transposes can take. */
+static void access_as_words(struct emitter *e, struct access *access, enum shape_kind kind)
+{
+	unsigned bytes = access->size * access->components, word_size = access->size == 4 ? 8 : 4;
+	unsigned bits = 8 * access->size, per_word = word_size / access->size;
+	struct access whole = *access;
+	whole.element = LLVMIntType(8 * word_size);
+	whole.size = word_size;
+	whole.components = bytes / word_size;
+	whole.stored = access->stored ? NEW(LLVMValueRef, whole.components) : NULL;
+	whole.loaded = NEW(LLVMValueRef, whole.components);
+	LLVMTypeRef words = wide_type(e, whole.element), pieces = wide_type(e, LLVMIntType(bits));
+	for (unsigned c = 0; access->stored && c < access->components; c++) {
+		LLVMValueRef piece =
+			LLVMBuildFreeze(e->b, LLVMBuildBitCast(e->b, access->stored[c], pieces, ""), "");
+		LLVMValueRef *word = &whole.stored[c / per_word];
+		piece = LLVMBuildShl(e->b, LLVMBuildZExt(e->b, piece, words, ""),
+		                     const_int(words, c % per_word * bits), "");
+		*word = *word ? LLVMBuildOr(e->b, *word, piece, "") : piece;
+	}
+	access_chunk(e, &whole, kind);
+	for (unsigned c = 0; !access->stored && c < access->components; c++) {
+		LLVMValueRef piece = LLVMBuildLShr(e->b, whole.loaded[c / per_word],
+		                                   const_int(words, c % per_word * bits), "");
+		access->loaded[c] = LLVMBuildBitCast(e->b, LLVMBuildTrunc(e->b, piece, pieces, ""),
+		                                     wide_type(e, access->element), "");
+	}
+}
+
+static bool moves_as_words(const struct access *access, struct shape shape)
+{
+	unsigned bytes = access->size * access->components;
+	if (access->components == 1 || bytes % 4)
+		return false;
+	return access->size < 4 || (bytes == 8 && shape.kind == SHAPE_VARYING && !access->stored);
+}
+
 void emit_access(struct emitter *e, LLVMValueRef instruction)
 {
 	LLVMTypeRef type = accessed_type(instruction), element = element_type(type);
@@ -185,7 +222,7 @@ void emit_access(struct emitter *e, LLVMValueRef instruction)
 	for (unsigned c = 0; stored && c < access.components; c++)
 		access.stored[c] =
 			is_split ? wide_member(e, wide_value(e, stored), type, c) : wide_value(e, stored);
-	access_chunk(e, &access, shape.kind);
+	(moves_as_words(&access, shape) ? access_as_words : access_chunk)(e, &access, shape.kind);
 	if (!stored)
 		define_wide(e, instruction,
 		            is_split ? join_members(e, type, access.loaded) : access.loaded[0]);

@@ -39,7 +39,8 @@ struct member {
 static bool same_series(const struct member *a, const struct member *b)
 {
 	return a->address.base == b->address.base && a->address.offset == b->address.offset &&
-	       accessed_type(a->access) == accessed_type(b->access);
+	       accessed_type(a->access) == accessed_type(b->access) &&
+	       opcode_of(a->access) == opcode_of(b->access);
 }
 
 static int by_constant(const void *left, const void *right)
@@ -73,7 +74,8 @@ static void merge_run(struct member **run, unsigned count)
 			                               const_i32(i), "");
 		else
 			LLVMReplaceAllUsesWith(run[i]->access,
-			                       LLVMBuildExtractElement(builder, whole, const_i32(i), ""));
+			                       LLVMBuildExtractElement(builder_before(run[i]->access), whole,
+			                                               const_i32(i), ""));
 	}
 	if (stores)
 		build_store(builder, whole, address, alignment);
@@ -108,57 +110,91 @@ static void find_runs(struct merger *merger, struct vec *series)
 	}
 }
 
-static void close_series(struct merger *merger, struct vec *open)
+static bool is_load(const struct member *member)
 {
-	for (struct vec *series; (series = vec_pop(open));)
-		find_runs(merger, series);
+	return LLVMIsALoadInst(member->access);
 }
 
-/* Stores may be reordered only among themselves: one series, with no address twice. */
-static bool continues_stores(const struct vec *stores, const struct member *member)
+/* Whether two plain accesses must keep their order. */
+static bool conflicts(const struct member *a, const struct member *b)
 {
-	vec_for_each(const struct vec *, series, stores)
-		vec_for_each(const struct member *, other, series)
-			if (!same_series(other, member) ||
-			    labs(other->address.constant - member->address.constant) <
-			            (int64_t)stored_size(accessed_type(member->access)))
-				return false;
-	return true;
+	if ((is_load(a) && is_load(b)) || lie_in_different_objects(a->access, b->access))
+		return false;
+	if (a->address.base != b->address.base || a->address.offset != b->address.offset)
+		return true;
+	return a->address.constant < b->address.constant + (int64_t)stored_size(accessed_type(b->access)) &&
+	       b->address.constant < a->address.constant + (int64_t)stored_size(accessed_type(a->access));
 }
 
-static void add_to_series(struct vec *open, struct member *member)
+static bool conflicts_with_any(const struct member *member, const struct vec *others)
 {
-	vec_for_each(struct vec *, series, open)
-		if (same_series(series->items[0], member)) {
-			vec_push(series, member);
-			return;
-		}
-	vec_push(open, NEW(struct vec, 1));
-	vec_push(open->items[open->count - 1], member);
+	vec_for_each(const struct member *, other, others)
+		if (conflicts(member, other))
+			return true;
+	return false;
+}
+
+/* Loads, or stores, that differ by constants and may still be brought together. */
+struct series {
+	struct vec members;
+	struct vec stores_passed; /* By a load that joins now. */
+};
+
+static bool must_end(const struct series *series, const struct member *next)
+{
+	enum { MOST_COMPARED = 64 };
+	const struct member *first = series->members.items[0];
+	if (!is_load(first))
+		return series->members.count == MOST_COMPARED || conflicts_with_any(next, &series->members);
+	return series->stores_passed.count == MOST_COMPARED ||
+	       (same_series(first, next) && conflicts_with_any(next, &series->stores_passed));
+}
+
+/* Ends the series that cannot go on past the access, or all if it is NULL. */
+static void end_series(struct merger *merger, struct vec *open, const struct member *next)
+{
+	unsigned kept = 0;
+	vec_for_each(struct series *, series, open) {
+		if (!next || must_end(series, next))
+			find_runs(merger, &series->members);
+		else
+			open->items[kept++] = series;
+	}
+	open->count = kept;
+}
+
+static void add_to_series(const struct merger *merger, struct vec *open, struct member *member)
+{
+	struct series *own = NULL;
+	vec_for_each(struct series *, series, open) {
+		if (same_series(series->members.items[0], member))
+			own = series;
+		else if (!is_load(member) && is_load(series->members.items[0]))
+			vec_push(&series->stores_passed, member);
+	}
+	if (!may_have_neighbours(merger->shapes, member->access))
+		return;
+	if (!own)
+		vec_push(open, own = NEW(struct series, 1));
+	vec_push(&own->members, member);
 }
 
 static void scan_block(struct merger *merger, LLVMBasicBlockRef block)
 {
-	struct vec loads = { 0 }, stores = { 0 };
+	struct vec open = { 0 };
 	unsigned position = 0;
 	for_each_instruction_in(instruction, block) {
-		if (!address_of(instruction) && !orders_memory(instruction))
-			continue;
-		struct member *member = NULL;
-		if (may_have_neighbours(merger->shapes, instruction)) {
-			member = NEW(struct member, 1);
+		if (is_plain_access(instruction)) {
+			struct member *member = NEW(struct member, 1);
 			*member = (struct member){ instruction, split_address(address_of(instruction)),
 				                   position++ };
+			end_series(merger, &open, member);
+			add_to_series(merger, &open, member);
+		} else if (address_of(instruction) || orders_memory(instruction)) {
+			end_series(merger, &open, NULL);
 		}
-		if (!LLVMIsALoadInst(instruction) || !is_plain_access(instruction))
-			close_series(merger, &loads);
-		if (!member || !LLVMIsAStoreInst(instruction) || !continues_stores(&stores, member))
-			close_series(merger, &stores);
-		if (member)
-			add_to_series(LLVMIsALoadInst(instruction) ? &loads : &stores, member);
 	}
-	close_series(merger, &loads);
-	close_series(merger, &stores);
+	end_series(merger, &open, NULL);
 }
 
 bool merge_neighbours(const struct shapes *shapes)

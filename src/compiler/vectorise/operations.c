@@ -3,11 +3,6 @@
 #include "compiler/builtins/elementwise.h"
 #include "compiler/vectorise/emitter.h"
 
-static bool is_division(LLVMOpcode opcode)
-{
-	return opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem;
-}
-
 static void drop_poison_flags(LLVMValueRef instruction)
 {
 	LLVMOpcode opcode = opcode_of(instruction);
@@ -66,29 +61,6 @@ void emit_scalar_copies(struct emitter *e, LLVMValueRef instruction)
 	define(e, instruction, parts);
 }
 
-/* x86 has no vector division of integers. A quotient in a type with enough bits truncates to the right one.
- */
-static LLVMValueRef divide(struct emitter *e, LLVMValueRef instruction, LLVMValueRef a, LLVMValueRef b)
-{
-	LLVMOpcode opcode = opcode_of(instruction);
-	unsigned bits = LLVMGetIntTypeWidth(element_type(LLVMTypeOf(instruction)));
-	if (LLVMIsAConstant(LLVMGetOperand(instruction, 1)))
-		return LLVMBuildBinOp(e->b, opcode, a, b, "");
-	if (bits > 32)
-		return NULL;
-	bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
-	LLVMTypeRef real =
-		LLVMVectorType(bits > 16 ? LLVMDoubleType() : LLVMFloatType(), element_count(LLVMTypeOf(a)));
-	LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP;
-	LLVMValueRef exact = LLVMBuildFDiv(e->b, LLVMBuildCast(e->b, to_real, a, real, ""),
-	                                   LLVMBuildCast(e->b, to_real, b, real, ""), "");
-	LLVMValueRef quotient =
-		LLVMBuildCast(e->b, is_signed ? LLVMFPToSI : LLVMFPToUI, exact, LLVMTypeOf(a), "");
-	if (opcode == LLVMSDiv || opcode == LLVMUDiv)
-		return quotient;
-	return LLVMBuildSub(e->b, a, LLVMBuildMul(e->b, quotient, b, ""), "");
-}
-
 static LLVMValueRef operand_of(struct emitter *e, LLVMValueRef instruction, unsigned index)
 {
 	return wide_value(e, LLVMGetOperand(instruction, index));
@@ -121,7 +93,7 @@ static LLVMValueRef widen_elementwise(struct emitter *e, LLVMValueRef instructio
 		                                           : operand_of(e, instruction, i);
 	if (is_aggregate(LLVMTypeOf(operands[0])))
 		return NULL;
-	return is_division(opcode_of(instruction)) ? divide(e, instruction, operands[0], operands[1])
+	return is_division(opcode_of(instruction)) ? widen_division(e, instruction, operands[0], operands[1])
 	                                           : build_elementwise(e->b, instruction, operands);
 }
 

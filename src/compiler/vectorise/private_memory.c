@@ -6,7 +6,8 @@
  *   before:  array + offset
  *   after:   array + offset * lane_count + lane * element_size
  *
- * Otherwise the copies lie one after another. Either way the alloca itself is uniform afterwards.
+ * Otherwise the copies lie one after another. Either way the alloca itself is uniform afterwards. A table of
+ * constants needs no copies.
  */
 #include "compiler/vectorise/offsets.h"
 #include "compiler/vectorise/steps.h"
@@ -143,6 +144,39 @@ static void interleave_access(const struct interleaving *layout, LLVMValueRef ac
 		LLVMReplaceAllUsesWith(access, whole);
 }
 
+static bool is_at_fixed_place(LLVMValueRef pointer)
+{
+	for (; LLVMIsAGetElementPtrInst(pointer); pointer = LLVMGetOperand(pointer, 0))
+		for (int i = 1; i < LLVMGetNumOperands(pointer); i++)
+			if (!LLVMIsAConstant(LLVMGetOperand(pointer, i)))
+				return false;
+	return true;
+}
+
+/* A table that one block fills with constants is the same for every item that may read it. */
+static bool is_constant_table(LLVMValueRef array)
+{
+	struct vec pointers = { 0 };
+	LLVMBasicBlockRef filler = NULL;
+	vec_push(&pointers, array);
+	vec_for_each(LLVMValueRef, pointer, &pointers)
+		for_each_use(use, pointer) {
+			LLVMValueRef user = LLVMGetUser(use);
+			if (LLVMIsAGetElementPtrInst(user)) {
+				vec_push(&pointers, user);
+			} else if (LLVMIsAStoreInst(user)) {
+				if (!LLVMIsAConstant(LLVMGetOperand(user, 0)) ||
+				    !is_at_fixed_place(pointer) ||
+				    (filler && filler != LLVMGetInstructionParent(user)))
+					return false;
+				filler = LLVMGetInstructionParent(user);
+			} else if (!LLVMIsALoadInst(user)) {
+				return false;
+			}
+		}
+	return true;
+}
+
 static uint64_t lane_size(LLVMValueRef array)
 {
 	return align_up(allocated_size(LLVMGetAllocatedType(array)), max_u64(LLVMGetAlignment(array), 8));
@@ -186,6 +220,8 @@ uint64_t separate_private_memory(struct kernel *kernel)
 		expand_memory_call(call);
 	uint64_t bytes = 0;
 	vec_for_each(LLVMValueRef, array, &arrays) {
+		if (is_constant_table(array))
+			continue;
 		bytes += lane_size(array);
 		separate(kernel, array);
 	}

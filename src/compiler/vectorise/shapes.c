@@ -129,6 +129,9 @@ static uint64_t first_lane_factor(const struct shapes *shapes, LLVMValueRef valu
 		return (constant | PLENTY) & -(uint64_t)(constant | PLENTY);
 	if (value == item_param(shapes->kernel, ITEM_LOCAL_ID))
 		return shapes->kernel->width;
+	if (value == item_param(shapes->kernel, ITEM_GROUP_SIZE) &&
+	    !has_flag(shapes->kernel, VARIANT_RAGGED | VARIANT_MERGED))
+		return shapes->kernel->width;
 	LLVMOpcode opcode = opcode_of(value);
 	if (depth == DEEPEST || !(LLVMIsABinaryOperator(value) || opcode == LLVMZExt || opcode == LLVMTrunc))
 		return 1;

@@ -28,8 +28,18 @@ void access_masked(struct emitter *e, struct access *access, const LLVMValueRef 
 
 void access_by_lane(struct emitter *e, struct access *access)
 {
-	LLVMValueRef wide = emit_for_each_lane(e, access->instruction);
-	for (unsigned c = 0; wide && c < access->components; c++)
+	struct lane_loop loop = begin_lanes(e);
+	loop.is_brief = true;
+	LLVMValueRef address = lane_value(e, &loop, access->pointer), wide;
+	LLVMTypeRef type = access->components > 1 ? LLVMVectorType(access->element, access->components)
+	                                          : access->element;
+	if (access->stored) {
+		build_store(e->b, lane_value(e, &loop, LLVMGetOperand(access->instruction, 0)), address, 1);
+		end_lanes(e, &loop, NULL);
+		return;
+	}
+	wide = end_lanes(e, &loop, build_load(e->b, type, address, 1));
+	for (unsigned c = 0; c < access->components; c++)
 		access->loaded[c] =
 			is_aggregate(LLVMTypeOf(wide)) ? LLVMBuildExtractValue(e->b, wide, c, "") : wide;
 }

@@ -4,9 +4,7 @@
  */
 #include "compiler/vectorise/steps.h"
 
-#include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
 	WALK_BYTES = 32,
@@ -99,31 +97,15 @@ static unsigned walk_trips(const struct shapes *shapes, const struct loop *loop)
 	if (loop->latch != loop->header || loop->divergent)
 		return 0;
 	for_each_instruction_in(instruction, loop->header->ir) {
-		if (++length > LONGEST_WALK_BODY || LLVMIsAStoreInst(instruction) ||
-		    orders_memory(instruction))
+		if (++length > LONGEST_WALK_BODY || orders_memory(instruction))
 			return 0;
-		if (!LLVMIsALoadInst(instruction) || !may_have_neighbours(shapes, instruction))
+		if (!may_have_neighbours(shapes, instruction))
 			continue;
-		uint64_t size = stored_size(LLVMTypeOf(instruction));
+		uint64_t size = stored_size(accessed_type(instruction));
 		if (walks_row(shapes, loop, instruction))
 			trips = min_u64(WALK_BYTES / size, MOST_WALK_TRIPS);
 	}
 	return trips;
-}
-
-static void ask_to_unroll(const struct loop *loop, unsigned trips)
-{
-	static const char count[] = "llvm.loop.unroll.count", kind[] = "llvm.loop";
-	LLVMContextRef context = LLVMGetGlobalContext();
-	LLVMMetadataRef request[] = { LLVMMDStringInContext2(context, count, strlen(count)),
-		                      LLVMValueAsMetadata(const_i32(trips)) };
-	/* A loop's metadata starts with a reference to itself. */
-	LLVMMetadataRef self = LLVMTemporaryMDNode(context, NULL, 0);
-	LLVMMetadataRef node = LLVMMDNodeInContext2(
-		context, (LLVMMetadataRef[]){ self, LLVMMDNodeInContext2(context, request, 2) }, 2);
-	LLVMMetadataReplaceAllUsesWith(self, node);
-	LLVMSetMetadata(LLVMGetBasicBlockTerminator(loop->latch->ir), LLVMGetMDKindID(kind, strlen(kind)),
-	                LLVMMetadataAsValue(context, node));
 }
 
 bool unroll_row_walks(const struct shapes *shapes)
@@ -132,13 +114,12 @@ bool unroll_row_walks(const struct shapes *shapes)
 	vec_for_each(const struct loop *, loop, &shapes->flow.loops) {
 		unsigned trips = walk_trips(shapes, loop);
 		if (trips)
-			ask_to_unroll(loop, trips);
+			ask_to_unroll(LLVMGetBasicBlockTerminator(loop->latch->ir), trips);
 		any |= trips != 0;
 	}
 	if (any)
 		run_passes(shapes->kernel->ir, &shapes->kernel->target,
-		           "function(loop-unroll<O1;no-partial;no-peeling;no-upperbound;full-unroll-max=0>,"
-		           "simplifycfg)");
+		           "function(" UNROLL_PASS ",simplifycfg)");
 	return any;
 }
 

@@ -66,6 +66,31 @@ static const char *plan_chunk(struct kernel *kernel)
 	return NULL;
 }
 
+/* Beside its branch, a comparison of strided values can be settled for all lanes by one scalar test. */
+static void sink_comparisons(struct shapes *shapes)
+{
+	vec_for_each(const struct block *, block, &shapes->flow.blocks) {
+		LLVMValueRef branch = LLVMGetBasicBlockTerminator(block->ir);
+		LLVMValueRef compare = block->splits ? LLVMIsAICmpInst(LLVMGetCondition(branch)) : NULL;
+		if (!compare || LLVMGetInstructionParent(compare) == block->ir ||
+		    shape_of(shapes, LLVMGetOperand(compare, 0)).kind != SHAPE_STRIDED ||
+		    shape_of(shapes, LLVMGetOperand(compare, 1)).kind != SHAPE_STRIDED)
+			continue;
+		LLVMValueRef copy = build_copy_of(builder_before(branch), compare);
+		map_put(&shapes->values, copy, map_get(&shapes->values, compare));
+		LLVMSetCondition(branch, copy);
+	}
+}
+
+/* For a chunk that is a whole sub-group: its items are in step anyway. */
+static void drop_sub_group_barriers(struct kernel *kernel)
+{
+	for_each_instruction(call, kernel->function)
+		if (starts_with(callee_name(call), BARRIER_SYMBOL) && !LLVMIsNull(LLVMGetOperand(call, 0)))
+			LLVMInstructionEraseFromParent(call);
+	kernel->has_sub_group_barriers = false;
+}
+
 void vectorise(struct kernel *kernel)
 {
 	kernel->width = kernel->rows = 1;
@@ -89,6 +114,9 @@ void vectorise(struct kernel *kernel)
 	explain(kernel, "%u lanes in %u rows on %s", kernel->width * kernel->rows, kernel->rows,
 	        kernel->target.name);
 	struct shapes shapes = tidy_and_analyse(kernel, kernel->rows > 1);
+	sink_comparisons(&shapes);
 	emit_chunk_function(kernel, &shapes);
-	run_passes(kernel->ir, &kernel->target, "function(mem2reg,adce)");
+	if (kernel->has_sub_group_barriers && kernel->width == KERNEL_SUB_GROUP_SIZE)
+		drop_sub_group_barriers(kernel);
+	run_passes(kernel->ir, &kernel->target, "function(mem2reg,adce," UNROLL_PASS ")");
 }

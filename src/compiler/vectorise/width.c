@@ -190,6 +190,9 @@ void choose_chunk(struct kernel *kernel, const struct shapes *shapes, uint64_t p
 	const struct kernel_variant *variant = &kernel->variant;
 	unsigned native = kernel->target.register_bytes / 4, lanes = kernel->packs_vectors ? 2 : native;
 	unsigned wanted = lanes_wanted(shapes);
+	/* A few more spills cost less than the barriers that a whole sub-group can do without. */
+	if (kernel->has_sub_group_barriers && 2 * wanted >= KERNEL_SUB_GROUP_SIZE)
+		wanted = KERNEL_SUB_GROUP_SIZE;
 	while (2 * lanes <= wanted && 2 * lanes * private_bytes <= PRIVATE_BUDGET)
 		lanes *= 2;
 	if (variant->forced_width)

@@ -1,0 +1,39 @@
+/* An item that runs by itself may still have loops and arithmetic that fill the registers. */
+#include "compiler/passes/passes.h"
+
+/* The same address, from the same object, in that object's own address space. */
+static LLVMValueRef without_casts(struct map *known, LLVMValueRef pointer)
+{
+	if (LLVMIsAAddrSpaceCastInst(pointer))
+		return without_casts(known, LLVMGetOperand(pointer, 0));
+	if (!LLVMIsAGetElementPtrInst(pointer))
+		return pointer;
+	if (!map_get(known, pointer)) {
+		int count = LLVMGetNumOperands(pointer) - 1;
+		LLVMValueRef base = without_casts(known, LLVMGetOperand(pointer, 0)), indices[count + 1];
+		for (int i = 0; i < count; i++)
+			indices[i] = LLVMGetOperand(pointer, i + 1);
+		map_put(known, pointer,
+		        base == LLVMGetOperand(pointer, 0)
+		                ? pointer
+		                : LLVMBuildGEPWithNoWrapFlags(
+					  builder_before(pointer), LLVMGetGEPSourceElementType(pointer), base,
+					  indices, count, "", LLVMGEPGetNoWrapFlags(pointer)));
+	}
+	return map_get(known, pointer);
+}
+
+void optimise_lone_item(struct kernel *kernel)
+{
+	if (!kernel->scalar_reason)
+		return;
+	/* LLVM 19's SLP vectoriser makes invalid code if it gathers from one object in two address spaces. */
+	struct map known = { 0 };
+	for_each_instruction(access, kernel->function)
+		if (is_plain_access(access))
+			LLVMSetOperand(access, address_index(access),
+			               without_casts(&known, address_of(access)));
+	run_passes(kernel->ir, &kernel->target,
+	           "function(loop(indvars),loop-vectorize," INSTCOMBINE
+	           ",simplifycfg,slp-vectorizer," INSTCOMBINE ")");
+}
