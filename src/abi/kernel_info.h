@@ -33,6 +33,13 @@ enum kernel_trait {
 	KERNEL_PRINTS = 1 << 2,
 	/* The local size need not divide the global size. */
 	KERNEL_ALLOWS_NON_UNIFORM = 1 << 3,
+	/* At most one of these: its neighbours in memory are those of dimension 1, or 2. It has no sub-group
+	   barriers. */
+	KERNEL_WALKS_COLUMNS = 1 << 4,
+	KERNEL_WALKS_DEPTH = 1 << 5,
+	/* Some of its memory has neighbours in dimension 0 and some in dimension 1, so square groups suit it.
+	 */
+	KERNEL_WALKS_BOTH_WAYS = 1 << 6,
 };
 
 struct kernel_info {
@@ -46,3 +53,9 @@ struct kernel_info {
 	uint32_t arg_count;
 	struct kernel_arg_info *args;
 };
+
+/* The dimension whose neighbours are neighbours in the kernel's memory. */
+static inline unsigned kernel_dense_dimension(const struct kernel_info *kernel)
+{
+	return kernel->traits & KERNEL_WALKS_COLUMNS ? 1 : kernel->traits & KERNEL_WALKS_DEPTH ? 2 : 0;
+}

@@ -11,6 +11,7 @@ enum {
 	WIDEST_CHUNK = 64,
 	NARROWEST_CHUNK = 4,
 	MOST_ROWS = 4,
+	TILE_SIDE = 16, /* A cache line of floats. */
 	/* A smaller launch with small groups is meant for the cores, not the lanes. */
 	FEWEST_MERGED_ITEMS = 256,
 	LARGE_BUFFER_BYTES = 4 << 20,
@@ -36,7 +37,35 @@ static uint32_t largest_divisor(uint64_t size, uint32_t limit)
 	return divisor;
 }
 
-void launch_choose_local_size(struct kernel_launch *launch, const struct kernel_info *kernel,
+static void swap(uint64_t sizes[3], unsigned d)
+{
+	uint64_t first = sizes[0];
+	sizes[0] = sizes[d];
+	sizes[d] = first;
+}
+
+static void transpose(struct kernel_launch *launch, unsigned d)
+{
+	swap(launch->global_size, d);
+	swap(launch->global_offset, d);
+	swap(launch->group_count, d);
+	uint32_t first = launch->local_size[0];
+	launch->local_size[0] = launch->local_size[d];
+	launch->local_size[d] = first;
+}
+
+/* The one that suits the kernel's memory, if there are enough items that way. */
+static unsigned dimension_for_lanes(const struct kernel_info *kernel, const struct kernel_launch *launch)
+{
+	enum { ENOUGH = 8 };
+	unsigned d = kernel_dense_dimension(kernel);
+	if (!d || launch->global_size[d] < ENOUGH)
+		return 0;
+	bool merges = !(kernel->traits & (KERNEL_COOPERATES | KERNEL_SEES_GROUPS));
+	return merges || launch->local_size[d] >= min_u64(launch->local_size[0], ENOUGH) ? d : 0;
+}
+
+static void choose_along_rows(struct kernel_launch *launch, const struct kernel_info *kernel,
                               unsigned workers)
 {
 	const uint64_t *global = launch->global_size;
@@ -48,10 +77,22 @@ void launch_choose_local_size(struct kernel_launch *launch, const struct kernel_
 	uint32_t rows = global[0] >= WIDEST_CHUNK && room >= WIDEST_CHUNK * MOST_ROWS
 	                        ? lowest_bit(global[1] | MOST_ROWS)
 	                        : 1;
+	if (kernel->traits & KERNEL_WALKS_BOTH_WAYS && global[1] >= TILE_SIDE &&
+	    room >= TILE_SIDE * TILE_SIDE)
+		rows = room / TILE_SIDE;
 	for (int d = 0; d < 3; d++) {
 		launch->local_size[d] = largest_divisor(max_u64(global[d], 1), d ? room : room / rows);
 		room /= max_u64(launch->local_size[d], 1);
 	}
+}
+
+void launch_choose_local_size(struct kernel_launch *launch, const struct kernel_info *kernel,
+                              unsigned workers)
+{
+	unsigned d = dimension_for_lanes(kernel, launch);
+	transpose(launch, d);
+	choose_along_rows(launch, kernel, workers);
+	transpose(launch, d);
 }
 
 static bool can_merge(const struct kernel_info *kernel, const struct kernel_launch *launch)
@@ -97,9 +138,14 @@ static uint32_t constant_of(const struct kernel_arg_info *arg, const void *args)
 }
 
 void variant_choose(struct kernel_variant *variant, const struct kernel_info *kernel,
-                    const struct kernel_launch *launch, const struct launch_facts *facts)
+                    struct kernel_launch *launch, const struct launch_facts *facts)
 {
 	*variant = (struct kernel_variant){ .forced_width = facts->forced_width };
+	unsigned along = dimension_for_lanes(kernel, launch);
+	if (along) {
+		transpose(launch, along);
+		variant->flags |= VARIANT_TRANSPOSED;
+	}
 	choose_chunks(variant, kernel, launch);
 	uint64_t extent = facts->largest_buffer;
 	for (int d = 0; d < 3; d++)

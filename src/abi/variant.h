@@ -43,14 +43,16 @@ enum variant_flag {
 	VARIANT_SKEWED = 1 << 5, /* A group has several ragged rows, so a chunk may straddle sub-groups. */
 	VARIANT_LARGE_BUFFERS = 1 << 6, /* They do not fit the caches of one core. */
 	VARIANT_OVERLAPPING = 1 << 7,   /* Two arguments may lead to the same memory. */
+	VARIANT_TRANSPOSED = 1 << 8,    /* Dimension 0 has changed places with kernel_dense_dimension(). */
 };
 
 /* Picks local_size for a launch that has none, from global_size and work_dim. */
 void launch_choose_local_size(struct kernel_launch *launch, const struct kernel_info *kernel,
                               unsigned workers);
 
+/* May transpose the launch. */
 void variant_choose(struct kernel_variant *variant, const struct kernel_info *kernel,
-                    const struct kernel_launch *launch, const struct launch_facts *facts);
+                    struct kernel_launch *launch, const struct launch_facts *facts);
 
 void variant_format(const struct kernel_variant *variant, char text[VARIANT_TEXT_BYTES]);
 bool variant_parse(struct kernel_variant *variant, const char *text);

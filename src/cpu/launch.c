@@ -25,7 +25,7 @@ void cpu_choose_local_size(const struct queue *queue, const struct launch *launc
 /* On the calling thread: it only stores constants, and no kernel of the program can have started. */
 static cl_int run_init_kernel(struct cpu_executable *executable, struct build *build)
 {
-	const struct kernel_launch range = {
+	struct kernel_launch range = {
 		.global_size = { 1, 1, 1 },
 		.group_count = { 1, 1, 1 },
 		.local_size = { 1, 1, 1 },

@@ -223,6 +223,69 @@ TEST(group_ids_hold_in_narrow_groups)
 		assert_int_equal(out[i], 4 * i + 6 * ITEMS + 4);
 }
 
+/* Its rows run along dimension 1, so the lanes do too. */
+TEST(a_transposed_launch_keeps_its_ids)
+{
+	enum { WIDTH = 10, HEIGHT = 44, DEPTH = 2, FACTS = 8 };
+	static const char source[] =
+		"kernel SIZE void k(global int *out, int d) {"
+		"size_t x = get_global_id(0) - 3, y = get_global_id(1) - 500, z = get_global_id(2);"
+		"global int *p = out + ((z * get_global_size(0) + x) * get_global_size(1) + y);"
+		"p[0] = get_global_linear_id(); p[N] = get_global_id(d); p[2 * N] = "
+		"get_global_offset(!d);\n#ifdef GROUPS\n"
+		"p[3 * N] = get_local_linear_id(); p[4 * N] = get_group_id(0) * 100 + get_group_id(d);"
+		"p[5 * N] = get_local_size(0) * 100 + get_local_size(1); p[6 * N] = get_num_groups(0) * 100 "
+		"+ get_enqueued_local_size(1);"
+		"p[7 * N] = work_group_scan_exclusive_add(1);\n#endif\n}";
+	static const char *const forms[] = {
+		"-DSIZE=", "-DSIZE= -DGROUPS", "-DSIZE=__attribute__((reqd_work_group_size(4,16,1))) -DGROUPS"
+	};
+	for (size_t form = 0; form < ARRAY_SIZE(forms); form++) {
+		static cl_int out[FACTS][DEPTH][WIDTH][HEIGHT];
+		char options[128];
+		snprintf(options, sizeof options, "-cl-std=CL3.0 -DN=%d %s", DEPTH * WIDTH * HEIGHT,
+		         forms[form]);
+		cl_kernel kernel = build_kernel(source, "k", options);
+		cl_mem buffer = make_buffer(sizeof out, NULL);
+		set_arg(kernel, 0, buffer);
+		set_arg(kernel, 1, (cl_int)1);
+		assert_cl(clEnqueueNDRangeKernel(test_queue(), kernel, 3, (size_t[]){ 3, 500, 0 },
+		                                 (size_t[]){ WIDTH, HEIGHT, DEPTH },
+		                                 form ? (size_t[]){ 4, 16, 1 } : NULL, 0, NULL, NULL));
+		read_buffer(buffer, sizeof out, out);
+		for (int i = 0; i < DEPTH * HEIGHT * WIDTH; i++) {
+			int x = i % WIDTH, y = i / WIDTH % HEIGHT, z = i / WIDTH / HEIGHT;
+			int across = x < 8 ? 4 : 2, down = y < 32 ? 16 : 12, local = y % 16 * across + x % 4;
+			const int expected[FACTS] = {
+				i, y + 500, 3, local, x / 4 * 100 + y / 16, across * 100 + down, 316, local
+			};
+			for (int fact = 0; fact < (form ? FACTS : 3); fact++)
+				assert_int_equal(out[fact][z][x][y], expected[fact]);
+		}
+		assert_cl(clReleaseMemObject(buffer));
+		assert_cl(clReleaseKernel(kernel));
+	}
+}
+
+TEST(lanes_may_run_along_dimension_2)
+{
+	cl_kernel kernel = build_kernel(
+		"kernel void k(global int *out) { size_t x = get_global_id(0), y = get_global_id(1), z = "
+	        "get_global_id(2);"
+		"out[(x * get_global_size(1) + y) * get_global_size(2) + z] = get_global_linear_id(); }",
+		"k", "-cl-std=CL3.0");
+	static cl_int out[5][6][40];
+	cl_mem buffer = make_buffer(sizeof out, NULL);
+	set_arg(kernel, 0, buffer);
+	assert_cl(clEnqueueNDRangeKernel(test_queue(), kernel, 3, NULL, (size_t[]){ 5, 6, 40 }, NULL, 0, NULL,
+	                                 NULL));
+	read_buffer(buffer, sizeof out, out);
+	for (int i = 0; i < 5 * 6 * 40; i++)
+		assert_int_equal(out[i % 5][i / 5 % 6][i / 30], i);
+	assert_cl(clReleaseMemObject(buffer));
+	assert_cl(clReleaseKernel(kernel));
+}
+
 TEST(a_lock_among_lanes_is_released)
 {
 	cl_int out[ITEMS];
@@ -363,6 +426,8 @@ int main(int argc, char **argv)
 		cmocka_unit_test(swapped_pointers_keep_their_objects),
 		cmocka_unit_test(a_lone_item_mixes_vector_and_scalar_loads),
 		cmocka_unit_test(group_ids_hold_in_narrow_groups),
+		cmocka_unit_test(a_transposed_launch_keeps_its_ids),
+		cmocka_unit_test(lanes_may_run_along_dimension_2),
 		cmocka_unit_test(a_lock_among_lanes_is_released),
 		cmocka_unit_test(a_shared_counter_gives_each_item_its_own_number),
 		cmocka_unit_test(sub_groups_pass_different_barriers),

@@ -45,6 +45,9 @@ static const char *const indices[] = {
 	"40000 - id - %i",
 	"y * n + x + %i",
 	"x * n + %i",
+	"x * n + y + %i",
+	"x * 9 + y",
+	"x * n + %c * y",
 	"y + %c",
 	"clamp((int)x - %c, 0, (int)n)",
 	"id %% 77",
@@ -120,6 +123,8 @@ static const char *const simple_statements[] = {
 	"vstore8((uchar)%e + (uchar8)(1, 2, 3, 4, 5, 6, 7, 8), 0, (global uchar *)(out + items * 25 + id * "
 	"8) + (%v & 15));",
 	"row[%c & 7] += %e; row[%c & 7] = row[%c & 7] ^ in[id * 5 + %c %% 5]; row[%c & 7] -= row[%u & 7];",
+	"out[items * 33 + x * (uint)get_global_size(1) + y] += %e;",
+	"((global uchar *)(out + items * 34))[x * (uint)get_global_size(1) + y] = %e;",
 	"atomic_add(&sums[%e & 7], %e);",
 	"atomic_max(&sums[8], %e);",
 	"atomic_xor(&sums[9], atomic_inc(&sums[10]));",
@@ -147,6 +152,7 @@ static const char *const nested_statements[] = {
 	"for (uint %j = 1; %j < n %% 9; %j++) row[%j] += row[%j - 1] * 3 + in[id * 9 + %j];",
 	"for (uint %j = 0; %j < n; %j++) ((global uchar *)row)[%j] = v2 += ((global const uchar *)in)[id * "
 	"31 + %j];",
+	"for (uint %j = 0; %j < n; %j++) v3 += in[x * n + %j] * in[y * n + %j];",
 	"{ global const uint *p = in + id; for (uint %j = 0; %j < n %% 7; %j++, p += n) {v1 += *p; %U} }",
 };
 
@@ -229,9 +235,12 @@ char *random_kernel(struct rng *rng, bool uses_groups)
 	struct scope scope = { .is_uniform = true };
 	fputs("uint fold(uint4 v) { return v.x + 3 * v.y + 5 * v.z + 7 * v.w; }\n"
 	      "kernel void k(global uint *out, global const uint *in, global uint *sums, uint n) {\n"
-	      "uint x = get_global_id(0) - get_global_offset(0), y = get_global_id(1), id = y * "
-	      "get_global_size(0) + x;\n"
-	      "uint items = get_global_size(0) * get_global_size(1), own[8] = { 1, 2, 3 };\n"
+	      "uint x = get_global_id(0) - get_global_offset(0), y = get_global_id(1);\n",
+	      g.out);
+	fputs(rng_below(rng, 4) ? "uint id = y * get_global_size(0) + x;\n"
+	                        : "uint id = x * get_global_size(1) + y;\n",
+	      g.out);
+	fputs("uint items = get_global_size(0) * get_global_size(1), own[8] = { 1, 2, 3 };\n"
 	      "uint v0 = in[id], v1 = x, v2 = n, v3 = y, v4 = 0, u = n * 7;\n"
 	      "uint4 w = vload4(id, in), quads[4] = { 0 };\n"
 	      "global uint *row = out + items * 25 + id * 8; int table[8] = { 0, -1, 0, 5 };\n",

@@ -3,7 +3,7 @@
  *
  *   kernel void k(global uint *out, global const uint *in, global uint *sums, uint n)
  *
- * Item i, counted with dimension 0 fastest, owns RANDOM_OUTPUTS elements of out.
+ * Each item owns RANDOM_OUTPUTS elements of out.
  */
 #pragma once
 
@@ -12,7 +12,7 @@
 #include <stdbool.h>
 
 enum {
-	RANDOM_OUTPUTS = 33,
+	RANDOM_OUTPUTS = 35,
 	RANDOM_INPUTS = 1 << 16,
 	RANDOM_SUMS = 16,
 	RANDOM_MAX_GROUP = 256,

@@ -19,10 +19,9 @@ enum { RESULT_WORDS = RANDOM_MAX_ITEMS * RANDOM_OUTPUTS + RANDOM_SUMS };
 
 static struct trial make_trial(struct rng *rng)
 {
-	static const size_t shapes[][2] = {
-		{ 64, 1 }, { 32, 1 }, { 16, 4 }, { 8, 8 },  { 7, 1 },   { 13, 3 },
-		{ 50, 2 }, { 4, 4 },  { 1, 2 },  { 96, 2 }, { 200, 1 }, { 33, 4 }
-	};
+	static const size_t shapes[][2] = { { 64, 1 },  { 32, 1 }, { 16, 4 }, { 8, 8 }, { 7, 1 },
+		                            { 13, 3 },  { 50, 2 }, { 4, 4 },  { 1, 2 }, { 96, 2 },
+		                            { 200, 1 }, { 33, 4 }, { 8, 16 }, { 3, 20 } };
 	struct trial trial = { .source = random_kernel(rng, rng_below(rng, 3)), .n = 1 + rng_below(rng, 25) };
 	assert_non_null(trial.source);
 	memcpy(trial.local, shapes[rng_below(rng, ARRAY_SIZE(shapes))], sizeof trial.local);

@@ -10,7 +10,7 @@
 enum run_param { RUN_LAUNCH, RUN_ARGS, RUN_SCRATCH, RUN_COUNTS, RUN_FIRST_GROUP, RUN_END_GROUP, RUN_PARAMS };
 
 /* Narrower groups that are merged run in tiles of about their own width, which keeps their locality. */
-enum { WIDE_GROUP = 128 };
+enum { WIDE_GROUP = 128, TALLEST_TILE = 64 };
 
 enum { MXCSR_DEFAULT = 0x1f80, MXCSR_SUBNORMALS_ARE_ZERO = 0x40, MXCSR_FLUSH_TO_ZERO = 0x8000 };
 
@@ -185,6 +185,8 @@ static void run_merged_groups(struct looper *l, struct box *box, LLVMValueRef gr
 	LLVMValueRef tiled = LLVMBuildAnd(
 		l->b, LLVMBuildICmp(l->b, LLVMIntUGT, box->size[1], const_i64(l->kernel->rows), ""),
 		LLVMBuildICmp(l->b, LLVMIntULT, l->local_size[0], const_i64(WIDE_GROUP), ""), "");
+	tiled = LLVMBuildAnd(l->b, tiled,
+	                     LLVMBuildICmp(l->b, LLVMIntULE, box->size[1], const_i64(TALLEST_TILE), ""), "");
 	LLVMValueRef slack = const_i64(max_u64(l->kernel->width, 16) - 1);
 	LLVMValueRef rounded = LLVMBuildAnd(l->b, LLVMBuildAdd(l->b, l->local_size[0], slack, ""),
 	                                    LLVMBuildNot(l->b, slack, ""), "");

@@ -74,6 +74,12 @@ static inline bool has_flag(const struct kernel *kernel, enum variant_flag flag)
 	return kernel->variant.flags & flag;
 }
 
+/* As the program counts them. */
+static inline unsigned lane_dimension(const struct kernel *kernel)
+{
+	return has_flag(kernel, VARIANT_TRANSPOSED) ? kernel_dense_dimension(kernel->info) : 0;
+}
+
 void explain(const struct kernel *kernel, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* print_after names a pass whose output goes to standard error, or is NULL. */

@@ -19,7 +19,20 @@ struct lowering {
 	LLVMValueRef call;
 };
 
+/* d is a dimension of the launch as it runs. */
 typedef LLVMValueRef dimension_fn(const struct lowering *at, unsigned d);
+
+/* From the program's dimensions to those of the launch, or back. */
+static unsigned mapped(const struct lowering *at, unsigned d)
+{
+	unsigned along = lane_dimension(at->kernel);
+	return d == along ? 0 : d ? d : along;
+}
+
+static uint32_t required_size(const struct lowering *at, unsigned d)
+{
+	return at->kernel->info->required_size[mapped(at, d)];
+}
 
 static LLVMValueRef to_size(const struct lowering *at, LLVMValueRef value)
 {
@@ -46,7 +59,7 @@ static LLVMValueRef global_id(const struct lowering *at, unsigned d)
 /* A merged kernel that asks about its group has groups one item wide. */
 static bool is_one_item_wide(const struct lowering *at, unsigned d)
 {
-	return at->kernel->info->required_size[d] == 1 || (d == 0 && has_flag(at->kernel, VARIANT_MERGED));
+	return required_size(at, d) == 1 || (d == 0 && has_flag(at->kernel, VARIANT_MERGED));
 }
 
 static LLVMValueRef local_id(const struct lowering *at, unsigned d)
@@ -83,16 +96,15 @@ static LLVMValueRef group_count(const struct lowering *at, unsigned d)
 
 static LLVMValueRef enqueued_size(const struct lowering *at, unsigned d)
 {
-	if (at->kernel->info->required_size[d])
-		return const_i64(at->kernel->info->required_size[d]);
+	if (required_size(at, d))
+		return const_i64(required_size(at, d));
 	size_t offset = offsetof(struct kernel_launch, local_size) + d * sizeof(uint32_t);
 	return to_size(at, launch_field(at, LLVMInt32Type(), offset));
 }
 
 static LLVMValueRef local_size(const struct lowering *at, unsigned d)
 {
-	const struct kernel_info *info = at->kernel->info;
-	if (info->required_size[d] && !(info->traits & KERNEL_ALLOWS_NON_UNIFORM))
+	if (required_size(at, d) && !(at->kernel->info->traits & KERNEL_ALLOWS_NON_UNIFORM))
 		return enqueued_size(at, d);
 	return to_size(at, item_param(at->kernel, ITEM_GROUP_SIZE + d));
 }
@@ -102,20 +114,21 @@ static LLVMValueRef by_dimension(const struct lowering *at, dimension_fn *query,
 	LLVMValueRef dimension = LLVMGetOperand(at->call, 0), result = const_i64(otherwise);
 	int64_t known;
 	if (is_const_int(dimension, &known))
-		return known >= 0 && known < 3 ? query(at, known) : result;
+		return known >= 0 && known < 3 ? query(at, mapped(at, known)) : result;
 	for (unsigned d = 0; d < 3; d++)
 		result = LLVMBuildSelect(at->builder,
 		                         LLVMBuildICmp(at->builder, LLVMIntEQ, dimension, const_i32(d), ""),
-		                         query(at, d), result, "");
+		                         query(at, mapped(at, d)), result, "");
 	return result;
 }
 
 static LLVMValueRef linear(const struct lowering *at, dimension_fn *id, dimension_fn *size)
 {
-	LLVMValueRef result = id(at, 2);
+	LLVMValueRef result = id(at, mapped(at, 2));
 	for (int d = 1; d >= 0; d--)
-		result = LLVMBuildAdd(at->builder, LLVMBuildMul(at->builder, result, size(at, d), ""),
-		                      id(at, d), "");
+		result = LLVMBuildAdd(at->builder,
+		                      LLVMBuildMul(at->builder, result, size(at, mapped(at, d)), ""),
+		                      id(at, mapped(at, d)), "");
 	return result;
 }
 

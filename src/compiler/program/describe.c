@@ -161,6 +161,7 @@ struct kernel_info describe_kernel(LLVMValueRef kernel)
 		add_needs_of(&info, global);
 	if (info.local_bytes)
 		info.traits |= KERNEL_COOPERATES;
+	info.traits |= orientation_traits(&reached);
 
 	unsigned length;
 	LLVMAttributeRef uniform =

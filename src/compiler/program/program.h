@@ -37,5 +37,8 @@ struct vec reachable_from(LLVMValueRef function);
 /* variables.c: returns their size. */
 uint64_t gather_variables(LLVMModuleRef ir);
 
+/* orientation.c: the KERNEL_WALKS_* traits of a kernel that reaches these. */
+uint32_t orientation_traits(const struct vec *reached);
+
 /* describe.c */
 struct kernel_info describe_kernel(LLVMValueRef kernel);

@@ -110,7 +110,10 @@ static void access_either_way(struct emitter *e, struct access *access, LLVMValu
 static void access_chunk(struct emitter *e, struct access *access, enum shape_kind kind)
 {
 	LLVMValueRef rows[MOST_ROWS] = { NULL };
-	if (kind == SHAPE_VARYING || (access->stored && !access->stride)) {
+	bool crosses_rows = !e->mask && kind == SHAPE_STRIDED &&
+	                    is_scattered(e->shapes, access->instruction) &&
+	                    relate_rows(e->shapes, access->instruction) == ROWS_ADJACENT;
+	if (kind == SHAPE_VARYING || (access->stored && !access->stride) || crosses_rows) {
 		access_scattered(e, access);
 		return;
 	}

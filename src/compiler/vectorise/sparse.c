@@ -117,9 +117,42 @@ static void access_unrolled(struct emitter *e, struct access *access, struct tar
 		access_elements(e, access, lanes);
 }
 
+/* The first row's addresses serve all: as they are, or each for a vector with an element from every row. */
+static void access_for_all_rows(struct emitter *e, struct access *access, struct targets targets,
+                                enum row_relation relation)
+{
+	unsigned rows = e->rows;
+	LLVMValueRef stored[MOST_ROWS], loaded[MOST_ROWS];
+	struct access row_access = *access;
+	if (relation == ROWS_ADJACENT) {
+		row_access.components = rows;
+		row_access.loaded = loaded;
+		row_access.stored = access->stored ? stored : NULL;
+		for (unsigned r = 0; access->stored && r < rows; r++)
+			stored[r] = build_slice(e->b, access->stored[0], r * e->width, e->width);
+	}
+	targets.offsets = build_slice(e->b, targets.offsets, 0, e->width);
+	e->lanes /= rows;
+	e->rows = 1;
+	access_unrolled(e, &row_access, targets);
+	e->rows = rows;
+	e->lanes *= rows;
+	for (unsigned c = 0; !access->stored && c < access->components; c++) {
+		for (unsigned r = 0; relation == ROWS_SAME && r < rows; r++)
+			loaded[r] = access->loaded[c];
+		access->loaded[c] = build_concat(e->b, loaded, rows);
+	}
+}
+
 void access_scattered(struct emitter *e, struct access *access)
 {
 	struct targets targets = find_targets(e, access->pointer);
+	enum row_relation relation =
+		e->mask || e->is_large ? ROWS_UNRELATED : relate_rows(e->shapes, access->instruction);
+	if (relation != ROWS_UNRELATED) {
+		access_for_all_rows(e, access, targets, relation);
+		return;
+	}
 	bool is_small = access->size < 4;
 	bool loads_beat_gather =
 		!e->kernel->target.has_fast_gather && !e->mask && !access->stored && !e->is_large;

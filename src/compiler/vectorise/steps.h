@@ -35,6 +35,10 @@ bool is_induction(const struct shapes *shapes, const struct loop *loop, LLVMValu
 /* Each trip of the loop moves the access on by one element. */
 bool walks_row(const struct shapes *shapes, const struct loop *loop, LLVMValueRef access);
 
+/* rows.c: what the same lane of the next row accesses. Only loads count as the same. */
+enum row_relation { ROWS_UNRELATED, ROWS_SAME, ROWS_ADJACENT };
+enum row_relation relate_rows(const struct shapes *shapes, LLVMValueRef access);
+
 /* payoff.c: why the kernel should not run in lanes, or NULL. */
 const char *find_obstacle(const struct shapes *shapes);
 

@@ -100,8 +100,9 @@ LLVMValueRef from_stored(struct emitter *e, LLVMValueRef stored, LLVMTypeRef sca
 LLVMValueRef take_buffer(struct emitter *e)
 {
 	if (e->buffers_used == e->buffers.count) {
-		LLVMValueRef buffer =
-			new_variable(e, LLVMArrayType2(LLVMInt8Type(), max_u64(16 * e->lanes, BUFFER_BYTES)));
+		LLVMValueRef buffer = new_variable(
+			e, LLVMArrayType2(LLVMInt8Type(),
+		                          max_u64(16 * e->kernel->width * e->kernel->rows, BUFFER_BYTES)));
 		LLVMSetAlignment(buffer, e->kernel->target.register_bytes);
 		vec_push(&e->buffers, buffer);
 	}

@@ -111,8 +111,9 @@ void vectorise(struct kernel *kernel)
 		explain(kernel, "not vectorised: %s", kernel->scalar_reason);
 		return;
 	}
-	explain(kernel, "%u lanes in %u rows on %s", kernel->width * kernel->rows, kernel->rows,
-	        kernel->target.name);
+	explain(kernel, "%u lanes in %u rows on %s%s", kernel->width * kernel->rows, kernel->rows,
+	        kernel->target.name,
+	        lane_dimension(kernel) ? format_text(", along dimension %u", lane_dimension(kernel)) : "");
 	struct shapes shapes = tidy_and_analyse(kernel, kernel->rows > 1);
 	sink_comparisons(&shapes);
 	emit_chunk_function(kernel, &shapes);

@@ -29,6 +29,12 @@ bool is_scattered(const struct shapes *shapes, LLVMValueRef instruction)
 	       (uint64_t)labs(shape.stride) > 4 * allocated_size(accessed_type(instruction));
 }
 
+/* Far apart along a row, but one access for each lane of a row does for all rows. */
+static bool serves_all_rows(const struct shapes *shapes, LLVMValueRef instruction)
+{
+	return is_scattered(shapes, instruction) && relate_rows(shapes, instruction) != ROWS_UNRELATED;
+}
+
 static unsigned count_divergent_loops(const struct shapes *shapes)
 {
 	unsigned count = 0;
@@ -48,7 +54,8 @@ bool rows_pay(const struct shapes *with_rows, const struct shapes *without)
 		return true;
 	vec_for_each(const struct block *, block, &with_rows->flow.blocks)
 		for_each_instruction_in(instruction, block->ir) {
-			if (LLVMIsAStoreInst(instruction) && is_scattered(with_rows, instruction))
+			if ((LLVMIsAStoreInst(instruction) && is_scattered(with_rows, instruction)) ||
+			    serves_all_rows(with_rows, instruction))
 				return true;
 			if (!block->loop->depth || !LLVMIsALoadInst(instruction))
 				continue;
@@ -71,6 +78,14 @@ struct loop_needs {
 	bool walks_rows;
 };
 
+/* What all rows share takes the registers of one. */
+static unsigned live_words(const struct shapes *shapes, LLVMValueRef value)
+{
+	bool is_shared = LLVMIsALoadInst(value) && is_vector(LLVMTypeOf(value)) &&
+	                 relate_rows(shapes, value) == ROWS_SAME;
+	return divide_up(words_of(value), is_shared ? shapes->kernel->variant.max_rows : 1);
+}
+
 /* The most words that the block's own values take at once. */
 static unsigned peak_words(const struct shapes *shapes, LLVMBasicBlockRef block)
 {
@@ -78,12 +93,12 @@ static unsigned peak_words(const struct shapes *shapes, LLVMBasicBlockRef block)
 	unsigned words = 0, peak = 0;
 	for (LLVMValueRef at = LLVMGetLastInstruction(block); at && !LLVMIsAPHINode(at);
 	     at = LLVMGetPreviousInstruction(at)) {
-		words -= map_get(&live, at) ? words_of(at) : 0;
+		words -= map_get(&live, at) ? live_words(shapes, at) : 0;
 		for (int i = 0; i < LLVMGetNumOperands(at); i++) {
 			LLVMValueRef operand = LLVMGetOperand(at, i);
 			if (is_wide(shapes, operand) && LLVMGetInstructionParent(operand) == block &&
 			    map_add(&live, operand))
-				words += words_of(operand);
+				words += live_words(shapes, operand);
 		}
 		peak = max_u64(peak, words);
 	}
@@ -108,7 +123,9 @@ static struct loop_needs measure_loop(const struct shapes *shapes, const struct 
 			needs.operations += is_wide(shapes, instruction);
 			if (is_scattered(shapes, instruction) && LLVMIsALoadInst(instruction)) {
 				needs.scattered++;
-				needs.walks_rows |= loop->depth && stored_size(LLVMTypeOf(instruction)) >= 32;
+				needs.walks_rows |= loop->depth &&
+				                    stored_size(LLVMTypeOf(instruction)) >= 32 &&
+				                    !serves_all_rows(shapes, instruction);
 			}
 			for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
 				LLVMValueRef operand = LLVMGetOperand(instruction, i);
@@ -179,7 +196,9 @@ static unsigned longest_row(const struct shapes *shapes)
 		struct shape shape = shape_of(shapes, address_of(instruction));
 		if (shape.kind == SHAPE_LIKELY && shape.run)
 			longest = min_u64(longest, shape.run);
-		if (shapes->with_rows && LLVMIsAStoreInst(instruction) && is_scattered(shapes, instruction))
+		if ((shapes->with_rows && LLVMIsAStoreInst(instruction) &&
+		     is_scattered(shapes, instruction)) ||
+		    serves_all_rows(shapes, instruction))
 			longest = min_u64(longest, native);
 	}
 	return longest;
