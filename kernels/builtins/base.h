@@ -16,6 +16,8 @@
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
 #define PASTE(a, b) a##b
+#define STRINGIFY(a) #a
+#define QUOTE(a) STRINGIFY(a)
 #define JOIN(a, b) PASTE(a, b)
 #define JOIN3(a, b, c) JOIN(JOIN(a, b), c)
 

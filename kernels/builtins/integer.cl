@@ -10,8 +10,15 @@
 #define WIDE_uint ulong
 #define WIDE JOIN(WIDE_, T)
 
-/* Clang widens a narrow scalar to int before it applies these builtins, but not a vector. */
-#define AT_OWN_WIDTH(operation, x, y) __builtin_elementwise_##operation((VECTOR(2))(x), (VECTOR(2))(y)).s0
+/* Clang's builtins widen a narrow scalar to int first, so these go straight to LLVM's. */
+#define INTRINSIC(name) __asm__("llvm." name ".i" QUOTE(BITS))
+#if T_IS_SIGNED_INTEGER
+T saturating_add(T, T) INTRINSIC("sadd.sat");
+T saturating_subtract(T, T) INTRINSIC("ssub.sat");
+#else
+T saturating_add(T, T) INTRINSIC("uadd.sat");
+T saturating_subtract(T, T) INTRINSIC("usub.sat");
+#endif
 
 BUILTIN T max(T x, T y)
 {
@@ -40,12 +47,12 @@ BUILTIN U abs(T x)
 
 BUILTIN T add_sat(T x, T y)
 {
-	return AT_OWN_WIDTH(add_sat, x, y);
+	return saturating_add(x, y);
 }
 
 BUILTIN T sub_sat(T x, T y)
 {
-	return AT_OWN_WIDTH(sub_sat, x, y);
+	return saturating_subtract(x, y);
 }
 
 BUILTIN T hadd(T x, T y)

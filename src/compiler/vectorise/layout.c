@@ -11,6 +11,7 @@
 
 enum {
 	SMALLEST_PACKED_BYTES = 16,
+	LONGEST_ADDRESS = 4, /* In operations. */
 
 	/* Packing must spare so many operations on components for each one that it makes harder. */
 	WORTH_OF_A_SHUFFLE = 4,
@@ -20,13 +21,26 @@ struct tally {
 	uint64_t whole, mixed;
 };
 
+/* Scalar arithmetic that costs the same in either layout. */
+static bool only_makes_addresses(LLVMValueRef value, unsigned depth)
+{
+	if (is_pointer(LLVMTypeOf(value)))
+		return true;
+	if (!depth || !is_integer(LLVMTypeOf(value)) || address_of(value))
+		return false;
+	for_each_use(use, value)
+		if (!only_makes_addresses(LLVMGetUser(use), depth - 1))
+			return false;
+	return true;
+}
+
 static void count_instruction(struct tally *tally, const struct shapes *shapes, LLVMValueRef instruction,
                               uint64_t weight)
 {
 	LLVMTypeRef type = address_of(instruction) ? accessed_type(instruction) : LLVMTypeOf(instruction);
 	LLVMValueRef subject = LLVMIsAStoreInst(instruction) ? address_of(instruction) : instruction;
 	if (is_void(type) || LLVMIsAPHINode(instruction) || shape_of(shapes, subject).kind == SHAPE_UNKNOWN ||
-	    is_same_in_row(shape_of(shapes, subject)))
+	    is_same_in_row(shape_of(shapes, subject)) || only_makes_addresses(instruction, LONGEST_ADDRESS))
 		return;
 	if (is_vector(type) && stored_size(type) >= SMALLEST_PACKED_BYTES &&
 	    is_power_of_two(element_count(type)) && (is_elementwise(instruction) || address_of(instruction)))

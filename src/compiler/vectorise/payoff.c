@@ -5,9 +5,13 @@
 enum {
 	COST_IN_LANES = 2,
 	COST_ALONE = 8,
+	COST_OF_WAITING =
+		40, /* For a load whose address a loop has only just found. Lanes overlap such waits. */
 	COST_GATHERED = 12,
 	COST_GATHERED_SLOWLY = 24,
 	COST_BY_LANE = 28,
+	COST_OF_INTERLEAVING =
+		24, /* The arithmetic of a private address, which an item by itself does not need. */
 	COST_OF_BARRIER = 80,
 };
 
@@ -56,9 +60,31 @@ static unsigned cost_in_lanes(const struct shapes *shapes, LLVMValueRef instruct
 		return is_uniform(shape_of(shapes, address_of(instruction))) ? COST_IN_LANES : COST_BY_LANE;
 	if (!is_scattered(shapes, instruction))
 		return COST_IN_LANES;
+	unsigned extra =
+		LLVMIsAAllocaInst(underlying_object(address_of(instruction))) ? COST_OF_INTERLEAVING : 0;
 	if (!LLVMIsALoadInst(instruction))
-		return COST_BY_LANE;
-	return shapes->kernel->target.has_fast_gather ? COST_GATHERED : COST_GATHERED_SLOWLY;
+		return COST_BY_LANE + extra;
+	return (shapes->kernel->target.has_fast_gather ? COST_GATHERED : COST_GATHERED_SLOWLY) + extra;
+}
+
+/* It becomes part of another instruction, or is done once for many items. */
+static bool is_free(const struct shapes *shapes, const struct block *block, LLVMValueRef instruction)
+{
+	LLVMOpcode opcode = opcode_of(instruction);
+	return opcode == LLVMGetElementPtr || opcode == LLVMPHI || opcode == LLVMZExt || opcode == LLVMSExt ||
+	       opcode == LLVMTrunc || opcode == LLVMRet ||
+	       starts_with(callee_name(instruction), COUNT_SYMBOL) ||
+	       (!block->loop->depth && is_uniform(shape_of(shapes, instruction)));
+}
+
+static unsigned cost_alone(const struct shapes *shapes, const struct loop *loop, LLVMValueRef instruction)
+{
+	if (starts_with(callee_name(instruction), BARRIER_SYMBOL))
+		return COST_OF_BARRIER;
+	bool waits = loop->depth && LLVMIsALoadInst(instruction) && is_scattered(shapes, instruction) &&
+	             pointer_space(address_of(instruction)) != SPACE_PRIVATE &&
+	             !moves_steadily(shapes, loop, instruction);
+	return waits ? COST_OF_WAITING : COST_ALONE;
 }
 
 static bool is_faster_alone(const struct shapes *shapes)
@@ -66,13 +92,13 @@ static bool is_faster_alone(const struct shapes *shapes)
 	uint64_t alone = 0, in_lanes = 0;
 	vec_for_each(const struct block *, block, &shapes->flow.blocks) {
 		uint64_t weight = loop_weight(block->loop);
-		unsigned cost_alone = suits_loop_vectoriser(shapes, block->loop) ? COST_IN_LANES : COST_ALONE;
+		bool is_vectorised_alone = suits_loop_vectoriser(shapes, block->loop);
 		for_each_instruction_in(instruction, block->ir) {
-			if (starts_with(callee_name(instruction), COUNT_SYMBOL))
+			if (is_free(shapes, block, instruction))
 				continue;
-			alone += weight * (starts_with(callee_name(instruction), BARRIER_SYMBOL)
-			                           ? COST_OF_BARRIER
-			                           : cost_alone);
+			alone +=
+				weight * (is_vectorised_alone ? COST_IN_LANES
+			                                      : cost_alone(shapes, block->loop, instruction));
 			/* About half the lanes of a divergent loop have left it. */
 			in_lanes += weight * cost_in_lanes(shapes, instruction) *
 			            (block->loop->divergent ? 2 : 1);

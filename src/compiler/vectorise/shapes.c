@@ -244,7 +244,10 @@ static struct shape arithmetic_shape(const struct shapes *shapes, LLVMValueRef i
 		all.by_row |= a.by_row;
 		return all.kind == SHAPE_VARYING ? either(b, c) : all;
 	}
-	case LLVMCall: return is_min_or_max(instruction) ? either(a, b) : varying;
+	case LLVMCall:
+		if (starts_with(callee_name(instruction), "llvm.abs.") && a.stride > 0)
+			return likely(a, a.stride);
+		return is_min_or_max(instruction) ? either(a, b) : varying;
 	default: return varying;
 	}
 }

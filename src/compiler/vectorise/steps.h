@@ -32,7 +32,8 @@ bool may_have_neighbours(const struct shapes *shapes, LLVMValueRef access);
 bool orders_memory(LLVMValueRef instruction);
 
 bool is_induction(const struct shapes *shapes, const struct loop *loop, LLVMValueRef phi);
-/* Each trip of the loop moves the access on by one element. */
+/* Each trip of the loop moves the access on by the same distance; or by one element. */
+bool moves_steadily(const struct shapes *shapes, const struct loop *loop, LLVMValueRef access);
 bool walks_row(const struct shapes *shapes, const struct loop *loop, LLVMValueRef access);
 
 /* rows.c: what the same lane of the next row accesses. Only loads count as the same. */

@@ -85,6 +85,11 @@ bool is_induction(const struct shapes *shapes, const struct loop *loop, LLVMValu
 	       opcode_of(incoming_from(phi, loop->latch->ir)) == LLVMGetElementPtr;
 }
 
+bool moves_steadily(const struct shapes *shapes, const struct loop *loop, LLVMValueRef access)
+{
+	return step_of(shapes, loop, access);
+}
+
 bool walks_row(const struct shapes *shapes, const struct loop *loop, LLVMValueRef access)
 {
 	return step_of(shapes, loop, access) == const_i32(allocated_size(accessed_type(access)));

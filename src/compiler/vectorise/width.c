@@ -124,7 +124,8 @@ static struct loop_needs measure_loop(const struct shapes *shapes, const struct 
 			if (is_scattered(shapes, instruction) && LLVMIsALoadInst(instruction)) {
 				needs.scattered++;
 				needs.walks_rows |= loop->depth &&
-				                    stored_size(LLVMTypeOf(instruction)) >= 32 &&
+				                    stored_size(LLVMTypeOf(instruction)) >= 16 &&
+				                    stored_size(element_type(LLVMTypeOf(instruction))) >= 4 &&
 				                    !serves_all_rows(shapes, instruction);
 			}
 			for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
@@ -219,6 +220,8 @@ void choose_chunk(struct kernel *kernel, const struct shapes *shapes, uint64_t p
 	kernel->rows = 1;
 	unsigned longest = variant->forced_width ? variant->max_width : longest_row(shapes);
 	unsigned narrowest = min_u64(count_divergent_loops(shapes) ? native : NARROWEST_ROW, longest);
+	if (kernel->packs_vectors)
+		narrowest = max_u64(narrowest / widest_value(shapes), 2);
 	while (shapes->with_rows && kernel->rows < variant->max_rows && lanes / kernel->rows > narrowest)
 		kernel->rows *= 2;
 	kernel->width = min_u64(lanes / kernel->rows, longest);
