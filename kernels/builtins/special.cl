@@ -1,5 +1,6 @@
 /* The error and gamma functions. */
 #include "exponential.h"
+#include "math.h"
 
 BUILTIN T erfc(T x)
 {
@@ -22,14 +23,39 @@ BUILTIN T erf(T x)
 	return copysign(1 - erfc(fabs(x) > 6 ? 6 : fabs(x)), x);
 }
 
-/* SLEEF's tgamma is wrong near the ends of its range, and libm's lgamma writes a global variable. */
+#if BITS == 32
+
+/* Stirling's series, which has 30 good bits from 4.5 on, at z + 4. Double has room for every step. */
+BUILTIN float tgamma(float x)
+{
+	bool reflects = x < 0.5f;
+	double z = reflects ? 1 - (double)x : x;
+	z = z > 100 ? 100 : z;
+	double w = z + 4, inverse = 1 / w, square = inverse * inverse;
+	double series = inverse * (1 / 12.0 - square * (1 / 360.0 - square * (1 / 1260.0 - square / 1680)));
+	double half_log_two_pi = 0.9189385332046728;
+	double shifted = exp((w - 0.5) * log(w) - w + half_log_two_pi + series);
+	double shift = z * (z + 1) * (z + 2) * (z + 3);
+	float result = (float)(shifted / shift);
+	if (reflects)
+		result = x < 0 && x == floor(x) ? NAN : (float)(M_PI * shift / (sinpi((double)x) * shifted));
+	return result;
+}
+
+#else
+
+/* SLEEF's is wrong near the ends of its range. */
 T libm_tgamma(T) LIBM(tgamma);
-T sleef_lgamma(T) SLEEF(lgamma, u10);
 
 BUILTIN T tgamma(T x)
 {
 	return libm_tgamma(x);
 }
+
+#endif
+
+/* libm's writes a global variable. */
+T sleef_lgamma(T) SLEEF(lgamma, u10);
 
 BUILTIN T lgamma(T x)
 {

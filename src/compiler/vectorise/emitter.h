@@ -85,6 +85,9 @@ struct lane_loop {
 
 struct lane_loop begin_lanes(struct emitter *e);
 LLVMValueRef lane_value(struct emitter *e, const struct lane_loop *loop, LLVMValueRef value);
+/* `wide` was made before the loop. */
+LLVMValueRef lane_of_wide(struct emitter *e, const struct lane_loop *loop, LLVMValueRef wide,
+                          LLVMTypeRef type);
 /* Returns the wide form of the result, which may be NULL. */
 LLVMValueRef end_lanes(struct emitter *e, struct lane_loop *loop, LLVMValueRef result);
 /* The fallback for any instruction. Returns its wide result, if it has one. */

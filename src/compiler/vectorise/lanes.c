@@ -56,6 +56,16 @@ static LLVMValueRef extract_lane(struct emitter *e, const struct lane_loop *loop
 	return whole;
 }
 
+LLVMValueRef lane_of_wide(struct emitter *e, const struct lane_loop *loop, LLVMValueRef wide,
+                          LLVMTypeRef type)
+{
+	LLVMBuilderRef inside = e->b;
+	e->b = builder_before(loop->before);
+	LLVMValueRef extracted = extract_lane(e, loop, inside, wide, type);
+	e->b = inside;
+	return extracted;
+}
+
 LLVMValueRef lane_value(struct emitter *e, const struct lane_loop *loop, LLVMValueRef value)
 {
 	struct shape shape = shape_of(e->shapes, value);

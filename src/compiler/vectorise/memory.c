@@ -191,7 +191,7 @@ static bool moves_as_words(const struct access *access, struct shape shape)
 	unsigned bytes = access->size * access->components;
 	if (access->components == 1 || bytes % 4)
 		return false;
-	return access->size < 4 || (bytes == 8 && shape.kind == SHAPE_VARYING && !access->stored);
+	return access->size < 4 || (bytes == 8 && shape.kind == SHAPE_VARYING);
 }
 
 void emit_access(struct emitter *e, LLVMValueRef instruction)

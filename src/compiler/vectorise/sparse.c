@@ -34,7 +34,9 @@ void access_by_lane(struct emitter *e, struct access *access)
 	LLVMTypeRef type = access->components > 1 ? LLVMVectorType(access->element, access->components)
 	                                          : access->element;
 	if (access->stored) {
-		build_store(e->b, lane_value(e, &loop, LLVMGetOperand(access->instruction, 0)), address, 1);
+		for (unsigned c = 0; c < access->components; c++)
+			build_store(e->b, lane_of_wide(e, &loop, access->stored[c], access->element),
+			            build_offset(e->b, address, const_i64(c * access->size)), 1);
 		end_lanes(e, &loop, NULL);
 		return;
 	}
