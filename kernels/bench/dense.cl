@@ -89,3 +89,30 @@ kernel void fir(global float *out, global const float *signal, global const floa
 		sum += taps[k] * signal[i + k];
 	out[i] = sum;
 }
+
+// bench: matmul_transposed size=384x384 group=0x0 n=384 in=float out=float
+kernel void matmul_transposed(global float *out, global const float *a, global const float *b, int n)
+{
+	int column = get_global_id(0), row = get_global_id(1);
+	float sum = 0;
+	for (int k = 0; k < n; k++)
+		sum += a[row * n + k] * b[column * n + k];
+	out[row * n + column] = sum;
+}
+
+// bench: heat_rows_first size=2048x2048 group=0x0 n=2048 in=float out=float
+kernel void heat_rows_first(global float *out, global const float *a, global const float *unused, int n)
+{
+	int row = get_global_id(0), column = get_global_id(1), i = row * n + column;
+	if (row > 0 && column > 0 && row < n - 1 && column < n - 1)
+		out[i] = 0.25f * (a[i - n] + a[i - 1] + a[i + 1] + a[i + n]);
+}
+
+// bench: row_sums size=2048x1 group=0x0 n=2048 in=float out=float
+kernel void row_sums(global float *out, global const float *a, global const float *unused, int n)
+{
+	int row = get_global_id(0);
+	float sum = 0;
+	for (int k = 0; k < n; k++)
+		out[row * n + k] = sum += a[row * n + k];
+}

@@ -86,3 +86,28 @@ kernel void find_text(global uchar *out, global const uchar *text, global const 
 	if (matched > 1)
 		out[i] = matched;
 }
+
+// bench: trial_division size=32768x1 group=0x0 n=1000001 in=bits out=bits
+kernel void trial_division(global uint *out, global const uint *unused, global const uint *unused_too, int n)
+{
+	uint number = n + 2 * get_global_id(0), divisor = 3;
+	while (divisor * divisor <= number && number % divisor)
+		divisor += 2;
+	out[get_global_id(0)] = divisor;
+}
+
+// bench: byte_table size=4194304x1 group=0x0 n=0 in=bits out=bits
+kernel void byte_table(global uchar *out, global const uchar *bytes, global const uchar *table, int n)
+{
+	out[get_global_id(0)] = table[bytes[get_global_id(0)]];
+}
+
+// bench: checksum_rows size=16384x1 group=0x0 n=256 in=bits out=bits
+kernel void checksum_rows(global uint *out, global const uchar *bytes, global const uint *table, int n)
+{
+	int row = get_global_id(0);
+	uint sum = ~0u;
+	for (int k = 0; k < n; k++)
+		sum = table[(sum ^ bytes[row * n + k]) & 255] ^ sum >> 8;
+	out[row] = sum;
+}

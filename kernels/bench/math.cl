@@ -80,3 +80,15 @@ kernel void mix_rounds(global uint *out, global const uint *a, global const uint
 	}
 	out[i] = left + popcount(right);
 }
+
+// bench: modular_power size=65536x1 group=0x0 n=1000003 in=bits out=bits
+kernel void modular_power(global uint *out, global const uint *bases, global const uint *unused, int n)
+{
+	ulong base = bases[get_global_id(0)] % n, power = 1;
+	for (uint exponent = n - 2; exponent; exponent /= 2) {
+		if (exponent & 1)
+			power = power * base % n;
+		base = base * base % n;
+	}
+	out[get_global_id(0)] = power;
+}
