@@ -1,5 +1,4 @@
-/* Loads and stores one texel in any format. Memory is accessed in words, since each access may be a gather.
- */
+/* Loads and stores one texel in any format, in words, since each access may be a gather. */
 #include "image.h"
 
 #define CONVERT __builtin_convertvector

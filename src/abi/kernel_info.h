@@ -37,8 +37,7 @@ enum kernel_trait {
 	   barriers. */
 	KERNEL_WALKS_COLUMNS = 1 << 4,
 	KERNEL_WALKS_DEPTH = 1 << 5,
-	/* Some of its memory has neighbours in dimension 0 and some in dimension 1, so square groups suit it.
-	 */
+	/* Some of its memory runs along rows and some down columns, so square groups suit it. */
 	KERNEL_WALKS_BOTH_WAYS = 1 << 6,
 };
 

@@ -102,7 +102,7 @@ cl_int clGetEventCountersCHRONOCL(cl_event handle, cl_device_id device, cl_uint 
 	struct event *event = event_from_handle(handle);
 	if (!event)
 		return invalid_handle(OBJECT_EVENT);
-	if (event_status(event) != CL_COMPLETE)
+	if (event_poll(event) != CL_COMPLETE)
 		return api_error(CL_PROFILING_INFO_NOT_AVAILABLE, "the command has not completed");
 	const struct counts *counts = event->counts;
 	if (!counts)

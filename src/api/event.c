@@ -65,7 +65,7 @@ cl_int clGetEventProfilingInfo(cl_event handle, cl_profiling_info name, size_t s
 	if (!event->profiled)
 		return api_error(CL_PROFILING_INFO_NOT_AVAILABLE,
 		                 "the event is not from a queue with CL_QUEUE_PROFILING_ENABLE");
-	if (event_status(event) != CL_COMPLETE && event_poll(event) != CL_COMPLETE)
+	if (event_poll(event) != CL_COMPLETE)
 		return api_error(CL_PROFILING_INFO_NOT_AVAILABLE,
 		                 "the command has failed, or not yet completed");
 	enum stamp stamp = min_u64(name - CL_PROFILING_COMMAND_QUEUED, STAMP_END);

@@ -14,8 +14,7 @@ struct clock_sample {
 	uint64_t device_ns, host_before_ns, host_after_ns;
 };
 
-/* A zeroed one is the host's own clock, whose ticks are nanoseconds. A driver sets the first three members.
- */
+/* Zeroed, it is the host's clock, whose ticks are nanoseconds. A driver sets the first three members. */
 struct device_clock {
 	/* Reads the counter. It may make a system call, and is seldom called. False if the device is lost. */
 	bool (*read)(struct device_clock *, uint64_t *ticks);

@@ -34,13 +34,12 @@ struct command {
 	bool follows_all : 1; /* Waits for every earlier command of its queue. */
 	bool is_barrier : 1;  /* Every later command waits for it. */
 	bool behind_barrier : 1;
-	uint8_t lines; /* Its size in cache lines, or 0 if it is too large for the pool. */
-	const struct command
-		*later;         /* To prefetch: one that is a few places behind it, in line or in the pool. */
-	struct wait_set *waits; /* The events that it still waits for, or NULL. */
-	struct counts *counts;  /* NULL if its queue had no counters. */
-	uint64_t queued_ns;     /* 0 if nobody will read its stamps. */
-	uint64_t trace_flow;    /* 0 unless it goes into the trace. */
+	uint8_t lines;               /* Its size in cache lines, or 0 if it is too large for the pool. */
+	const struct command *later; /* To prefetch: one a few places behind it. */
+	struct wait_set *waits;      /* The events that it still waits for, or NULL. */
+	struct counts *counts;       /* NULL if its queue had no counters. */
+	uint64_t queued_ns;          /* 0 if nobody will read its stamps. */
+	uint64_t trace_flow;         /* 0 unless it goes into the trace. */
 	_Alignas(16) char payload[];
 };
 

@@ -1,5 +1,4 @@
-/* A device is data (struct device_info) and an engine (struct device_ops). Nothing above asks which it has.
- */
+/* A device is data (device_info) and an engine (device_ops). Nothing above asks which it has. */
 #pragma once
 
 #include "core/clock.h"

@@ -154,9 +154,10 @@ cl_int event_watch(struct event *event, struct event_watcher *watcher)
 
 cl_int event_poll(struct event *event)
 {
+	if (event_status(event) != CL_QUEUED)
+		return event_status(event);
 	const struct context *context = event->context;
-	for (cl_uint i = 0; i < context->device_count && event->queue && event_status(event) == CL_QUEUED;
-	     i++)
+	for (cl_uint i = 0; i < context->device_count; i++)
 		if (context->devices[i]->ops->catch_up)
 			context->devices[i]->ops->catch_up();
 	return event_status(event);

@@ -41,6 +41,16 @@ static inline uint64_t argument_word(const char *block, const struct kernel_arg_
 	return word;
 }
 
+/* The kernel may be NULL, for a bad handle. */
+static inline cl_int kernel_check_index(const struct kernel *kernel, cl_uint index)
+{
+	if (!kernel)
+		return invalid_handle(OBJECT_KERNEL);
+	if (index >= kernel->info->arg_count)
+		return api_error(CL_INVALID_ARG_INDEX, "%s has no argument %u", kernel->info->name, index);
+	return CL_SUCCESS;
+}
+
 /* The caller holds the program's lock. */
 cl_int kernel_create(struct program *program, const char *name, struct kernel **kernel);
 cl_int kernel_clone(const struct kernel *source, struct kernel **clone);

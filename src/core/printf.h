@@ -5,8 +5,7 @@
 
 struct printf_call {
 	const char *format;
-	/* One for each argument or vector component: integers zero-extended, floats as the bits of a double.
-	 */
+	/* One for each argument or component: integers zero-extended, floats as a double's bits. */
 	const uint64_t *values;
 	uint32_t count;
 	/* The text at a device address, or NULL if there is none. Not needed if addresses are the host's. */

@@ -19,6 +19,9 @@ static inline void code_ref(struct code *code)
 	atomic_fetch_add_explicit(&code->refs, 1, memory_order_relaxed);
 }
 
+/* Takes the bytes, even on failure. */
+cl_int code_create(struct device *device, cl_program_binary_type type, struct blob bytes,
+                   struct code **created, struct build_log *log);
 /* Accepts NULL. */
 void code_unref(struct code *code);
 
@@ -77,6 +80,8 @@ static inline struct executable *build_executable(const struct build *build)
 /* Under the program's lock: the executable of the first device that has one, or NULL. */
 struct executable *program_executable(const struct program *program);
 
+/* A reference to its object or library for the device, or NULL. */
+struct code *program_linkable_code(struct program *program, const struct device *device);
 /* Whether it is an object or a library on any device. */
 bool program_is_linkable(struct program *program);
 

@@ -69,8 +69,7 @@ void *storage_alloc(struct storage *storage, size_t size, size_t alignment)
 		return NULL;
 	size = align_up(size, alignment);
 	if (size < HUGE_PAGE_BYTES) {
-		/* Not aligned_alloc, for which glibc maps and unmaps a block of a few hundred KiB every time.
-		 */
+		/* With aligned_alloc, glibc maps and unmaps a few hundred KiB every time. */
 		storage->block = malloc(size + alignment - 1);
 		return (void *)align_up((uintptr_t)storage->block, alignment);
 	}

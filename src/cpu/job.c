@@ -18,8 +18,7 @@
 enum {
 	/* A thread takes at most this fraction of an even share at a time, so that the rest can be stolen. */
 	TAKES_PER_LANE = 16,
-	/* For the frames between here and the job, the library functions that it calls, and signal handlers.
-	 */
+	/* For the frames down to the job, the library functions that it calls, and signal handlers. */
 	STACK_MARGIN_BYTES = 64 << 10,
 	LARGEST_KEPT_SCRATCH_BYTES = 64 << 20,
 	OWNER_SLEEPS = 1 << 30,

@@ -169,8 +169,7 @@ static void keep_off_the_makers_cpu(struct pool *pool, uint64_t now_ns)
 static void poll_offers(struct pool *pool)
 {
 	struct spin spin = { 0 };
-	/* A large job is mostly followed by another, so a thread that has just helped joins the next at once.
-	 */
+	/* Large jobs come in series, so a thread that has just helped joins the next at once. */
 	bool eager = false;
 	for (uint64_t ripe = load(&pool->last_ticket);;) {
 		uint64_t newest = load(&pool->last_ticket), begin_ns = host_time_ns();

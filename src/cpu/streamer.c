@@ -19,8 +19,7 @@ struct command_job {
 	bool streaming;
 };
 
-/* Makes streaming stores visible to other threads, which an ordinary release does not. Kernels do their own.
- */
+/* An ordinary release does not show streaming stores to other threads. Kernels drain their own. */
 static void drain_stores(void)
 {
 #ifdef __x86_64__
@@ -58,8 +57,7 @@ static bool run_command(const struct runner *runner, struct command *command, st
 	return job_run(runner, &job.base, counts);
 }
 
-/* A job has ended, and its stores are drained, before the next packet starts: stalls and flushes always hold.
- */
+/* A job ends, and drains its stores, before the next packet starts: stalls and flushes always hold. */
 static void run_pipe_control(struct queue *queue, struct pipe_control packet)
 {
 	if (packet.post_sync) {

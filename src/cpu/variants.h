@@ -17,7 +17,7 @@ struct variant_slot {
 /* Starts zeroed. The list only grows, at its head, so a launch reads it without the lock. */
 struct kernel_variants {
 	_Atomic(struct variant_slot *) newest;
-	struct lock lock; /* Held while one is added, so that other threads wait instead of repeating it. */
+	struct lock lock; /* Held while one is added, so that no other thread repeats it. */
 };
 
 static inline struct variant_slot *variants_find(struct kernel_variants *variants,

@@ -95,8 +95,7 @@ void slab_free(struct slab *slab, void *block)
 		list_append(&slab->with_room, &chunk->link);
 	*(void **)block = chunk->freed;
 	chunk->freed = block;
-	/* Two chunks always stay, so that use near the first one's limit does not map and unmap all the time.
-	 */
+	/* Two chunks stay, so that use near the first one's limit does not map and unmap all the time. */
 	bool unmaps = !--chunk->live && chunk->bytes == HUGE_PAGE_BYTES && slab->chunk_count > 2;
 	if (unmaps) {
 		list_remove(&chunk->link);

@@ -1,5 +1,4 @@
-/* A build fails if a kernel calls a builtin that the library lacks. This one calls all that clang declares.
- */
+/* A build fails if it calls a builtin that the library lacks. This calls all that clang declares. */
 #include "support/support.h"
 
 TEST(no_builtin_is_missing)

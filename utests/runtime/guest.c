@@ -265,8 +265,7 @@ static void *wait_for_event(void *event)
 	return NULL;
 }
 
-/* It tries until the threads have had their turns on a busy machine; if one spins, the child's alarm ends it.
- */
+/* Tries until the threads have had their turns on a busy machine. If one spins, the alarm ends it. */
 static int go_idle(void)
 {
 	pthread_t thread;

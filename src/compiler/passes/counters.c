@@ -46,8 +46,7 @@ static void count_bytes(LLVMBuilderRef builder, enum direction direction, LLVMVa
 {
 	enum kernel_count global = KERNEL_COUNT_GLOBAL_LOAD_BYTES + direction;
 	enum kernel_count local = KERNEL_COUNT_LOCAL_LOAD_BYTES + direction;
-	/* clang initialises private arrays from constants of its own making, which the source does not read.
-	 */
+	/* clang fills private arrays from constants of its own, which the source does not read. */
 	if (starts_with(name_of(underlying_object(pointer)), "program.__const."))
 		return;
 	switch (pointer_space(pointer)) {
@@ -238,8 +237,7 @@ static void lower_block(struct kernel *kernel, LLVMBasicBlockRef block)
 	}
 }
 
-/* A block adds to one or two sums, whatever it counts; add_up_counts() weighs them when the groups have run.
- */
+/* A block adds to one or two sums, whatever it counts; add_up_counts() weighs them at the end. */
 void lower_counts(struct kernel *kernel)
 {
 	if (has_flag(kernel, VARIANT_COUNTING))

@@ -7,8 +7,7 @@
 
 static void retarget_function(const struct kernel *kernel, LLVMValueRef function)
 {
-	/* Only barriers are convergent, and lower_primitives() says so. The attribute hinders LLVM elsewhere.
-	 */
+	/* `convergent` hinders LLVM, and lower_primitives() gives it back to barriers. */
 	static const char *const dropped[] = { "noinline", "optnone", "convergent", "optsize", "minsize" };
 	LLVMSetFunctionCallConv(function, LLVMCCallConv);
 	/* The builtin library's OUT_OF_LANES. */

@@ -53,8 +53,7 @@ void place_variables(struct kernel *kernel)
 	place_locals(kernel, builder_before(first_instruction(kernel->function)));
 }
 
-/* A buffer that uses the host's memory may be aligned only to its elements, whatever the kernel's types say.
- */
+/* The host's own memory may be aligned only to its elements, whatever the kernel's types say. */
 void relax_alignment(struct kernel *kernel)
 {
 	for_each_instruction(instruction, kernel->function) {

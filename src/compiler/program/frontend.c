@@ -120,8 +120,7 @@ static void note_file(void *depends, const char *path, const char *data, size_t 
 	note_clock_use(depends, data, size);
 }
 
-/* Images, samplers and events have target types that crash the host's back end. Only text can change a type.
- */
+/* The types of images, samplers and events crash the host's back end. Only text can change a type. */
 static LLVMModuleRef replace_opaque_types(LLVMModuleRef ir)
 {
 	static const char opaque[] = "target(\"spirv.";

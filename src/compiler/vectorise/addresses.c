@@ -2,8 +2,9 @@
  * Rewrites each address that differs along a row as a uniform base, a 32-bit offset and a constant.
  *
  *   before:  %i = add i32 %id, 1   %w = zext i32 %i to i64   %p = getelementptr float, ptr %a, i64 %w
- *   after:   %o = mul i32 %id, 4   %q = getelementptr i8, ptr %a, i32 %o   %p = getelementptr i8, ptr %q, i64
- * 4
+ *   after:   %o = mul i32 %id, 4   %q = getelementptr i8, ptr %a, i32 %o
+ *            %p = getelementptr i8, ptr %q, i64 4
+ *
  *
  * Unless the variant is huge, every object is well under 2 GiB. So the offset of a valid access fits, and it
  * does not matter whether the index wrapped on the way, or in a lane that is not active. That proves accesses

@@ -1,5 +1,4 @@
-/* Atomics go lane by lane, in order; but where all lanes update one address, a single operation does for all.
- */
+/* Atomics go lane by lane, in order; but where all lanes update one address, one does for all. */
 #include "compiler/vectorise/emitter.h"
 
 /* The intrinsic that combines the lanes' operands, and the operand that changes nothing. */

@@ -362,8 +362,7 @@ static void plan_blocks(struct controller *c, bool duplicate)
 {
 	const struct vec *blocks = &c->e.shapes->flow.blocks;
 	c->plans = NEW(struct block_plan, blocks->count);
-	/* A divergent block gets a full version if it, or one that it leads to before the lanes meet, gains.
-	 */
+	/* A divergent block gets a full version if it gains, or a later one before the lanes meet. */
 	bool *gains = NEW(bool, blocks->count);
 	for (unsigned i = blocks->count; duplicate && i--;) {
 		const struct block *block = blocks->items[i];

@@ -1,5 +1,4 @@
-/* x86 has no vector division of integers. A quotient in a type with enough bits truncates to the right one.
- */
+/* x86 has no vector division of integers. A real quotient with enough bits truncates to theirs. */
 #include "compiler/vectorise/emitter.h"
 
 /*

@@ -57,8 +57,7 @@ void define_wide(struct emitter *e, LLVMValueRef value, LLVMValueRef wide);
 struct parts *new_variables(struct emitter *e, LLVMValueRef value);
 LLVMValueRef new_variable(struct emitter *e, LLVMTypeRef type);
 LLVMValueRef read_variable(struct emitter *e, LLVMValueRef variable);
-/* The form in which wide booleans are kept: what the target's comparisons give. Other values are unchanged.
- */
+/* Wide booleans are stored as the target's comparisons give them. Other values are unchanged. */
 LLVMValueRef to_stored(struct emitter *e, LLVMValueRef wide);
 LLVMValueRef from_stored(struct emitter *e, LLVMValueRef stored, LLVMTypeRef scalar_type);
 LLVMValueRef take_buffer(struct emitter *e);

@@ -30,7 +30,10 @@ struct block {
 };
 
 struct flow {
-	/* Each block follows its predecessors, but for back edges, and the blocks of a loop are adjacent. */
+	/*
+	 * Each follows its predecessors, but for back edges. A loop's are adjacent, and the return is
+	 * last.
+	 */
 	struct vec blocks;
 	struct vec loops;
 	struct map by_ir;
@@ -61,3 +64,6 @@ static inline uint64_t loop_weight(const struct loop *loop)
 }
 
 bool loop_contains(const struct loop *loop, const struct block *block);
+
+/* divergence.c: lanes may part ways at the end of `split`. */
+void spread_divergence(const struct flow *flow, struct block *split);

@@ -1,5 +1,4 @@
-/* What has no vector form runs in a loop over the active lanes, with its operands and results on the stack.
- */
+/* What has no vector form runs in a loop over the active lanes, with its values on the stack. */
 #include "compiler/vectorise/emitter.h"
 
 enum { UNROLLED_LANES = 8 };

@@ -1,5 +1,4 @@
-/* Without mask registers a mask is a vector of 32-bit integers, because LLVM would pack booleans into bytes.
- */
+/* Without mask registers a mask is a vector of words, because LLVM would pack booleans into bytes. */
 #include "compiler/vectorise/emitter.h"
 
 #include <stdlib.h>

@@ -53,8 +53,7 @@ static LLVMValueRef rows_stay_on_pages(struct emitter *e, const struct access *a
 	return all;
 }
 
-/* Reads the rows' addresses from their first lanes, and returns whether the other lanes follow at the stride.
- */
+/* Takes each row's address from its first lane, and returns whether the others follow at the stride. */
 static LLVMValueRef check_stride(struct emitter *e, const struct access *access, LLVMValueRef *rows)
 {
 	struct address address = split_address(access->pointer);
@@ -140,8 +139,7 @@ static void access_chunk(struct emitter *e, struct access *access, enum shape_ki
 	}
 }
 
-/* Only where nothing else in the kernel touches the buffer, and nobody is told of the store before it ends.
- */
+/* Only if nothing else in the kernel touches the buffer, or tells another of the store. */
 static bool may_stream(const struct emitter *e, LLVMValueRef store)
 {
 	LLVMValueRef object = underlying_object(address_of(store));

@@ -15,8 +15,7 @@ enum {
 	COST_OF_BARRIER = 80,
 };
 
-/* Retrying a compare-and-swap on a fresh value makes progress in lockstep. Waiting for another item does not.
- */
+/* In lockstep, retrying a compare-and-swap makes progress, and waiting for another item does not. */
 static bool may_wait(LLVMValueRef instruction)
 {
 	switch (opcode_of(instruction)) {

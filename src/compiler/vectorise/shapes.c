@@ -5,8 +5,6 @@
  */
 #include "compiler/vectorise/shapes.h"
 
-#include <stdlib.h>
-
 static const struct shape uniform = { .kind = SHAPE_STRIDED }, varying = { .kind = SHAPE_VARYING };
 
 bool is_pure_call(LLVMValueRef call)
@@ -290,56 +288,6 @@ static struct shape instruction_shape(const struct shapes *shapes, LLVMValueRef 
 		same_in_row &= is_same_in_row(operand);
 	}
 	return same_in_row ? all : arithmetic_shape(shapes, instruction, all);
-}
-
-struct spread {
-	const struct block **labels; /* By index: the last parting or joining of ways that leads there. */
-	unsigned open;               /* Blocks with a label that have not been visited. */
-};
-
-static void reach(struct spread *spread, struct block *block, const struct block *label)
-{
-	const struct block **slot = &spread->labels[block->index];
-	spread->open += !*slot;
-	if (*slot && *slot != label) {
-		block->joins = true;
-		label = block;
-	}
-	*slot = label;
-}
-
-static void follow_edge(struct spread *spread, const struct block *split, const struct block *from,
-                        struct block *to, const struct block *label)
-{
-	if (!is_back_edge(from, to)) {
-		reach(spread, to, label);
-	} else if (loop_contains(to->loop, split)) {
-		/* Some lanes go round again while others have left. */
-		to->loop->divergent = true;
-		vec_for_each(struct block *, exit, &to->loop->exits) {
-			exit->joins = true;
-			reach(spread, exit, exit);
-		}
-	}
-}
-
-/* Follows both ways from a branch until only one block is left open: there all the lanes meet again. */
-static void spread_divergence(const struct flow *flow, struct block *split)
-{
-	struct spread spread = { NEW(const struct block *, flow->blocks.count), 0 };
-	split->splits = true;
-	for (unsigned i = 0; i < split->successor_count; i++)
-		follow_edge(&spread, split, split, split->successors[i], split->successors[i]);
-	for (unsigned index = split->index + 1; spread.open > 1; index++) {
-		struct block *block = flow->blocks.items[index];
-		if (!spread.labels[index])
-			continue;
-		spread.open--;
-		block->divergent |= loop_contains(block->loop, split);
-		for (unsigned i = 0; i < block->successor_count; i++)
-			follow_edge(&spread, split, block, block->successors[i], spread.labels[index]);
-	}
-	free(spread.labels);
 }
 
 static bool raise_shape(struct shapes *shapes, LLVMValueRef value, struct shape found)
