@@ -204,7 +204,7 @@ static void lead(const struct share *share, struct cpu_worker *worker)
 {
 	struct cpu_device *device = share->device;
 	const struct cpu_job *job = share->job;
-	uint64_t grain = max_u64(job->grain, 1);
+	uint64_t grain = job->grain ? job->grain : 1;
 	unsigned threads = device->base.info.max_compute_units;
 	if (job->units <= grain || threads == 1) {
 		job->run(job, worker, 0, job->units);

@@ -269,11 +269,11 @@ TEST(a_transposed_launch_keeps_its_ids)
 
 TEST(lanes_may_run_along_dimension_2)
 {
-	cl_kernel kernel = build_kernel(
-		"kernel void k(global int *out) { size_t x = get_global_id(0), y = get_global_id(1), z = "
-	        "get_global_id(2);"
-		"out[(x * get_global_size(1) + y) * get_global_size(2) + z] = get_global_linear_id(); }",
-		"k", "-cl-std=CL3.0");
+	const char *source =
+		"kernel void k(global int *out) {"
+		"size_t x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);"
+		"out[(x * get_global_size(1) + y) * get_global_size(2) + z] = get_global_linear_id(); }";
+	cl_kernel kernel = build_kernel(source, "k", "-cl-std=CL3.0");
 	static cl_int out[5][6][40];
 	cl_mem buffer = make_buffer(sizeof out, NULL);
 	set_arg(kernel, 0, buffer);

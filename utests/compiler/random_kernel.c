@@ -120,8 +120,8 @@ static const char *const simple_statements[] = {
 	"((global uchar *)(out + items * 22))[id] += %e;",
 	"((global ushort *)(out + items * 23))[id * 2] += %e;",
 	"vstore4(convert_uchar4(w + %e), id, (global uchar *)(out + items * 24));",
-	"vstore8((uchar)%e + (uchar8)(1, 2, 3, 4, 5, 6, 7, 8), 0, (global uchar *)(out + items * 25 + id * "
-	"8) + (%v & 15));",
+	("vstore8((uchar)%e + (uchar8)(1, 2, 3, 4, 5, 6, 7, 8), 0,"
+	 " (global uchar *)(out + items * 25 + id * 8) + (%v & 15));"),
 	"row[%c & 7] += %e; row[%c & 7] = row[%c & 7] ^ in[id * 5 + %c %% 5]; row[%c & 7] -= row[%u & 7];",
 	"out[items * 33 + x * (uint)get_global_size(1) + y] += %e;",
 	"((global uchar *)(out + items * 34))[x * (uint)get_global_size(1) + y] = %e;",
@@ -150,8 +150,8 @@ static const char *const nested_statements[] = {
 	"for (uint %j = x & 3; %j < 9; %j += 2) {%D}",
 	"for (uint %j = 0; %j < n; %j++) v0 = v0 * 3 + in[id * 29 + %j];",
 	"for (uint %j = 1; %j < n %% 9; %j++) row[%j] += row[%j - 1] * 3 + in[id * 9 + %j];",
-	"for (uint %j = 0; %j < n; %j++) ((global uchar *)row)[%j] = v2 += ((global const uchar *)in)[id * "
-	"31 + %j];",
+	("for (uint %j = 0; %j < n; %j++)"
+	 " ((global uchar *)row)[%j] = v2 += ((global const uchar *)in)[id * 31 + %j];"),
 	"for (uint %j = 0; %j < n; %j++) v3 += in[x * n + %j] * in[y * n + %j];",
 	"{ global const uint *p = in + id; for (uint %j = 0; %j < n %% 7; %j++, p += n) {v1 += *p; %U} }",
 };

@@ -123,7 +123,7 @@ static void access_unrolled(struct emitter *e, struct access *access, struct tar
 static void access_for_all_rows(struct emitter *e, struct access *access, struct targets targets,
                                 enum row_relation relation)
 {
-	unsigned rows = e->rows;
+	unsigned rows = e->rows, lanes = e->lanes;
 	LLVMValueRef stored[MOST_ROWS], loaded[MOST_ROWS];
 	struct access row_access = *access;
 	if (relation == ROWS_ADJACENT) {
@@ -134,11 +134,11 @@ static void access_for_all_rows(struct emitter *e, struct access *access, struct
 			stored[r] = build_slice(e->b, access->stored[0], r * e->width, e->width);
 	}
 	targets.offsets = build_slice(e->b, targets.offsets, 0, e->width);
-	e->lanes /= rows;
+	e->lanes = e->width;
 	e->rows = 1;
 	access_unrolled(e, &row_access, targets);
 	e->rows = rows;
-	e->lanes *= rows;
+	e->lanes = lanes;
 	for (unsigned c = 0; !access->stored && c < access->components; c++) {
 		for (unsigned r = 0; relation == ROWS_SAME && r < rows; r++)
 			loaded[r] = access->loaded[c];
