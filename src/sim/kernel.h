@@ -106,6 +106,8 @@ int perf_remove_config(struct client *client, void *argument);
 int perf_open(struct client *client, void *argument);
 /* Whether MI_REPORT_PERF_COUNT would count for this context. */
 bool perf_observes(const struct context *context);
-/* The only function here that needs no lock. */
-void perf_descriptor_closed(int fd);
+void perf_close(void);
 void perf_power_off(void);
+
+/* preload.c: a descriptor for a client, or with NULL for the perf stream; otherwise a negative errno. */
+int descriptor_open(struct client *client, bool close_on_exec);

@@ -4,12 +4,11 @@
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
 
 enum { MAX_CONFIGS = 8, FIRST_CONFIG_ID = 2, UUID_LENGTH = 36 };
 
 static char config_uuids[MAX_CONFIGS][UUID_LENGTH];
-static atomic_int stream_fd = -1;
+static bool stream_is_open;
 static const struct context *stream_context;
 
 static char *config_uuid(uint64_t id)
@@ -102,24 +101,23 @@ int perf_open(struct client *client, void *argument)
 	if (!config_uuid(values[DRM_I915_PERF_PROP_OA_METRICS_SET]) ||
 	    values[DRM_I915_PERF_PROP_OA_FORMAT] != I915_OA_FORMAT_A32u40_A4u32_B8_C8)
 		return refuse(EINVAL, "a stream needs a registered metric set and the 256-byte format");
-	if (stream_fd >= 0)
+	if (stream_is_open)
 		return -EBUSY;
+	int fd = descriptor_open(NULL, open->flags & I915_PERF_FLAG_FD_CLOEXEC);
+	stream_is_open = fd >= 0;
 	stream_context = context;
-	stream_fd =
-		memfd_create("software-i915-perf", open->flags & I915_PERF_FLAG_FD_CLOEXEC ? MFD_CLOEXEC : 0);
-	return stream_fd < 0 ? -errno : stream_fd;
+	return fd;
 }
 
-/* Gen12 reports come from a unit that belongs to the context, and only a stream for that context starts it.
- */
+/* On Gen12 each context has a unit of its own, which only a stream for that context starts. */
 bool perf_observes(const struct context *context)
 {
-	return stream_fd >= 0 && (machine.model.gen < 12 || context == stream_context);
+	return stream_is_open && (machine.model.gen < 12 || context == stream_context);
 }
 
-void perf_descriptor_closed(int fd)
+void perf_close(void)
 {
-	atomic_compare_exchange_strong(&stream_fd, &fd, -1);
+	stream_is_open = false;
 }
 
 void perf_power_off(void)

@@ -17,14 +17,13 @@
 /* The replaced function of this name. It is looked up on demand, since constructors may call it. */
 #define NEXT(function) ((__typeof__(&(function)))next_symbol(&next, #function))
 
-enum { MAX_CLIENTS = 32 };
+enum { MAX_OPEN = 32 };
 
-/* descriptor is the node's plus one, and is read without the lock: most calls are not for us. */
-static struct node {
-	atomic_int descriptor;
-	struct client *client;
-} nodes[MAX_CLIENTS];
-static unsigned open_nodes;
+static struct descriptor {
+	atomic_int fd_plus_one; /* Read without the lock: most calls are not for us. */
+	struct client *client;  /* NULL for the perf stream. */
+} descriptors[MAX_OPEN];
+static unsigned open_clients;
 
 static void *next_symbol(void *_Atomic *cache, const char *name)
 {
@@ -33,12 +32,51 @@ static void *next_symbol(void *_Atomic *cache, const char *name)
 	return *cache;
 }
 
-static struct node *find_node(int fd)
+static struct descriptor *find_descriptor(int fd)
 {
-	for (size_t i = 0; i < MAX_CLIENTS; i++)
-		if (nodes[i].descriptor - 1 == fd)
-			return &nodes[i];
+	for (size_t i = 0; fd >= 0 && i < MAX_OPEN; i++)
+		if (descriptors[i].fd_plus_one - 1 == fd)
+			return &descriptors[i];
 	return NULL;
+}
+
+/* Returns fd, or closes it if there is no room. */
+static int remember(int fd, struct client *client)
+{
+	for (size_t i = 0; i < MAX_OPEN; i++) {
+		if (!descriptors[i].fd_plus_one) {
+			descriptors[i].client = client;
+			descriptors[i].fd_plus_one = fd + 1;
+			return fd;
+		}
+	}
+	close(fd);
+	return -EMFILE;
+}
+
+int descriptor_open(struct client *client, bool close_on_exec)
+{
+	int fd = memfd_create("software-i915", close_on_exec ? MFD_CLOEXEC : 0);
+
+	return fd < 0 ? -errno : remember(fd, client);
+}
+
+/* A client or a stream ends with the last of its descriptors. */
+static void forget(struct descriptor *descriptor)
+{
+	struct client *client = descriptor->client;
+
+	descriptor->fd_plus_one = 0;
+	for (size_t i = 0; i < MAX_OPEN; i++)
+		if (descriptors[i].fd_plus_one && descriptors[i].client == client)
+			return;
+	if (!client) {
+		perf_close();
+		return;
+	}
+	client_close(client);
+	if (!--open_clients)
+		perf_power_off();
 }
 
 static int with_errno(int result)
@@ -70,25 +108,20 @@ __attribute__((constructor)) static void watch_forks(void)
 	pthread_atfork(lock_kernel, unlock_kernel, resume_in_child);
 }
 
-static int add_node(int flags)
+static int add_client(int flags)
 {
-	struct node *node = find_node(-1);
-
-	if (!node)
-		return -EMFILE;
-	if (!open_nodes && !(machine_power_on() && failing_ioctl_exists()))
+	if (!open_clients && !(machine_power_on() && failing_ioctl_exists()))
 		return -ENODEV;
 	if (machine.node_denied)
 		return -EACCES;
-	if (!(node->client = client_open()))
+	struct client *client = client_open();
+	if (!client)
 		return -ENOMEM;
-	int fd = memfd_create("software-i915", flags & O_CLOEXEC ? MFD_CLOEXEC : 0);
-	if (fd < 0) {
-		client_close(node->client);
-		return -EMFILE;
-	}
-	node->descriptor = fd + 1;
-	open_nodes++;
+	int fd = descriptor_open(client, flags & O_CLOEXEC);
+	if (fd < 0)
+		client_close(client);
+	else
+		open_clients++;
 	return fd;
 }
 
@@ -102,7 +135,7 @@ static int open_node(const char *path, int flags)
 	if (strcmp(path, NODE_DIRECTORY "renderD128") != 0)
 		return with_errno(-ENOENT);
 	lock_kernel();
-	int result = add_node(flags);
+	int result = add_client(flags);
 	unlock_kernel();
 	return with_errno(result);
 }
@@ -142,32 +175,47 @@ EXPORTED DIR *opendir(const char *path)
 EXPORTED int ioctl(int fd, unsigned long request, ...)
 {
 	static void *_Atomic next;
-	struct node *node = fd >= 0 ? find_node(fd) : NULL;
+	struct descriptor *descriptor = find_descriptor(fd);
 	va_list arguments;
 
 	va_start(arguments, request);
 	void *argument = va_arg(arguments, void *);
 	va_end(arguments);
-	if (!node)
+	if (!descriptor || !descriptor->client)
 		return NEXT(ioctl)(fd, request, argument);
 	lock_kernel();
-	int result = client_ioctl(node->client, request, argument);
+	int result = client_ioctl(descriptor->client, request, argument);
 	unlock_kernel();
 	return with_errno(result);
 }
 
+EXPORTED int fcntl(int fd, int command, ...)
+{
+	static void *_Atomic next;
+	struct descriptor *original = find_descriptor(fd);
+	va_list arguments;
+
+	va_start(arguments, command);
+	int result = NEXT(fcntl)(fd, command, va_arg(arguments, void *));
+	va_end(arguments);
+	if (!original || result < 0 || (command != F_DUPFD && command != F_DUPFD_CLOEXEC))
+		return result;
+	lock_kernel();
+	result = remember(result, original->client);
+	unlock_kernel();
+	return with_errno(result);
+}
+
+EXPORTED int fcntl64(int fd, int command, ...) __attribute__((alias("fcntl")));
+
 EXPORTED int close(int fd)
 {
 	static void *_Atomic next;
-	struct node *node = fd >= 0 ? find_node(fd) : NULL;
+	struct descriptor *descriptor = find_descriptor(fd);
 
-	perf_descriptor_closed(fd);
-	if (node) {
+	if (descriptor) {
 		lock_kernel();
-		client_close(node->client);
-		node->descriptor = 0;
-		if (!--open_nodes)
-			perf_power_off();
+		forget(descriptor);
 		unlock_kernel();
 	}
 	return NEXT(close)(fd);

@@ -243,6 +243,25 @@ TEST(there_is_one_perf_stream)
 	assert_int_equal(close(open_stream(set)), 0);
 }
 
+static int moved(int fd)
+{
+	int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+
+	assert_int_equal(close(fd), 0);
+	return copy;
+}
+
+TEST(a_duplicate_keeps_the_node_or_the_stream_open)
+{
+	rig_open(&rig, "skl", NULL, NULL);
+	rig.fd = moved(rig.fd);
+	assert_int_equal(rig_submit(&rig), 0);
+	int set = add_metric_set(0xe458), stream = moved(open_stream(set));
+	assert_int_equal(open_stream(set), -EBUSY);
+	close(stream);
+	assert_int_equal(close(open_stream(set)), 0);
+}
+
 TEST(perf_can_be_denied)
 {
 	rig_open(&rig, "skl", "CHRONOCL_SIM_DENY_PERF", "1");
@@ -268,6 +287,7 @@ int main(int argc, char **argv)
 		RIG_TEST(timestamp_has_36_bits),
 		RIG_TEST(timestamp_follows_the_skewed_frequency),
 		RIG_TEST(there_is_one_perf_stream),
+		RIG_TEST(a_duplicate_keeps_the_node_or_the_stream_open),
 		RIG_TEST(perf_can_be_denied),
 	};
 
