@@ -265,8 +265,10 @@ static int open_oa_stream(struct i915 *i915)
 	int result = call(i915->fd, DRM_IOCTL_I915_PERF_OPEN, &stream);
 
 	call(i915->fd, DRM_IOCTL_I915_PERF_REMOVE_CONFIG, &(uint64_t){ set });
-	i915->oa_stream = result < 0 ? -1 : result;
-	return result < 0 ? -result : 0;
+	i915->oa_stream = file_above_standard_streams(result < 0 ? -1 : result);
+	if (result < 0)
+		return -result;
+	return i915->oa_stream < 0 ? errno : 0;
 }
 
 int i915_start_oa(struct i915 *i915)

@@ -2,6 +2,7 @@
 #include "counting.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -214,6 +215,19 @@ TEST(oa_counters_say_why_they_are_unavailable)
 	in_new_process(perf_is_denied, "CHRONOCL_SIM_DENY_PERF=1");
 }
 
+static void standard_input_is_closed(void)
+{
+	close(STDIN_FILENO);
+	assert_cl(choose_counters(test_queue(), "eu-active", false));
+	assert_true(counted(fill(test_queue(), make_buffer(BYTES, NULL), 1, NULL), "eu-active") > 0);
+	assert_int_equal(fcntl(STDIN_FILENO, F_GETFD), -1);
+}
+
+TEST(the_node_and_the_perf_stream_take_no_standard_descriptor)
+{
+	in_new_process(standard_input_is_closed, "");
+}
+
 static void devices_take_turns(void)
 {
 	enum { TURNS = 6 };
@@ -295,6 +309,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(each_ioctl_of_a_command_may_fail),
 		cmocka_unit_test(stamps_survive_the_wrap_and_a_skewed_clock),
 		cmocka_unit_test(oa_counters_say_why_they_are_unavailable),
+		cmocka_unit_test(the_node_and_the_perf_stream_take_no_standard_descriptor),
 		cmocka_unit_test(one_context_holds_both_devices),
 		cmocka_unit_test(a_forked_child_can_use_the_gpu_afresh),
 		cmocka_unit_test(the_cpu_alone_loads_none_of_the_gpus_libraries),
