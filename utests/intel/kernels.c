@@ -265,6 +265,52 @@ TEST(an_undefined_function_fails_the_build)
 	                   "undefined symbol 'absent'");
 }
 
+/* The descriptions pass through SPIR-V and LLVM bitcode on their way. */
+TEST(linking_logs_nothing_and_keeps_argument_info)
+{
+	static const struct {
+		const char *type;
+		cl_kernel_arg_address_qualifier address;
+		cl_kernel_arg_type_qualifier qualifiers;
+	} expected[] = {
+		{ "uint*", CL_KERNEL_ARG_ADDRESS_GLOBAL, CL_KERNEL_ARG_TYPE_VOLATILE },
+		{ "float4*", CL_KERNEL_ARG_ADDRESS_CONSTANT, CL_KERNEL_ARG_TYPE_CONST },
+		{ "int*", CL_KERNEL_ARG_ADDRESS_LOCAL, CL_KERNEL_ARG_TYPE_RESTRICT },
+		{ "struct pair", CL_KERNEL_ARG_ADDRESS_PRIVATE, CL_KERNEL_ARG_TYPE_NONE },
+	};
+	const char *text = "struct pair { int x, y; };\n"
+			   "kernel void k(global volatile unsigned *a, constant float4 *b,\n"
+			   "              local int *restrict c, const struct pair d) {}";
+	cl_program object = clCreateProgramWithSource(test_context(), 1, &text, NULL, NULL);
+	char answer[256];
+	cl_int status;
+
+	assert_cl(clCompileProgram(object, 0, NULL, "-cl-kernel-arg-info", 0, NULL, NULL, NULL, NULL));
+	cl_program linked = clLinkProgram(test_context(), 0, NULL, NULL, 1, &object, NULL, NULL, &status);
+	assert_cl(status);
+	assert_cl(clGetProgramBuildInfo(linked, test_device(), CL_PROGRAM_BUILD_LOG, sizeof answer, answer,
+	                                NULL));
+	assert_string_equal(answer, "");
+	cl_kernel kernel = clCreateKernel(linked, "k", NULL);
+	for (cl_uint i = 0; i < ARRAY_SIZE(expected); i++) {
+		cl_kernel_arg_address_qualifier address;
+		cl_kernel_arg_type_qualifier qualifiers;
+
+		assert_cl(
+			clGetKernelArgInfo(kernel, i, CL_KERNEL_ARG_TYPE_NAME, sizeof answer, answer, NULL));
+		assert_cl(clGetKernelArgInfo(kernel, i, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof address,
+		                             &address, NULL));
+		assert_cl(clGetKernelArgInfo(kernel, i, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifiers,
+		                             &qualifiers, NULL));
+		assert_string_equal(answer, expected[i].type);
+		assert_int_equal(address, expected[i].address);
+		assert_int_equal(qualifiers, expected[i].qualifiers);
+	}
+	assert_cl(clReleaseKernel(kernel));
+	assert_cl(clReleaseProgram(linked));
+	assert_cl(clReleaseProgram(object));
+}
+
 TEST(a_program_may_be_old_and_have_no_kernel)
 {
 	cl_program empty =
@@ -336,6 +382,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(any_counters_cover_one_command_each),
 		cmocka_unit_test(errors_have_the_users_line_numbers),
 		cmocka_unit_test(an_undefined_function_fails_the_build),
+		cmocka_unit_test(linking_logs_nothing_and_keeps_argument_info),
 		cmocka_unit_test(a_program_may_be_old_and_have_no_kernel),
 		cmocka_unit_test(a_binary_from_the_first_release_loads),
 		cmocka_unit_test(addresses_run_out_below_4_gib_and_come_back),

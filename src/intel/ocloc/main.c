@@ -77,11 +77,11 @@ static void record_library(const void *symbol)
 	free(contents.data);
 }
 
-/* Without blank lines, and those that only say how things ended or repeat the command. */
+/* Without blank lines, and those that only report progress or repeat the command. */
 static void print_log(const uint8_t *text, size_t size)
 {
 	static const char *const chatter[] = { "Build succeeded", "Linker execution has succeeded",
-		                               "Command was:" };
+		                               "Compilation from IR", "Command was:" };
 	char *copy = strndup((const char *)text, size), *rest = copy;
 
 	for (const char *line; (line = strsep(&rest, "\n"));) {
