@@ -25,10 +25,11 @@ endforeach()
 
 add_executable(vector_add vector_add.c)
 target_link_libraries(vector_add PRIVATE chronocl_test_support)
+add_library(hide_ocloc MODULE hide_ocloc.c)
 find_file(INTEL_ICD intel.icd PATHS /etc/OpenCL/vendors NO_DEFAULT_PATH)
 foreach(group Tool Witness)
   string(TOLOWER ${group} name)
   chronocl_test_command(intel_${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/simulated.py ${group}
     ENVIRONMENT CHRONOCL=$<TARGET_FILE:chronocl_tool> VECTOR_ADD=$<TARGET_FILE:vector_add>
-      EXAMPLE=$<TARGET_FILE:example_stages> INTEL_ICD=${INTEL_ICD})
+      EXAMPLE=$<TARGET_FILE:example_stages> HIDE_OCLOC=$<TARGET_FILE:hide_ocloc> INTEL_ICD=${INTEL_ICD})
 endforeach()

@@ -96,6 +96,18 @@ class Tool(Case):
             self.assertEqual(done.returncode, 1)
             self.assertRegex(done.stdout, f"No intel device: .*{reason}")
 
+    def test_info_says_that_ocloc_is_missing(self) -> None:
+        done = simulate([], CHRONOCL, "info", LD_PRELOAD=os.environ["HIDE_OCLOC"])
+        self.assertEqual(done.returncode, 1)
+        self.assertRegex(done.stdout, "No intel device: no ocloc, .*intel-opencl-icd")
+
+    def test_the_build_log_says_that_oclocs_library_does_not_load(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "libocloc.so").touch()
+            done = simulate([], os.environ["VECTOR_ADD"], LD_LIBRARY_PATH=folder, CHRONOCL_CACHE_DIR=folder)
+        self.assertEqual(done.returncode, 1)
+        self.assertRegex(done.stdout + done.stderr, "error: ocloc is missing .*intel-opencl-icd.*libocloc.so")
+
     def test_selftest_finds_right_results_on_both_devices(self) -> None:
         done = simulate(["--wrap-in", "1500"], CHRONOCL, "selftest", "--json", CHRONOCL_DEVICES="cpu,intel")
         devices = json.loads(done.stdout)["devices"]
