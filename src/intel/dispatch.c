@@ -262,8 +262,8 @@ cl_int emit_dispatch(struct gpu_queue *engine, const struct dispatch *dispatch)
 	uint32_t threads = divide_up(items, kernel->simd);
 	/* A kernel that uses no local ids still expects a register in their place. */
 	uint32_t thread_bytes = max_u64(kernel->local_id_dimensions * id_row_bytes(kernel), GRF_BYTES);
-	uint32_t data_bytes = align_up(kernel->cross_thread_bytes + threads * thread_bytes, STATE_ALIGNMENT),
-		 offset;
+	uint32_t data_bytes = align_up(kernel->cross_thread_bytes + threads * thread_bytes, STATE_ALIGNMENT);
+	uint32_t offset;
 	char *descriptor = state_allocate(engine, STATE_ALIGNMENT + data_bytes, &offset);
 	cl_int error = descriptor ? use_memory(engine, dispatch) : BATCH_FULL;
 

@@ -1,4 +1,4 @@
 #pragma once
 
-/* Adds a device for each Intel GPU that it can run, and tells the platform why any other is missing. */
+/* Adds a device for the first Intel GPU that it can run, and tells the platform why it refused others. */
 void intel_driver_start(void);

@@ -2,8 +2,9 @@
  * The printf buffer begins with the number of bytes used, itself included. A call then leaves
  *
  *   u64 address of the format
- *   for each argument:  u32 tag,  for a vector u32 count,  the elements, packed,  padding up to 4 bytes for
- * each
+ *   for each argument:  u32 tag,  for a vector u32 count,  the elements
+ *
+ * The elements are packed, but padding after them brings their room to at least 4 bytes each.
  */
 #include "core/printf.h"
 

@@ -78,6 +78,7 @@ static uint32_t kernel_for(const struct gpu_executable *executable, const struct
 	uint64_t slices = extent.depth > 1 ? move->to_slice | move->from_slice : 0;
 	bool aligned = !((move->to | move->from | move->width | rows | slices) % ITEM_BYTES);
 
+	/* The program has two kernels, in whichever order the compiler chose. */
 	return strcmp(executable->base.kernels[0].name, aligned ? "move_aligned" : "move_any") ? 1 : 0;
 }
 

@@ -135,8 +135,7 @@ static uint64_t lane_address(const struct message *message, unsigned lane)
 	return load_u32(bytes) | (size == 8 ? (uint64_t)load_u32(bytes + 4) << 32 : 0);
 }
 
-/* Each lane has an address. The data is one array of lanes for each component, in slots of at least a dword.
- */
+/* Each lane has an address. Each component's data is an array of lanes, in slots of at least a dword. */
 struct scatter {
 	unsigned lanes, element_bytes;
 	uint32_t components; /* A mask. */

@@ -10,8 +10,8 @@ static bool read_description(struct zebin *zebin, const char *environment, const
 	char text[512];
 
 	snprintf(text, sizeof text,
-	         "{ version: '1.20', kernels: [ { name: k, execution_env: { %s }, payload_arguments: [ { %s "
-	         "} ] } ],"
+	         "{ version: '1.20', kernels: [ { name: k, execution_env: { %s },"
+	         "                                payload_arguments: [ { %s } ] } ],"
 	         "  kernels_misc_info: [ { name: k, args_info: [ { name: n, access_qualifier: NONE,"
 	         "                         address_qualifier: __private, type_name: 'int;4' } ] } ] }",
 	         environment, payload);

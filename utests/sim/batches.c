@@ -1,5 +1,4 @@
-/* One right batch, and a change to it for each rule of the hardware. The change must fault by that rule's
- * name. */
+/* One right batch, and for each rule of the hardware a change to it that must fault by that name. */
 #include "rig.h"
 
 #include <stdio.h>

@@ -6,7 +6,7 @@
 #include <i915_drm.h>
 #include <stdbool.h>
 
-/* Where the rig pins its objects, and the places in its state object. */
+/* Where the rig pins its objects. */
 enum {
 	BATCH_AT = 0x10000,
 	STATE_AT = 0x20000,
