@@ -1,6 +1,6 @@
 /*
- * A lane for each thread and queue. A span that is wide enough to point at gets a box of its own. The
- * others shade the column that they fall in, so the drawing's size does not depend on the trace's.
+ * A lane for each thread, queue and compiler. A span that is wide enough to point at gets a box of its own.
+ * The others shade the column that they fall in, so the drawing's size does not depend on the trace's.
  */
 #include "cli/report.h"
 
@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 enum { LABEL_WIDTH = 190, COLUMNS = 960, LANE_HEIGHT = 24, AXIS_HEIGHT = 22 };
-enum { MAX_LANES = 48, MAX_BOXES = 8192, NARROWEST_BOX = 2 };
+enum { MAX_LANES = 48, MAX_COMPILER_LANES = 16, MAX_BOXES = 8192, NARROWEST_BOX = 2 };
 
 struct lane {
 	int64_t pid, track;
@@ -28,7 +28,7 @@ struct timeline {
 	const struct summary *summary;
 	double columns_per_ns;
 	struct lane lanes[MAX_LANES];
-	size_t lane_count;
+	size_t lane_count, compiler_lane_count;
 	bool lanes_left_out;
 	struct box *boxes;
 	size_t box_count;
@@ -39,11 +39,16 @@ static struct lane *lane_for(struct timeline *timeline, const struct trace_recor
 	for (size_t i = 0; i < timeline->lane_count; i++)
 		if (timeline->lanes[i].pid == record->pid && timeline->lanes[i].track == record->track)
 			return &timeline->lanes[i];
-	if (timeline->lane_count == MAX_LANES) {
+	/* Builds end before their kernels start, and on a large machine would take every lane. */
+	bool is_compiler =
+		record->track > TRACE_FIRST_COMPILER_TRACK && record->track < TRACE_FIRST_QUEUE_TRACK;
+	if (timeline->lane_count == MAX_LANES ||
+	    (is_compiler && timeline->compiler_lane_count == MAX_COMPILER_LANES)) {
 		timeline->lanes_left_out = true;
 		return NULL;
 	}
 	struct lane *lane = &timeline->lanes[timeline->lane_count++];
+	timeline->compiler_lane_count += is_compiler;
 	lane->pid = record->pid;
 	lane->track = record->track;
 	char process[24] = "";
@@ -53,6 +58,9 @@ static struct lane *lane_for(struct timeline *timeline, const struct trace_recor
 		snprintf(lane->label, sizeof lane->label, "%sQueue %" PRId64 " on %.32s", process,
 		         record->track - TRACE_FIRST_QUEUE_TRACK,
 		         record->device ? record->device : "a device");
+	else if (is_compiler)
+		snprintf(lane->label, sizeof lane->label, "%sCompiler %" PRId64, process,
+		         record->track - TRACE_FIRST_COMPILER_TRACK);
 	else
 		snprintf(lane->label, sizeof lane->label, "%sThread %" PRId64, process, record->track);
 	return lane;
@@ -152,7 +160,7 @@ bool draw_timeline(FILE *out, struct trace_set *traces, const struct summary *su
 	fprintf(out,
 	        "</svg></div>\n<p>Grey is time inside other OpenCL calls. Point at a box for its name. "
 	        "To zoom%s, open the trace in Perfetto.</p>\n",
-	        timeline->lanes_left_out ? ", and for the threads and queues that do not fit here" : "");
+	        timeline->lanes_left_out ? ", and for the lanes that do not fit here" : "");
 
 	for (size_t i = 0; i < timeline->box_count; i++)
 		free(timeline->boxes[i].title);

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { SHORT_LINE_BYTES = 3072 };
+enum { SHORT_LINE_BYTES = 3072, MAX_COMPILER_TRACKS = 1024 };
 
 atomic_bool trace_active;
 
@@ -26,12 +26,14 @@ static struct {
 	_Alignas(CACHE_LINE_BYTES) atomic_uint_fast64_t last_flow;
 	_Alignas(CACHE_LINE_BYTES) struct lock lock;
 	struct trace_file file;
+	unsigned compiler_count;
+	int64_t compiler_ends_ns[MAX_COMPILER_TRACKS]; /* Of the last build on each track. */
 } trace;
 
 static _Thread_local struct {
 	pid_t id;
 	volatile bool locking;
-	uint64_t flow; /* Of the innermost call in progress. */
+	uint64_t flow, call_start_ns; /* Of the innermost call in progress, or 0. */
 } thread;
 
 static void stop(const char *cause)
@@ -138,6 +140,7 @@ static void forget_parent(void)
 	trace.file = (struct trace_file){ 0 };
 	trace.has_file = trace.exiting = false;
 	trace.late_lines = (struct byte_writer){ 0 };
+	trace.compiler_count = 0;
 	trace.pid = getpid();
 	trace.origin_ns = host_time_ns();
 	thread.id = 0;
@@ -183,18 +186,52 @@ __attribute__((destructor)) static void end_process(void)
 		trace_write(&(struct trace_record){ .kind = TRACE_EXIT, .start_ns = host_time_ns() });
 }
 
+/* Under the lock. Of the tracks that were free at that time, the one last in use; or a new one. */
+static unsigned free_compiler_track(int64_t start_ns)
+{
+	const int64_t *ends_ns = trace.compiler_ends_ns;
+	unsigned best = trace.compiler_count;
+	for (unsigned i = 0; i < trace.compiler_count; i++)
+		if (ends_ns[i] <= start_ns && (best == trace.compiler_count || ends_ns[i] > ends_ns[best]))
+			best = i;
+	return best < MAX_COMPILER_TRACKS ? best : 0;
+}
+
+/* Any thread may end a background build: one that lives for it alone, or one that has moved on to other
+ * calls. */
+static void move_to_compiler_track(struct trace_record *build)
+{
+	if (!take_lock())
+		return;
+	unsigned index = free_compiler_track(build->start_ns);
+	bool is_new = index == trace.compiler_count;
+	trace.compiler_count += is_new;
+	trace.compiler_ends_ns[index] = build->start_ns + build->duration_ns;
+	release_lock();
+	build->track = TRACE_FIRST_COMPILER_TRACK + index + 1;
+	if (!is_new)
+		return;
+	char label[32];
+	snprintf(label, sizeof label, "Compiler %u", index + 1);
+	trace_write(&(struct trace_record){
+		.kind = TRACE_COMPILER, .track = build->track, .start_ns = build->start_ns, .label = label });
+}
+
 void trace_build(uint64_t start_ns, const char *name, bool cached, const char *scalar_reason)
 {
 	if (!start_ns)
 		return;
-	trace_write(&(struct trace_record){
+	struct trace_record build = {
 		.kind = TRACE_BUILD,
 		.name = name,
 		.start_ns = start_ns,
 		.duration_ns = host_time_ns() - start_ns,
 		.cached = cached,
 		.scalar_reason = scalar_reason,
-	});
+	};
+	if (!thread.call_start_ns || start_ns < thread.call_start_ns)
+		move_to_compiler_track(&build);
+	trace_write(&build);
 }
 
 uint64_t trace_new_flow(void)
@@ -205,8 +242,12 @@ uint64_t trace_new_flow(void)
 
 void trace_call_enter(struct trace_call *call, const char *name)
 {
-	*call = (struct trace_call){ .name = name, .start_ns = host_time_ns(), .outer_flow = thread.flow };
+	*call = (struct trace_call){ .name = name,
+		                     .start_ns = host_time_ns(),
+		                     .outer_flow = thread.flow,
+		                     .outer_start_ns = thread.call_start_ns };
 	thread.flow = 0;
+	thread.call_start_ns = call->start_ns;
 }
 
 void trace_call_leave(const struct trace_call *call)
@@ -219,5 +260,6 @@ void trace_call_leave(const struct trace_call *call)
 		.flow = thread.flow,
 	};
 	thread.flow = call->outer_flow;
+	thread.call_start_ns = call->outer_start_ns;
 	trace_write(&record);
 }

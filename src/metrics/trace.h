@@ -27,13 +27,14 @@ static inline uint64_t trace_begin(void)
 /*
  * Ends a span of building. name is the step, or the kernel whose machine code was made or loaded. cached
  * says that no compiler ran, and scalar_reason, if not NULL, why the kernel is not vectorised.
+ * A span that does not lie within the thread's current call goes on a compiler's track.
  */
 void trace_build(uint64_t start_ns, const char *name, bool cached, const char *scalar_reason);
 
 struct trace_call {
 	const char *name; /* NULL if the call is not recorded. */
 	uint64_t start_ns;
-	uint64_t outer_flow; /* Callbacks make calls inside calls. */
+	uint64_t outer_flow, outer_start_ns; /* Callbacks make calls inside calls. */
 };
 
 void trace_call_enter(struct trace_call *call, const char *name);

@@ -11,6 +11,7 @@ const struct trace_kind_info trace_kinds[TRACE_KINDS] = {
 	[TRACE_EXIT] = { "exit", 'i', "exit" },
 	[TRACE_RUN] = { "run", 'X', NULL },
 	[TRACE_QUEUE] = { "queue", 'M', "thread_name" },
+	[TRACE_COMPILER] = { "compiler", 'M', "thread_name" },
 	[TRACE_PEAKS] = { "peaks", 'i', "peaks" },
 	[TRACE_HOST_CALL] = { "call", 'X', NULL },
 	[TRACE_BUILD] = { "build", 'X', NULL },

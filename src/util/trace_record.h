@@ -18,7 +18,8 @@ enum {
 	TRACE_MAX_TEXT = 1024,
 	TRACE_MAX_COUNTER_NAME = 128,
 	TRACE_MAX_COUNTERS = 64,
-	/* Queues are shown as threads, with numbers that no real thread has. */
+	/* Background compilers and queues are shown as threads, with numbers that no real thread has. */
+	TRACE_FIRST_COMPILER_TRACK = 1 << 22,
 	TRACE_FIRST_QUEUE_TRACK = 1 << 23,
 };
 
@@ -27,6 +28,7 @@ enum trace_kind {
 	TRACE_EXIT,    /* The process ended in good order. */
 	TRACE_RUN,     /* The whole life of a command that the tool started. */
 	TRACE_QUEUE,
+	TRACE_COMPILER, /* Names a track of builds that ran in the background. */
 	TRACE_PEAKS,
 	TRACE_HOST_CALL,
 	TRACE_BUILD,
@@ -62,8 +64,8 @@ struct trace_record {
 	int64_t start_ns, duration_ns; /* The start counts from the process's origin. */
 	int64_t flow;                  /* Joins a command to the call that enqueued it. */
 
-	const char *label;  /* Of a process or queue. */
-	const char *device; /* Short, as in "cpu.1". */
+	const char *label;  /* Of a process, queue or compiler. */
+	const char *device; /* Short, as in "cpu:1". */
 	const char *model;  /* CL_DEVICE_NAME */
 	const char *scalar_reason;
 	int64_t version, origin_unix_ns;

@@ -12,7 +12,9 @@ foreach(name report profile run)
   chronocl_test(tool_${name} SOURCES ${name}.c LIBRARIES tool_test_shell DEPENDS chronocl_tool workload LABELS asan)
 endforeach()
 
-target_link_libraries(fuzz_trace PRIVATE chronocl_cli)
+# ThreadSanitizer cannot follow the tests that fork or exit with threads running.
+chronocl_test_command(tool_threads COMMAND test_tool_profile *several_threads* LABELS tsan)
+add_dependencies(tsan_tests test_tool_profile)
 
 # A sanitizer's runtime has to be loaded first, and so does the simulator.
 get_property(simulator GLOBAL PROPERTY CHRONOCL_SIM_ENVIRONMENT)

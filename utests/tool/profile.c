@@ -41,7 +41,7 @@ static void assert_sound_trace(const char *path, unsigned commands)
 		assert_true(calls[flow] == 1 && runs[flow] == 1 && called_us[flow] <= started_us[flow]);
 }
 
-TEST(each_command_is_there_once_and_the_split_adds_up)
+TEST(each_command_of_several_threads_is_there_once_and_the_split_adds_up)
 {
 	sh("env -u OCL_ICD_VENDORS chronocl profile --json --trace t.json --csv c.csv -- workload threads "
 	   "300");
@@ -56,6 +56,38 @@ TEST(each_command_is_there_once_and_the_split_adds_up)
 	assert_sound_trace("t.json", 1505);
 	sh("wc -l <c.csv && ls");
 	assert_string_equal(out, "1506\nc.csv\nt.json\n");
+}
+
+/* Viewers misdraw or drop a span that begins inside another on its track, and ends after it. */
+static void assert_spans_nest(json_t *events)
+{
+	for (size_t i = 0; i < json_array_size(events); i++) {
+		json_t *one = json_array_get(events, i);
+		for (size_t j = 0; json_object_get(one, "dur") && j < json_array_size(events); j++) {
+			json_t *other = json_array_get(events, j);
+			if (!json_object_get(other, "dur") || !json_equal(at(one, "tid"), at(other, "tid")))
+				continue;
+			double start_us = number_at(other, "ts") - number_at(one, "ts");
+			double end_us = start_us + number_at(other, "dur"), length_us = number_at(one, "dur");
+			assert_false(start_us > 0 && start_us < length_us - 0.0005 &&
+			             end_us > length_us + 0.0005);
+		}
+	}
+}
+
+TEST(several_threads_compile_on_tracks_where_spans_nest)
+{
+	enum { THREADS = 4, KERNELS = THREADS * 6 };
+	sh("CHRONOCL_CACHE_DIR=$PWD/cache chronocl profile --json --counters flops --trace t.json "
+	   "workload compile 1");
+	assert_int_equal(number_at(parse_json(err), "builds"), 2 + THREADS + KERNELS);
+	assert_sound_trace("t.json", 2 + KERNELS);
+	assert_spans_nest(parse_json(out));
+	sh("chronocl report --html - t.json");
+	assert_int_equal(occurrences(out, ">Thread "), 1 + THREADS);
+	unsigned compilers = occurrences(out, ">Compiler ");
+	bool in_background = number_at(sh_json("chronocl info --json"), "devices.0.compute_units") > 1;
+	assert_in_range(compilers, in_background, KERNELS - 1);
 }
 
 TEST(gpu_commands_are_on_the_hosts_timeline)
@@ -209,7 +241,8 @@ TEST(a_trace_that_cannot_be_written_gives_one_warning)
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
-		SHELL_TEST(each_command_is_there_once_and_the_split_adds_up),
+		SHELL_TEST(each_command_of_several_threads_is_there_once_and_the_split_adds_up),
+		SHELL_TEST(several_threads_compile_on_tracks_where_spans_nest),
 		SHELL_TEST(gpu_commands_are_on_the_hosts_timeline),
 		SHELL_TEST(builds_are_counted_with_their_cache_hits),
 		SHELL_TEST(counters_reach_every_output_and_gate_a_change),

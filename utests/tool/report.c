@@ -1,6 +1,8 @@
 /* The command line, and what the tool makes of saved traces. The sample's figures are worked out by hand. */
 #include "tool/shell.h"
 
+#include "util/trace_record.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -188,6 +190,17 @@ TEST(what_is_not_a_sound_trace_is_refused)
 	sh("cmp t.json " SAMPLE);
 }
 
+TEST(many_compilers_leave_the_timeline_room_for_the_queues)
+{
+	sh("{ head -n 2 " SAMPLE "; for i in $(seq 64); do "
+	   "echo \"{\\\"cat\\\":\\\"build\\\",\\\"tid\\\":$((%d + i)),\\\"dur\\\":9},\"; done; "
+	   "tail -n +3 " SAMPLE "; } >t.json && chronocl report --html - t.json",
+	   TRACE_FIRST_COMPILER_TRACK);
+	assert_has(out, ">Compiler 1<");
+	assert_has(out, ">Queue 2 on cpu:1<");
+	assert_has(out, "do not fit here");
+}
+
 TEST(names_stay_text)
 {
 	write_file("edit.sed", "s|\"scale\"|\"=a,\\\\\"<b>\\\\u001b\\\\ud83d\\\\ude00\xff\"|");
@@ -236,6 +249,7 @@ int main(int argc, char **argv)
 		SHELL_TEST(traces_merge_by_their_origins_and_keep_their_ids_apart),
 		SHELL_TEST(a_trace_cut_anywhere_gives_the_commands_before_the_cut),
 		SHELL_TEST(what_is_not_a_sound_trace_is_refused),
+		SHELL_TEST(many_compilers_leave_the_timeline_room_for_the_queues),
 		SHELL_TEST(names_stay_text),
 		SHELL_TEST(diff_judges_counters_and_not_noise),
 		SHELL_TEST(diff_does_not_pass_what_it_cannot_judge),

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { ITEMS = 64, THREADS = 4, LAUNCHES_IN_FLIGHT = 1000 };
+enum { ITEMS = 64, THREADS = 4, KERNELS = 6, LAUNCHES_IN_FLIGHT = 1000 };
 
 static cl_device_id device;
 static cl_context context;
@@ -79,13 +79,45 @@ static void *work_on_thread(void *unused)
 	return unused;
 }
 
-static void work_on_threads(void)
+static void run_threads(void *(*function)(void *))
 {
 	pthread_t threads[THREADS];
-	for (int i = 0; i < THREADS; i++)
-		REQUIRE(!pthread_create(&threads[i], NULL, work_on_thread, NULL));
+	for (intptr_t i = 0; i < THREADS; i++)
+		REQUIRE(!pthread_create(&threads[i], NULL, function, (void *)i));
 	for (int i = 0; i < THREADS; i++)
 		pthread_join(threads[i], NULL);
+}
+
+static void work_on_threads(void)
+{
+	run_threads(work_on_thread);
+}
+
+/* The kernels of one program, launched without a wait between them, compile in the background. */
+static void *launch_several_kernels(void *number)
+{
+	const char *source = "#define K(name) kernel void name(global float *x) { *x += N; }\n"
+			     "K(a) K(b) K(c) K(d) K(e) K(f)";
+	char options[32];
+	snprintf(options, sizeof options, "-D N=%d", (int)(intptr_t)number);
+	cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+	cl_kernel kernels[KERNELS];
+	REQUIRE(!clBuildProgram(program, 0, NULL, options, NULL, NULL));
+	REQUIRE(!clCreateKernelsInProgram(program, KERNELS, kernels, NULL));
+	cl_command_queue queue = new_queue();
+	for (int i = 0; i < KERNELS; i++) {
+		REQUIRE(!clSetKernelArg(kernels[i], 0, sizeof buffer, &buffer));
+		REQUIRE(!clEnqueueNDRangeKernel(queue, kernels[i], 1, NULL, &(size_t){ 1 }, NULL, 0, NULL,
+		                                NULL));
+		REQUIRE(!clReleaseKernel(kernels[i]));
+	}
+	REQUIRE(!clFinish(queue) && !clReleaseCommandQueue(queue) && !clReleaseProgram(program));
+	return NULL;
+}
+
+static void compile_on_threads(void)
+{
+	run_threads(launch_several_kernels);
 }
 
 static void run_child(bool uses_opencl)
@@ -187,15 +219,11 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*then)(void);
 	} scenarios[] = {
-		{ "threads", work_on_threads },
-		{ "fork", fork_during_work },
-		{ "atexit", work_at_exit },
-		{ "busy", leave_work_running },
-		{ "fail", fail_a_command },
-		{ "move", change_surroundings },
-		{ "part", work_on_sub_device },
-		{ "wait", wait_for_signal },
-		{ "die", die },
+		{ "threads", work_on_threads },     { "compile", compile_on_threads },
+		{ "fork", fork_during_work },       { "atexit", work_at_exit },
+		{ "busy", leave_work_running },     { "fail", fail_a_command },
+		{ "move", change_surroundings },    { "part", work_on_sub_device },
+		{ "wait", wait_for_signal },        { "die", die },
 		{ "last", work_after_destructors },
 	};
 	REQUIRE(argc == 3);
