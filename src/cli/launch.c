@@ -164,6 +164,13 @@ static void set_alarm(double seconds)
 	setitimer(ITIMER_REAL, &(struct itimerval){ .it_value = { us / 1000000, us % 1000000 } }, NULL);
 }
 
+static cl_int event_status(cl_event event)
+{
+	cl_int status = CL_INVALID_EVENT;
+	clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+	return status;
+}
+
 static void keep_measurements(struct launch *launch, cl_event event)
 {
 	samples_add(&launch->durations, event_duration_ns(event));
@@ -185,10 +192,12 @@ static bool launch_once(struct launch *launch, bool measured)
 		            cl_status_name(status));
 	if (!succeeded(status, "launch the kernel"))
 		return false;
+	/* Asking for the status waits for a background compiler, whose time is not the kernel's. */
+	event_status(event);
 	set_alarm(launch->options->timeout_seconds);
 	clWaitForEvents(1, &event);
 	set_alarm(0);
-	clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+	status = event_status(event);
 	if (status == CL_COMPLETE && measured)
 		keep_measurements(launch, event);
 	clReleaseEvent(event);

@@ -99,6 +99,17 @@ TEST(a_run_that_crashes_or_times_out_spoils_no_other)
 	assert_has(out, "Run 1: timed out after 1 s\nRun 2: ok");
 }
 
+TEST(compiling_does_not_count_towards_the_timeout)
+{
+	write_file(
+		"k.cl",
+		"#define X8(s) s s s s s s s s\n"
+		"kernel void other(void) {}\n"
+		"kernel void slow_to_compile(global float *x) { X8(X8(X8(if (x[1] > 0) *x = sin(*x);))) }\n");
+	sh("CHRONOCL_CACHE_DIR=$PWD/cache chronocl run k.cl -k slow_to_compile x=0,0 -g 1 --timeout 0.5");
+	assert_has(out, "Run 1: ok");
+}
+
 TEST(mistakes_in_a_run_are_named)
 {
 	static const char *const cases[][2] = {
@@ -177,6 +188,7 @@ int main(int argc, char **argv)
 		SHELL_TEST(numbers_are_read_as_people_save_them),
 		SHELL_TEST(numbers_that_are_unclear_are_refused_with_their_line),
 		SHELL_TEST(a_run_that_crashes_or_times_out_spoils_no_other),
+		SHELL_TEST(compiling_does_not_count_towards_the_timeout),
 		SHELL_TEST(mistakes_in_a_run_are_named),
 		SHELL_TEST(hardware_events_are_counted_where_there_are_slots),
 		SHELL_TEST(gemv_divides_uneven_rows_and_times_seven_phases),
