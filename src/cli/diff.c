@@ -121,6 +121,14 @@ static void compare_rows(struct comparison *comparison)
 	}
 }
 
+/* A helper process may leave by _exit(), so a run that ends well excuses traces that have no exit. */
+static bool stopped_early(const struct summary *summary)
+{
+	bool ended_well = summary->runs && !summary->failed_runs;
+	return summary->cut_off_files || summary->killed_runs ||
+	       (summary->unfinished_processes && !ended_well);
+}
+
 /* A run that stopped early did less work, which must not pass for an improvement. */
 static bool read_side(struct summary *summary, char **path)
 {
@@ -129,10 +137,9 @@ static bool read_side(struct summary *summary, char **path)
 	trace_set_close(&traces);
 	if (!ok)
 		return false;
-	bool stopped = summary->runs ? summary->killed_runs : summary->unfinished_processes;
-	const char *fault = summary->cut_off_files || stopped ? "is cut off"
-	                    : summary->commands               ? NULL
-	                                                      : "has no commands";
+	const char *fault = stopped_early(summary) ? "is cut off"
+	                    : summary->commands    ? NULL
+	                                           : "has no commands";
 	if (fault)
 		print_message("%s %s%s", *path, fault,
 		              isnan(options.fail_above) ? "" : ", so it cannot be judged");
@@ -158,6 +165,9 @@ static bool check_gates(const struct comparison *comparison, char **paths)
 		    !has_counter(&comparison->new, old->counter_names[i]))
 			return fail("%s lacks the counter %s; record it, or choose what to judge with --on",
 			            paths[1], old->counter_names[i]);
+	if (!isnan(options.fail_above) && comparison->new.failed_commands > old->failed_commands)
+		return fail("more commands failed in %s than in %s, so it cannot be judged", paths[1],
+		            paths[0]);
 	return true;
 }
 

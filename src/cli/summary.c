@@ -114,6 +114,7 @@ static bool add_command(struct summary *summary, const struct trace_record *reco
 	summary->commands++;
 	if (record->status) {
 		row->failures++;
+		summary->failed_commands++;
 		return true;
 	}
 	samples_add(&row->durations, record->duration_ns);
@@ -154,6 +155,7 @@ static void add_run(struct tally *tally, const struct trace_record *record)
 {
 	struct summary *summary = tally->summary;
 	tally->is_tool = true;
+	summary->failed_runs += record->status != 0;
 	summary->killed_runs += record->status < 0;
 	if (summary->runs++)
 		return;

@@ -38,9 +38,9 @@ struct summary {
 
 	uint64_t wall_ns, activity_ns[ACTIVITIES];
 	uint64_t first_ns, last_ns;
-	uint64_t commands, builds, cache_hits;
+	uint64_t commands, failed_commands, builds, cache_hits;
 	uint64_t processes, unfinished_processes, cut_off_files;
-	uint64_t runs, killed_runs;
+	uint64_t runs, failed_runs, killed_runs; /* Those that failed include those killed. */
 
 	struct summary_row **rows; /* The longest first. */
 	size_t row_count;

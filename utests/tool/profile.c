@@ -126,6 +126,17 @@ TEST(counters_reach_every_output_and_gate_a_change)
 	expect(1, "chronocl diff --fail-above 33 a c");
 }
 
+TEST(a_crash_inside_a_script_does_not_pass_the_gate)
+{
+	sh("chronocl profile --counters flops --trace whole workload plain 3");
+	expect(128 + SIGKILL,
+	       "chronocl profile --counters flops --trace crashed sh -c 'workload die 1; exit $?'");
+	expect(2, "chronocl diff --fail-above 0 whole crashed");
+	assert_has(err, "crashed is cut off");
+	sh("chronocl profile --counters flops --trace excused sh -c 'workload die 3; true'");
+	sh("chronocl diff --fail-above 0 whole excused");
+}
+
 TEST(a_counter_that_the_library_lacks_gives_one_warning)
 {
 	sh("CHRONOCL_COUNTERS=nonesuch,flops CHRONOCL_TRACE=t.json workload threads 1");
@@ -246,6 +257,7 @@ int main(int argc, char **argv)
 		SHELL_TEST(gpu_commands_are_on_the_hosts_timeline),
 		SHELL_TEST(builds_are_counted_with_their_cache_hits),
 		SHELL_TEST(counters_reach_every_output_and_gate_a_change),
+		SHELL_TEST(a_crash_inside_a_script_does_not_pass_the_gate),
 		SHELL_TEST(a_counter_that_the_library_lacks_gives_one_warning),
 		SHELL_TEST(the_html_report_has_a_roofline_with_measured_peaks),
 		SHELL_TEST(the_program_keeps_its_streams_status_and_signals),
