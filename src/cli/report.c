@@ -72,7 +72,7 @@ static void mention_siblings(const char *path)
 
 static bool is_standard_output(const char *path)
 {
-	return path && !strcmp(path, "-");
+	return path && (!strcmp(path, "-") || !strcmp(path, "/dev/stdout"));
 }
 
 static int run_report(int count, char **paths)

@@ -90,6 +90,9 @@ TEST(version_1_converts_to_csv_html_and_itself)
 	                         "scale,kernel,cpu:1,548000,550000,550000,749999,300000,450000,150000\n"
 	                         "scale,kernel,cpu,799000,,,,,,\n"
 	                         "marker,sync,cpu,900000,900000,900000,900050,,,\n");
+	const char *csv = out;
+	sh("chronocl report --csv /dev/stdout " SAMPLE " | cat");
+	assert_string_equal(out, csv);
 	sh("cat r.html");
 	assert_has(out, "Peaks: 100 GFLOP/s, 20 GB/s");
 	assert_has(out, "scale: 2 GFLOP/s at 0.5 FLOP per byte");
