@@ -17,9 +17,8 @@ bool read_binary_file(const char *path, struct blob *contents)
 	struct byte_writer bytes = { 0 };
 	const size_t limit = (size_t)MAX_FILE_GIB << 30;
 	char chunk[1 << 16];
-	for (size_t size; bytes.size <= limit && !feof(file) && !ferror(file);
-	     write_bytes(&bytes, chunk, size))
-		size = fread(chunk, 1, sizeof chunk, file);
+	while (bytes.size <= limit && !bytes.failed && !feof(file) && !ferror(file))
+		write_bytes(&bytes, chunk, fread(chunk, 1, sizeof chunk, file));
 	int error = ferror(file) ? errno : 0;
 	fclose(file);
 	*contents = (struct blob){ .size = bytes.size };

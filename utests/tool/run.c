@@ -131,6 +131,15 @@ TEST(mistakes_in_a_run_are_named)
 	}
 }
 
+TEST(an_endless_file_ends_when_memory_does)
+{
+#ifdef __SANITIZE_ADDRESS__
+	skip_because("the sanitizer needs more address space than the limit leaves");
+#endif
+	expect(2, "ulimit -v 100000; timeout 60 chronocl run /dev/zero");
+	assert_has(err, "cannot read /dev/zero");
+}
+
 TEST(hardware_events_are_counted_where_there_are_slots)
 {
 	write_file("k.cl", kernels);
@@ -190,6 +199,7 @@ int main(int argc, char **argv)
 		SHELL_TEST(a_run_that_crashes_or_times_out_spoils_no_other),
 		SHELL_TEST(compiling_does_not_count_towards_the_timeout),
 		SHELL_TEST(mistakes_in_a_run_are_named),
+		SHELL_TEST(an_endless_file_ends_when_memory_does),
 		SHELL_TEST(hardware_events_are_counted_where_there_are_slots),
 		SHELL_TEST(gemv_divides_uneven_rows_and_times_seven_phases),
 		SHELL_TEST(gemv_repeats_any_choice_of_phases),
