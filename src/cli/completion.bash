@@ -21,7 +21,7 @@ _chronocl() {
 		_chronocl_offer -W "$("$tool" "$command" --help 2>/dev/null |
 			sed -n 's/^  \(-., \|    \)\(--[a-z-]\+\).*/\2/p')" -- "$word"
 	elif [[ $command == counters || ${COMP_WORDS[COMP_CWORD - 1]} == --counters ]]; then
-		_chronocl_offer -P "${word%"${word##*,}"}" -W "$("$tool" counters 2>/dev/null |
+		_chronocl_offer -P "${word%"${word##*,}"}" -W "exact $("$tool" counters 2>/dev/null |
 			sed -n 's/^\([^ ]\+\) .*  yes  .*/\1/p')" -- "${word##*,}"
 	elif [[ $command == bench ]]; then
 		_chronocl_offer -W gemv -- "$word"

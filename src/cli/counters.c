@@ -30,7 +30,7 @@ static bool load_extension(cl_device_id device)
 	return extension.read;
 }
 
-static bool require_extension(cl_device_id device)
+bool require_extension(cl_device_id device)
 {
 	return load_extension(device) || fail("the library lacks " CL_CHRONOCL_COUNTERS_EXTENSION_NAME);
 }
@@ -115,7 +115,8 @@ static bool find_counter(cl_device_id device, const char *name, cl_counter_chron
 		free(known);
 	}
 	free(counters);
-	suggestion_offer(&suggestion, "exact");
+	if (strcmp(name, "exact") != 0)
+		suggestion_offer(&suggestion, "exact");
 	const char *hint = suggestion_hint(&suggestion, "");
 	return fail("there is no counter '%s'%s", name, *hint ? hint : "; 'chronocl counters' lists them");
 }
@@ -200,11 +201,6 @@ cl_uint read_event_counters(cl_event event, cl_counter_value_chronocl values[MAX
 	                                                                                               : 0;
 }
 
-static struct {
-	uint64_t device;
-	bool json;
-} options;
-
 static json_t *counter_json(cl_device_id device, cl_counter_chronocl counter)
 {
 	static const struct {
@@ -229,71 +225,23 @@ static json_t *counter_json(cl_device_id device, cl_counter_chronocl counter)
 	return object;
 }
 
-static const char *member(const json_t *list, size_t index, const char *key)
+static bool describe_named(json_t *list, cl_device_id device, const char *name)
 {
-	return json_string_value(json_object_get(json_array_get(list, index), key));
+	cl_counter_chronocl counter;
+	if (!find_counter(device, name, &counter))
+		return false;
+	json_array_append_new(list, counter_json(device, counter));
+	return true;
 }
 
-/* Many counters share a reason for being unavailable, so each reason is a footnote. */
-static void print_counters(const json_t *list, cl_uint slots)
+bool describe_counters(json_t *list, cl_device_id device, const char *name)
 {
-	json_t *footnotes = json_object();
-	struct table table = { 0 };
-	table_cells(&table, "Counter\tProvider\tUnit\tAvailable\tDescription");
-	for (size_t i = 0; i < json_array_size(list); i++) {
-		const char *reason = member(list, i, "reason");
-		if (*reason && !json_object_get(footnotes, reason))
-			json_put(footnotes, reason, json_count(json_object_size(footnotes) + 1));
-		table_end_row(&table);
-		table_cell(&table, "%s", member(list, i, "name"));
-		table_cell(&table, "%s", member(list, i, "provider"));
-		table_cell(&table, "%s", member(list, i, "unit"));
-		if (*reason)
-			table_cell(&table, "no [%lld]",
-			           json_integer_value(json_object_get(footnotes, reason)));
-		else
-			table_cell(&table, "yes");
-		table_cell(&table, "%s", member(list, i, "description"));
-	}
-	table_print(&table, stdout);
-	printf("\n%u hardware counter%s can run at once.\n", slots, plural(slots));
-	for (void *at = json_object_iter(footnotes); at; at = json_object_iter_next(footnotes, at))
-		printf("[%lld] %s\n", json_integer_value(json_object_iter_value(at)),
-		       json_object_iter_key(at));
-	json_decref(footnotes);
-}
-
-static int run_counters(int count, char **names)
-{
-	cl_device_id device = open_device(options.device);
-	if (!device || !require_extension(device))
-		return EXIT_FAILURE;
-	cl_counter_chronocl *counters = count ? allocate(count + 1, sizeof *counters) : list_counters(device);
-	bool ok = true;
-	for (int i = 0; ok && i < count; i++)
-		ok = find_counter(device, names[i], &counters[i]);
-	json_t *list = json_array();
-	for (const cl_counter_chronocl *counter = counters; ok && *counter; counter++)
-		json_array_append_new(list, counter_json(device, *counter));
-	if (ok && options.json)
-		print_json(json_pack("{s:i, s:O}", "hardware_slots", (int)hardware_slots(device), "counters",
-		                     list));
-	else if (ok)
-		print_counters(list, hardware_slots(device));
-	json_decref(list);
+	if (name && strcmp(name, "exact") != 0)
+		return describe_named(list, device, name);
+	cl_counter_chronocl *counters = list_counters(device);
+	for (const cl_counter_chronocl *counter = counters; *counter; counter++)
+		if (!name || has_flag(device, *counter, CL_COUNTER_EXACT_CHRONOCL))
+			json_array_append_new(list, counter_json(device, *counter));
 	free(counters);
-	return ok ? EXIT_SUCCESS : EXIT_USAGE;
+	return true;
 }
-
-const struct cli_command counters_command = {
-	.name = "counters",
-	.operands = "[NAME]...",
-	.summary = "list a device's counters, or describe some",
-	.details = "A NAME may also be any event that libpfm4 knows, or a raw number such as r01c2.\n",
-	.example = "chronocl counters flops task-clock",
-	.options = (const struct cli_option[]){ DEVICE_OPTION(options.device),
-	                                        JSON_OPTION(options.json),
-	                                        { 0 } },
-	.max_operands = -1,
-	.run = run_counters,
-};

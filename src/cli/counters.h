@@ -4,6 +4,7 @@
 #include "cli/opencl.h"
 
 #include <CL/cl_chronocl.h>
+#include <jansson.h>
 
 enum { MAX_CHOSEN_COUNTERS = 64 };
 
@@ -13,6 +14,10 @@ struct counter_choice {
 	cl_uint count;
 	bool cycles;
 };
+
+bool require_extension(cl_device_id device);
+/* After require_extension(). Adds an object for that counter, for each "exact" one, or for all if NULL. */
+bool describe_counters(json_t *list, cl_device_id device, const char *name);
 
 /* Quietly: the counter if the device has it and can measure it, or 0. */
 cl_counter_chronocl available_counter(cl_device_id device, const char *name);

@@ -20,10 +20,10 @@ TEST(every_command_has_help_that_the_manual_and_completion_cover)
 	                         "    [[ $manual == *\"$word\"* ]] || echo \"the manual lacks $word\" >&2\n"
 	                         "  done\n"
 	                         "done\n"
-	                         "offers pro; offers diff --f\n");
+	                         "offers pro; offers diff --f; offers run --counters flops,ex\n");
 	sh("bash check.bash");
 	assert_string_equal(err, "");
-	assert_string_equal(out, "profile\n--fail-above\n");
+	assert_string_equal(out, "profile\n--fail-above\nflops,exact\n");
 }
 
 TEST(mistakes_on_the_command_line_are_named)
@@ -55,6 +55,8 @@ TEST(counters_lists_the_directory)
 	assert_true(json_is_true(at(cycles, "available")) == !*text_at(cycles, "reason"));
 	sh("chronocl counters");
 	assert_has(out, "task-clock");
+	sh("chronocl counters exact page-faults");
+	assert_true(strstr(out, "\nflops ") && strstr(out, "\npage-faults ") && !strstr(out, "task-clock"));
 	expect(1, "chronocl counters --device 9");
 }
 
