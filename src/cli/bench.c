@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "cli/gemv.h"
 #include "cli/output.h"
+#include "cli/table.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/counters.h"
 #include "cli/output.h"
+#include "cli/table.h"
 
 #include <stdlib.h>
 

@@ -28,7 +28,7 @@ static void *checked(void *memory)
 	exit(EXIT_FAILURE);
 }
 
-static char *format_list(const char *format, va_list arguments)
+char *format_list(const char *format, va_list arguments)
 {
 	char *text;
 	return checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
@@ -79,8 +79,8 @@ static bool is_terminal(FILE *stream)
 const char *style(FILE *stream, enum style style)
 {
 	static const char *const sequences[] = {
-		[STYLE_PLAIN] = "\033[0m", [STYLE_BOLD] = "\033[1m",     [STYLE_DIM] = "\033[2m",
-		[STYLE_GOOD] = "\033[32m", [STYLE_WARNING] = "\033[33m", [STYLE_BAD] = "\033[31m",
+		[STYLE_PLAIN] = "\033[0m",    [STYLE_BOLD] = "\033[1m", [STYLE_GOOD] = "\033[32m",
+		[STYLE_WARNING] = "\033[33m", [STYLE_BAD] = "\033[31m",
 	};
 	const char *no_color = getenv("NO_COLOR");
 	return is_terminal(stream) && !(no_color && *no_color) ? sequences[style] : "";
@@ -134,127 +134,6 @@ struct short_text amount_text(double value)
 {
 	static const char *const units[] = { "", " k", " M", " G", " T", " P" };
 	return scaled_text(value, units, ARRAY_SIZE(units));
-}
-
-struct table_cell {
-	char *text;
-	size_t column;
-};
-
-void table_cell(struct table *table, const char *format, ...)
-{
-	va_list arguments;
-	va_start(arguments, format);
-	char *text = format_list(format, arguments);
-	va_end(arguments);
-	*APPEND(table->cells, table->count) = (struct table_cell){ text, table->column++ };
-}
-
-void table_cells(struct table *table, const char *cells)
-{
-	do {
-		int length = strcspn(cells, "\t");
-		table_cell(table, "%.*s", length, cells);
-		cells += length;
-	} while (*cells++);
-}
-
-void rate_cell(struct table *table, double rate)
-{
-	if (isnan(rate))
-		table_cell(table, "-");
-	else
-		table_cell(table, rate < 0.1 ? "%.2g" : rate < 10 ? "%.2f" : "%.1f", rate);
-}
-
-void table_end_row(struct table *table)
-{
-	table->column = 0;
-}
-
-static size_t text_width(const char *text)
-{
-	size_t width = 0;
-	for (; *text; text++)
-		width += (*text & 0xc0) != 0x80;
-	return width;
-}
-
-struct column {
-	size_t width;
-	bool to_right;
-};
-
-static struct column *measure_columns(const struct table *table)
-{
-	size_t count = 0;
-	for (size_t i = 0; i < table->count; i++)
-		count = max_u64(count, table->cells[i].column + 1);
-	struct column *columns = allocate(count, sizeof *columns);
-	for (size_t i = 0; i < table->count; i++) {
-		const char *text = table->cells[i].text;
-		struct column *column = &columns[table->cells[i].column];
-		column->width = max_u64(column->width, text_width(text));
-		column->to_right |= isdigit((unsigned char)text[*text == '+' || *text == '-']) != 0;
-	}
-	return columns;
-}
-
-static bool ends_row(const struct table *table, size_t i)
-{
-	return i + 1 == table->count || !table->cells[i + 1].column;
-}
-
-void table_clear(struct table *table)
-{
-	for (size_t i = 0; i < table->count; i++)
-		free(table->cells[i].text);
-	free(table->cells);
-	*table = (struct table){ 0 };
-}
-
-void table_print(struct table *table, FILE *stream)
-{
-	struct column *columns = measure_columns(table);
-	const char *after_row = style(stream, STYLE_PLAIN);
-	fputs(table->count ? style(stream, STYLE_BOLD) : "", stream);
-	int gap = 0;
-	for (size_t i = 0; i < table->count; i++) {
-		const struct table_cell *cell = &table->cells[i];
-		int padding = columns[cell->column].width - text_width(cell->text);
-		bool to_right = columns[cell->column].to_right;
-		fprintf(stream, "%*s", gap + (to_right ? padding : 0), "");
-		print_plain_text(stream, cell->text);
-		gap = 2 + (to_right ? 0 : padding);
-		if (ends_row(table, i)) {
-			fprintf(stream, "%s\n", after_row);
-			after_row = "";
-			gap = 0;
-		}
-	}
-	free(columns);
-	table_clear(table);
-}
-
-void table_print_html(struct table *table, FILE *stream)
-{
-	struct column *columns = measure_columns(table);
-	const char *tag = "th";
-	fputs("<table>\n", stream);
-	for (size_t i = 0; i < table->count; i++) {
-		const struct table_cell *cell = &table->cells[i];
-		fprintf(stream, "%s<%s%s>", cell->column ? "" : "<tr>", tag,
-		        columns[cell->column].to_right ? " class=\"figure\"" : "");
-		print_html_text(stream, cell->text);
-		fprintf(stream, "</%s>", tag);
-		if (ends_row(table, i)) {
-			fputs("</tr>\n", stream);
-			tag = "td";
-		}
-	}
-	fputs("</table>\n", stream);
-	free(columns);
-	table_clear(table);
 }
 
 void print_html_text(FILE *stream, const char *text)

@@ -1,9 +1,10 @@
-/* What every subcommand needs to talk to its user: messages, colour, progress, tables and JSON. */
+/* What every subcommand needs to talk to its user: messages, colour, progress, JSON and files. */
 #pragma once
 
 #include "util/macros.h"
 
 #include <jansson.h>
+#include <stdarg.h>
 #include <stdio.h>
 
 /* Prints "chronocl: message" on standard error. */
@@ -18,12 +19,13 @@ static inline bool failed(void)
 /* These end the tool with a message when memory runs out. allocate() zeroes. */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 char *format_text(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
+char *format_list(const char *format, va_list arguments) __attribute__((returns_nonnull));
 /* Makes room for one more item, and zeroes it. The capacity follows from the count. */
 void *grow_array(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 /* Adds a zeroed item to an array that only APPEND has grown, and gives its address. */
 #define APPEND(items, count) ((items) = grow_array(items, count, sizeof *(items)), &(items)[(count)++])
 
-enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_GOOD, STYLE_WARNING, STYLE_BAD };
+enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_GOOD, STYLE_WARNING, STYLE_BAD };
 /* The escape sequence, or "" unless the stream is a terminal and NO_COLOR is unset. */
 const char *style(FILE *stream, enum style style);
 
@@ -38,22 +40,6 @@ struct short_text {
 struct short_text duration_text(double ns);  /* "12.3 ms" */
 struct short_text amount_text(double value); /* "12.3 M" */
 const char *plural(uint64_t count);
-
-/* Starts zeroed. The first row is the heading. Columns that begin with a digit are set to the right. */
-struct table {
-	struct table_cell *cells;
-	size_t count, column;
-};
-void table_cell(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
-/* A cell for each part of a text that tabs divide. */
-void table_cells(struct table *table, const char *cells);
-/* A dash for NaN. */
-void rate_cell(struct table *table, double rate);
-void table_end_row(struct table *table);
-/* These leave the table empty. */
-void table_clear(struct table *table);
-void table_print(struct table *table, FILE *stream);
-void table_print_html(struct table *table, FILE *stream);
 
 void print_html_text(FILE *stream, const char *text);
 /* With control characters replaced, so that a name cannot steer the terminal. */

@@ -3,6 +3,7 @@
 
 #include "cli/output.h"
 #include "cli/samples.h"
+#include "cli/table.h"
 #include "cli/trace_reader.h"
 
 /* A moment at which several things happen belongs to the last of them in this list. */

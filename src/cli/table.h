@@ -1,0 +1,22 @@
+/* Tables, for a terminal or for HTML. */
+#pragma once
+
+#include "util/macros.h"
+
+#include <stdio.h>
+
+/* Starts zeroed. The first row is the heading. Columns that begin with a digit are set to the right. */
+struct table {
+	struct table_cell *cells;
+	size_t count, column;
+};
+void table_cell(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+/* A cell for each part of a text that tabs divide. */
+void table_cells(struct table *table, const char *cells);
+/* A dash for NaN. */
+void rate_cell(struct table *table, double rate);
+void table_end_row(struct table *table);
+/* These leave the table empty. */
+void table_clear(struct table *table);
+void table_print(struct table *table, FILE *stream);
+void table_print_html(struct table *table, FILE *stream);
