@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { EXIT_NOT_RUNNABLE = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL_BASE = 128 };
+enum { EXIT_SIGNAL_BASE = 128 };
 
 static const int relayed[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH };
 
@@ -21,8 +21,7 @@ static int wait_relaying(pid_t child, const sigset_t *signals)
 		siginfo_t info;
 		if (sigwaitinfo(signals, &info) < 0 || info.si_signo == SIGCHLD)
 			continue;
-		/* The terminal signals the whole group, except that a hang-up goes to the session's leader
-		 * alone. */
+		/* The terminal signals the whole group, but a hang-up only the session's leader. */
 		bool from_terminal =
 			info.si_code == SI_KERNEL && !(info.si_signo == SIGHUP && getsid(0) == getpid());
 		if (!from_terminal && info.si_pid != child)

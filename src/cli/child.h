@@ -3,6 +3,9 @@
 
 #include <stdbool.h>
 
+/* As a shell gives them. */
+enum { EXIT_NOT_RUNNABLE = 126, EXIT_NOT_FOUND = 127 };
+
 /*
  * Waits for the command, passing on the signals that other processes send to the tool, and gives its wait
  * status. If it cannot be started, returns false after a message, with the status that a shell would give.

@@ -5,8 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct export
-{
+struct writing {
 	FILE *out;
 	const struct summary *summary;
 	uint64_t records;
@@ -22,31 +21,31 @@ void write_trace_record(FILE *out, const struct trace_record *record, uint64_t i
 
 static bool copy_record(void *context, const struct trace_record *record)
 {
-	struct export *export = context;
+	struct writing *writing = context;
 	if (record->kind == TRACE_PEAKS)
 		return true;
-	write_trace_record(export->out, record, export->records++);
-	const struct peaks *peaks = &export->summary->peaks;
-	if (export->records == 1 && peaks->flops_per_second) {
+	write_trace_record(writing->out, record, writing->records++);
+	const struct peaks *peaks = &writing->summary->peaks;
+	if (writing->records == 1 && peaks->flops_per_second) {
 		struct trace_record measured = {
 			.kind = TRACE_PEAKS,
 			.pid = record->pid,
 			.track = record->track,
 			.start_ns = record->start_ns,
-			.model = export->summary->model,
+			.model = writing->summary->model,
 			.flops_per_second = peaks->flops_per_second,
 			.bytes_per_second = peaks->bytes_per_second,
 		};
-		write_trace_record(export->out, &measured, export->records++);
+		write_trace_record(writing->out, &measured, writing->records++);
 	}
 	return true;
 }
 
 bool write_merged_trace(FILE *out, struct trace_set *traces, const struct summary *summary)
 {
-	struct export export = { .out = out, .summary = summary };
-	bool ok = trace_set_read(traces, copy_record, &export);
-	fputs(export.records ? TRACE_FILE_END : "[" TRACE_FILE_END, out);
+	struct writing writing = { .out = out, .summary = summary };
+	bool ok = trace_set_read(traces, copy_record, &writing);
+	fputs(writing.records ? TRACE_FILE_END : "[" TRACE_FILE_END, out);
 	return ok;
 }
 
@@ -69,8 +68,8 @@ static void write_csv_text(FILE *out, const char *text)
 
 static bool write_csv_row(void *context, const struct trace_record *record)
 {
-	const struct export *export = context;
-	FILE *out = export->out;
+	const struct writing *writing = context;
+	FILE *out = writing->out;
 	if (!trace_is_command(record->kind))
 		return true;
 	write_csv_text(out, record->name);
@@ -85,9 +84,9 @@ static bool write_csv_row(void *context, const struct trace_record *record)
 
 	const struct trace_counter *columns[TRACE_MAX_COUNTERS + 1] = { NULL };
 	for (size_t i = 0; i < record->counter_count; i++)
-		columns[summary_find_counter(export->summary, record->counters[i].name)] =
+		columns[summary_find_counter(writing->summary, record->counters[i].name)] =
 			&record->counters[i];
-	for (size_t i = 0; i < export->summary->counter_count; i++) {
+	for (size_t i = 0; i < writing->summary->counter_count; i++) {
 		fputc(',', out);
 		if (columns[i])
 			fprintf(out, "%" PRIu64, columns[i]->value);
@@ -104,5 +103,5 @@ bool write_csv(FILE *out, struct trace_set *traces, const struct summary *summar
 		write_csv_text(out, summary->counter_names[i]);
 	}
 	fputc('\n', out);
-	return trace_set_read(traces, write_csv_row, &(struct export){ .out = out, .summary = summary });
+	return trace_set_read(traces, write_csv_row, &(struct writing){ .out = out, .summary = summary });
 }

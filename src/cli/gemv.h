@@ -30,8 +30,7 @@ struct gemv {
 bool gemv_open(struct gemv *gemv, cl_device_id device);
 void gemv_close(struct gemv *gemv);
 
-/* The phases. Each gives its time: by the host's clock, or from the first start to the last end on the
- * device. */
+/* Each gives its time: by the host's clock, or from the first start to the last end on the device. */
 typedef bool gemv_phase(struct gemv *gemv, uint64_t *ns);
 gemv_phase gemv_alloc, gemv_load, gemv_cpu, gemv_write, gemv_kernel, gemv_read, gemv_free;
 

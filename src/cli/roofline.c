@@ -134,8 +134,7 @@ void draw_roofline(FILE *out, const struct summary *summary)
 	add_points(&plot, summary);
 	if (!plot.count) {
 		fputs("<p>No kernel has both arithmetic and memory traffic on record. The roofline needs the "
-		      "counters "
-		      "flops, global-load-bytes and global-store-bytes.</p>\n",
+		      "counters flops, global-load-bytes and global-store-bytes.</p>\n",
 		      out);
 		return;
 	}
@@ -157,8 +156,7 @@ void draw_roofline(FILE *out, const struct summary *summary)
 		draw_point(out, &plot, &plot.points[i]);
 	fprintf(out, "</svg></div>\n<p>%s</p>\n",
 	        has_roof ? "The peaks are measured: single-precision multiply-adds, and a stream through "
-	                   "main memory. Bytes "
-	                   "are those that the source asks for, so a kernel that the caches serve can lie "
-	                   "above the slope."
+	                   "main memory. Bytes are those that the source asks for, so a kernel that the "
+	                   "caches serve can lie above the slope."
 	                 : "There are no peaks: they need the trace's one device to be present.");
 }

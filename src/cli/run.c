@@ -1,5 +1,4 @@
-/* Each set of inputs runs in a process of its own, so a kernel that crashes or never ends spoils only its
- * run. */
+/* Each set of inputs runs in a process of its own, so a crash or an endless loop spoils no other. */
 #include "cli/counters.h"
 #include "cli/launch.h"
 #include "cli/text_file.h"

@@ -1,4 +1,5 @@
 /* chronocl sim: runs a program with the software i915 preloaded. */
+#include "cli/child.h"
 #include "cli/command.h"
 #include "cli/opencl.h"
 #include "cli/output.h"
@@ -12,7 +13,7 @@
 #define SIMULATOR "libchronocl-sim.so"
 #define UNSET UINT64_MAX
 
-enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, MOST_SKEW_PPM = 100000 };
+enum { MOST_SKEW_PPM = 100000 };
 
 static const char *device = "skl", *skew, *failing_ioctl, *log_path;
 static uint64_t wrap_ms = UNSET, hang = UNSET, hangcheck_ms = UNSET, failing_allocation = UNSET,
@@ -129,7 +130,7 @@ static int run(int count, char **operands)
 
 	int error = errno;
 	print_message("cannot run %s: %s", operands[0], strerror(error));
-	return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+	return error == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_RUNNABLE;
 }
 
 const struct cli_command sim_command = {

@@ -17,8 +17,7 @@ enum activity activity_of(enum trace_kind kind)
 	}
 }
 
-/* An edge is the start or end of a span, packed so that edges sort by time: time, activity, whether it opens.
- */
+/* An edge is a span's start or end, packed to sort by time: time, activity, whether it opens. */
 enum { EDGE_OPENS = 1, EDGE_ACTIVITY_SHIFT = 1, EDGE_TIME_SHIFT = 3 };
 
 struct tally {

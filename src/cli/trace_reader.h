@@ -30,8 +30,7 @@ struct trace_result trace_parse(FILE *file, trace_visitor *visit, void *context)
 struct trace_source {
 	const char *path;
 	uint64_t bytes;
-	uint64_t records; /* Known after the first reading. Later ones stop there, as the file may be growing.
-	                   */
+	uint64_t records; /* At the first reading. Later ones stop there, as the file may be growing. */
 	bool cut_off;
 };
 

@@ -21,8 +21,7 @@ struct counter_ops {
 	/* Optional. The command has run: adds what its snapshots wrote to its counts. */
 	void (*collect)(struct queue *, struct command *, unsigned slot);
 
-	/* Optional pair, for a device that divides: counts are kept by part, and a sub-device is some parts.
-	 */
+	/* Optional pair, for a device that divides: counts are kept by part; a sub-device has some. */
 	unsigned (*part_count)(const struct device *);
 	bool (*has_part)(const struct device *, unsigned part);
 };

@@ -34,8 +34,7 @@ static void write_outputs(struct trace_set *traces, const struct summary *summar
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	/* The tool says why it refuses an input. The sanitizers write to the descriptor, and are still heard.
-	 */
+	/* Hides the tool's refusals. The sanitizers write to the descriptor, and are still heard. */
 	static FILE *quiet;
 	if (!quiet && !(quiet = fopen("/dev/null", "w")))
 		abort();

@@ -1,4 +1,4 @@
-/* The command line, and what the tool makes of saved traces. The sample's figures are worked out by hand. */
+/* The command line, and what the tool makes of saved traces. Expected figures follow from the sample. */
 #include "tool/shell.h"
 
 #include "util/trace_record.h"

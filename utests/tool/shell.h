@@ -12,8 +12,7 @@ int enter_scratch(void **state);
 int leave_scratch(void **state);
 #define SHELL_TEST(name) cmocka_unit_test_setup_teardown(name, enter_scratch, leave_scratch)
 
-/* Fails the test unless the status, as the shell's $? gives it, is the one expected. $PROJECT is the source
- * tree. */
+/* Fails the test unless the shell's $? is this status. $PROJECT is the source tree. */
 void expect(int status, const char *format, ...) PRINTF_LIKE(2, 3);
 #define sh(...) expect(0, __VA_ARGS__)
 
