@@ -42,5 +42,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # What is found at run time, where dpkg-shlibdeps cannot see it. Compiled kernels link the first two.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libsleef3, libgcc-s1")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS llvm-spirv-15)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clinfo, intel-opencl-icd, libdrm-intel1, libelf1, libyaml-0-2")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clinfo, intel-opencl-icd, libdrm-intel1, libelf1, libhwloc15, libpfm4, libyaml-0-2")
 include(CPack)
