@@ -44,8 +44,10 @@ HELPER local T *all_slots(void)
 	return (local T *)__chronocl_group_scratch() + MAX_GROUP_SIZE;
 }
 
-/* Before the slots lies a result for each sub-group, and then the work-group's. Only between barriers is one
- * written. */
+/*
+ * Before the slots lies a result for each sub-group, and then the work-group's. Only between barriers is one
+ * written.
+ */
 HELPER local T *sub_group_result(void)
 {
 	return (local T *)((local ulong *)__chronocl_group_scratch() +

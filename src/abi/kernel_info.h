@@ -33,8 +33,10 @@ enum kernel_trait {
 	KERNEL_PRINTS = 1 << 2,
 	/* The local size need not divide the global size. */
 	KERNEL_ALLOWS_NON_UNIFORM = 1 << 3,
-	/* At most one of these: its neighbours in memory are those of dimension 1, or 2. It has no sub-group
-	   barriers. */
+	/*
+	 * At most one of these: its neighbours in memory are those of dimension 1, or 2. It has no sub-group
+	 * barriers.
+	 */
 	KERNEL_WALKS_COLUMNS = 1 << 4,
 	KERNEL_WALKS_DEPTH = 1 << 5,
 	/* Some of its memory runs along rows and some down columns, so square groups suit it. */

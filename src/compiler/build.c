@@ -163,7 +163,6 @@ void end_loop(LLVMBuilderRef builder, struct counted_loop loop, LLVMValueRef ste
 	LLVMPositionBuilderAtEnd(builder, after);
 }
 
-/* The tail keeps the old block, because the phis of its successors name it and LLVM-C cannot edit those. */
 void ask_to_unroll(LLVMValueRef back_branch, unsigned trips)
 {
 	static const char count[] = "llvm.loop.unroll.count", kind[] = "llvm.loop";
@@ -178,6 +177,7 @@ void ask_to_unroll(LLVMValueRef back_branch, unsigned trips)
 	LLVMSetMetadata(back_branch, LLVMGetMDKindID(kind, strlen(kind)), LLVMMetadataAsValue(context, node));
 }
 
+/* The tail keeps the old block, because the phis of its successors name it and LLVM-C cannot edit those. */
 LLVMBasicBlockRef split_before(LLVMValueRef instruction)
 {
 	LLVMBasicBlockRef tail = LLVMGetInstructionParent(instruction);

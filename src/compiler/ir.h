@@ -75,8 +75,10 @@ LLVMValueRef address_of(LLVMValueRef instruction);
 LLVMTypeRef accessed_type(LLVMValueRef instruction);
 /* A load or store that is neither volatile nor atomic. */
 bool is_plain_access(LLVMValueRef instruction);
-/* The values that a pointer may derive from by offsets, casts and joins. Returns their number, or 0 if there
- * are too many. */
+/*
+ * The values that a pointer may derive from by offsets, casts and joins. Returns their number, or 0 if there
+ * are too many.
+ */
 enum { MOST_OBJECTS = 8 };
 unsigned find_objects(LLVMValueRef pointer, LLVMValueRef objects[MOST_OBJECTS]);
 /* The only one of those, or else the pointer itself. */

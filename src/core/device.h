@@ -63,8 +63,10 @@ struct device_ops {
 	 */
 	cl_int (*execute)(struct queue *);
 
-	/* In a forked child: starts afresh, without the parent's threads. If NULL, the child loses the
-	 * device. */
+	/*
+	 * In a forked child: starts afresh, without the parent's threads. If NULL, the child loses the
+	 * device.
+	 */
 	void (*after_fork)(struct device *);
 };
 

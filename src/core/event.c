@@ -108,8 +108,10 @@ static struct event_callback *take_due_callbacks(struct event *event, cl_int sta
 
 bool event_advance(struct event *event, cl_int status)
 {
-	/* Only one thread moves a command on. A callback that is being added just now waits for the next
-	 * step. */
+	/*
+	 * Only one thread moves a command on. A callback that is being added just now waits for the next
+	 * step.
+	 */
 	if (!status_is_final(status) && !atomic_load_explicit(&event->has_callbacks, memory_order_relaxed)) {
 		atomic_store_explicit(&event->status, status, memory_order_release);
 		return true;

@@ -292,8 +292,10 @@ static void run_share(struct share *share, const struct runner *runner)
 bool job_run(const struct runner *runner, const struct cpu_job *job, struct counts *counts)
 {
 	struct thread_state *thread = runner->thread;
-	/* The time that it takes to get here is the error of every profiled command, so the smallest go
-	 * straight on. */
+	/*
+	 * The time that it takes to get here is the error of every profiled command, so the smallest go
+	 * straight on.
+	 */
 	if (job->units == 1 && !counts && job->stack_bytes < runner->stack_bytes &&
 	    job->scratch_bytes <= thread->storage.mapped_bytes) {
 		job->run(job, &thread->worker, 0, 1);

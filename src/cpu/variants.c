@@ -21,8 +21,10 @@ struct compilation {
 	cl_int error;
 	uint64_t start_ns;
 
-	/* The rest is for one in the background, which holds its program, its code and its gate until it
-	 * ends. */
+	/*
+	 * The rest is for one in the background, which holds its program, its code and its gate until it
+	 * ends.
+	 */
 	struct compilation *next;
 	atomic_uint refs;
 	atomic_int compiled;

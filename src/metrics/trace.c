@@ -197,8 +197,10 @@ static unsigned free_compiler_track(int64_t start_ns)
 	return best < MAX_COMPILER_TRACKS ? best : 0;
 }
 
-/* Any thread may end a background build: one that lives for it alone, or one that has moved on to other
- * calls. */
+/*
+ * Any thread may end a background build: one that lives for it alone, or one that has moved on to other
+ * calls.
+ */
 static void move_to_compiler_track(struct trace_record *build)
 {
 	if (!take_lock())

@@ -255,8 +255,10 @@ TEST(random_graphs_match_a_sequential_model)
 	unsigned rounds = asked ? strtoul(asked, NULL, 10) : test_device_is_cpu() ? 8 : 2;
 	set_up();
 	for (unsigned round = 0; round < rounds; round++) {
-		/* Large buffers bring helpers into each command, and small ones leave more races to the
-		 * queues. */
+		/*
+		 * Large buffers bring helpers into each command, and small ones leave more races to the
+		 * queues.
+		 */
 		bool large = test_device_is_cpu() && round % 4 == 3;
 		shared.words = large ? 1 << 17 : 256;
 		shared.steps = large || !test_device_is_cpu() ? MOST_STEPS / 5 : MOST_STEPS;

@@ -161,8 +161,10 @@ static void call_for_element(LLVMBuilderRef builder, LLVMValueRef function, LLVM
 	               element_address(builder, results, stored_size(LLVMTypeOf(result)), index));
 }
 
-/* Long vectors get a loop, which LLVM unrolls if the function is short: 16 copies of pow take long to
- * compile. */
+/*
+ * Long vectors get a loop, which LLVM unrolls if the function is short: 16 copies of pow take long to
+ * compile.
+ */
 static LLVMValueRef call_for_each(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef scalar,
                                   unsigned count)
 {

@@ -299,8 +299,10 @@ static LLVMValueRef declare_run(const struct kernel *kernel)
 	LLVMSetVisibility(run, LLVMHiddenVisibility);
 	add_attribute(run, LLVMAttributeFunctionIndex, "nounwind", 0);
 	add_attribute(run, LLVMAttributeFunctionIndex, "uwtable", 2);
-	/* Without one LLVM does not align the stack, and every other spilled register straddles two cache
-	 * lines. */
+	/*
+	 * Without one LLVM does not align the stack, and every other spilled register straddles two cache
+	 * lines.
+	 */
 	LLVMAddTargetDependentFunctionAttr(run, "frame-pointer", "all");
 	add_attribute(run, RUN_LAUNCH + 1, "dereferenceable", sizeof(struct kernel_launch));
 	if (kernel->info->args_bytes)

@@ -32,7 +32,8 @@ static void inline_everything(struct kernel *kernel)
 	           "simplifycfg)),globaldce");
 }
 
-/* Far shorter than default<O2>, which takes twice as long and hides the index arithmetic from the vectoriser.
+/*
+ * Far shorter than default<O2>, which takes twice as long and hides the index arithmetic from the vectoriser.
  * So does GVN's partial redundancy elimination, with the phis that it puts where lanes meet.
  */
 static void optimise_item(struct kernel *kernel)

@@ -337,8 +337,10 @@ static void plan_variables(struct controller *c, LLVMValueRef instruction)
 	}
 }
 
-/* Masks cost next to nothing in arithmetic, so only memory accesses make a second copy worth its compile
- * time. */
+/*
+ * Masks cost next to nothing in arithmetic, so only memory accesses make a second copy worth its compile
+ * time.
+ */
 static bool gains_from_full(const struct shapes *shapes, const struct block *block)
 {
 	for_each_instruction_in(instruction, block->ir) {

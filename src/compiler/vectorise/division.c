@@ -52,8 +52,10 @@ static LLVMValueRef quotient_of_words(const struct division *d)
 	LLVMBuilderRef builder = d->e->b;
 	LLVMTypeRef real = like(d, LLVMDoubleType()), type = LLVMTypeOf(d->a);
 	LLVMValueRef exact = double_quotient(d, to_real(d, d->a, real), to_real(d, d->b, real));
-	/* The signed conversion is the one that x86 has, and only a division by 1 can give more than it
-	 * holds. */
+	/*
+	 * The signed conversion is the one that x86 has, and only a division by 1 can give more than it
+	 * holds.
+	 */
 	LLVMValueRef quotient = LLVMBuildTruncOrBitCast(
 		builder, LLVMBuildFPToSI(builder, exact, like(d, LLVMInt32Type()), ""), type, "");
 	if (d->is_signed)

@@ -1,5 +1,7 @@
-/* The vector forms of instructions that touch no memory. Flags that make poison are left off: idle lanes hold
- * anything. */
+/*
+ * The vector forms of instructions that touch no memory. Flags that make poison are left off: idle lanes hold
+ * anything.
+ */
 #include "compiler/builtins/elementwise.h"
 #include "compiler/vectorise/emitter.h"
 

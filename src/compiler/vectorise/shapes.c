@@ -99,8 +99,10 @@ static bool is_min_or_max(LLVMValueRef call)
 	       starts_with(name, "llvm.umin.") || starts_with(name, "llvm.umax.");
 }
 
-/* After how many steps of 1 the result of a division, shift or mask jumps. An unknown divisor is taken as
- * modest. */
+/*
+ * After how many steps of 1 the result of a division, shift or mask jumps. An unknown divisor is taken as
+ * modest.
+ */
 static uint64_t period_of(LLVMValueRef instruction, bool *keeps_stride)
 {
 	enum { UNKNOWN_PERIOD = 16 };
@@ -146,8 +148,10 @@ static uint64_t first_lane_factor(const struct shapes *shapes, LLVMValueRef valu
 	return opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMOr ? min_u64(a, b) : 1;
 }
 
-/* Once the width is chosen: a row of local ids starts at a multiple of it, so lid / 32 cannot jump within
- * one. */
+/*
+ * Once the width is chosen: a row of local ids starts at a multiple of it, so lid / 32 cannot jump within
+ * one.
+ */
 static bool jumps_between_rows(const struct shapes *shapes, LLVMValueRef instruction, struct shape a,
                                uint64_t period)
 {

@@ -103,8 +103,10 @@ static void access_unrolled(struct emitter *e, struct access *access, struct tar
 		wide = LLVMBuildSelect(e->b, active_lanes(e, e->mask), wide,
 		                       build_splat(e->b, valid, e->lanes), "");
 	}
-	/* Loads take the lanes out of a vector faster than shuffles do; volatile keeps LLVM from changing
-	 * that. */
+	/*
+	 * Loads take the lanes out of a vector faster than shuffles do; volatile keeps LLVM from changing
+	 * that.
+	 */
 	LLVMSetVolatile(build_store(e->b, wide, buffer, 1), true);
 	LLVMValueRef lanes[e->lanes];
 	for (unsigned lane = 0; lane < e->lanes; lane++) {

@@ -43,7 +43,8 @@ static unsigned count_divergent_loops(const struct shapes *shapes)
 	return count;
 }
 
-/* Rows pay where one is too short to fill the chunk, where near neighbours are likelier to leave a loop
+/*
+ * Rows pay where one is too short to fill the chunk, where near neighbours are likelier to leave a loop
  * together or to store to the same lines, or where a loop loads the same vector for all of them.
  */
 bool rows_pay(const struct shapes *with_rows, const struct shapes *without)
@@ -166,8 +167,10 @@ static unsigned lanes_wanted(const struct shapes *shapes)
 		if (loop->has_inner || !needs.operations)
 			continue;
 		has_loop |= loop->depth;
-		/* A few spills cost less than the latency that they hide, and an invariant can stay in
-		 * memory. */
+		/*
+		 * A few spills cost less than the latency that they hide, and an invariant can stay in
+		 * memory.
+		 */
 		unsigned words = needs.carried + min_u64(needs.invariant, 2 * value_words) + loop->divergent;
 		if (loop->depth)
 			lanes = min_u64(lanes, (all_words + all_words / 2) /
