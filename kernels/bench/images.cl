@@ -31,6 +31,14 @@ kernel void rgb_to_grey(global uchar *out, global const uchar *rgb, global const
 	out[i] = (77 * rgb[3 * i] + 150 * rgb[3 * i + 1] + 29 * rgb[3 * i + 2] + 128) >> 8;
 }
 
+// bench: yuv_to_green size=2048x2048 group=0x0 n=2048 in=bits out=bits
+kernel void yuv_to_green(global uchar *out, global const uchar *luma, global const uchar *chroma, int n)
+{
+	int x = get_global_id(0), y = get_global_id(1), pair = y / 2 * n + (x & ~1);
+	int tint = 88 * (chroma[pair] - 128) + 183 * (chroma[pair + 1] - 128);
+	out[y * n + x] = convert_uchar_sat(luma[y * n + x] - (tint >> 8));
+}
+
 // bench: alpha_blend size=2097152x1 group=256x1 n=0 in=bits out=bits
 kernel void alpha_blend(global uchar4 *out, global const uchar4 *front, global const uchar4 *back, int n)
 {

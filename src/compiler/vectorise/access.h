@@ -8,10 +8,17 @@ struct access {
 	LLVMTypeRef element;       /* A packed vector counts as one element. */
 	unsigned size, components; /* Of an element; of the accessed type. */
 	int64_t stride;
-	LLVMValueRef *stored; /* The wide form of each component, or NULL for a load. */
-	bool streams;         /* A store that may bypass the caches. */
-	LLVMValueRef *loaded; /* Each function fills this in. */
+	const int64_t *pattern; /* Replaces the stride, if not NULL. */
+	LLVMValueRef *stored;   /* The wide form of each component, or NULL for a load. */
+	bool streams;           /* A store that may bypass the caches. */
+	LLVMValueRef *loaded;   /* Each function fills this in. */
 };
+
+/* How far a lane's address is from that of the first in its row. */
+static inline int64_t lane_distance(const struct access *access, unsigned lane)
+{
+	return access->pattern ? access->pattern[lane] : access->stride * lane;
+}
 
 /* dense.c: all lanes are active. rows has the address of each row's first lane. */
 void access_strided(struct emitter *e, struct access *access, const LLVMValueRef *rows);

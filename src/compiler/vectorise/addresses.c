@@ -79,7 +79,7 @@ void narrow_addresses(const struct shapes *shapes)
 			narrow_address(shapes, &offsets, instruction);
 }
 
-static bool is_byte_offset(LLVMValueRef pointer)
+bool is_byte_offset(LLVMValueRef pointer)
 {
 	return LLVMIsAGetElementPtrInst(pointer) && LLVMGetNumOperands(pointer) == 2 &&
 	       LLVMGetGEPSourceElementType(pointer) == LLVMInt8Type();

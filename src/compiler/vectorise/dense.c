@@ -52,15 +52,24 @@ void access_transposed(struct emitter *e, struct access *access, const LLVMValue
 /* One load for a row, from its lowest element to its highest; all that lies between is in the same object. */
 static void load_span(struct emitter *e, struct access *access, const LLVMValueRef *rows)
 {
-	int step = access->stride / (int)access->size;
-	unsigned distance = abs(step) * (e->width - 1), first = step < 0 ? distance : 0;
-	LLVMTypeRef type = LLVMVectorType(access->element, distance + access->components);
+	int64_t lowest = 0, highest = 0, size = access->size;
+	for (unsigned lane = 0; lane < e->width; lane++) {
+		int64_t distance = lane_distance(access, lane);
+		lowest = distance < lowest ? distance : lowest;
+		highest = distance > highest ? distance : highest;
+	}
+	LLVMTypeRef type = LLVMVectorType(access->element, (highest - lowest) / size + access->components);
 	LLVMValueRef spans[MOST_ROWS], pieces[MOST_ROWS];
 	for (unsigned r = 0; r < e->rows; r++)
-		spans[r] = build_load(e->b, type, at(e, rows[r], -(int64_t)first * access->size), 1);
+		spans[r] = build_load(e->b, type, at(e, rows[r], lowest), 1);
 	for (unsigned c = 0; c < access->components; c++) {
+		unsigned indices[e->width];
+		for (unsigned lane = 0; lane < e->width; lane++)
+			indices[lane] = (lane_distance(access, lane) - lowest) / size + c;
 		for (unsigned r = 0; r < e->rows; r++)
-			pieces[r] = build_pick(e->b, spans[r], first + c, step, e->width);
+			pieces[r] = access->stride == size && access->components == 1
+			                    ? spans[r]
+			                    : build_shuffle(e->b, spans[r], NULL, indices, e->width);
 		access->loaded[c] = build_concat(e->b, pieces, e->rows);
 	}
 }

@@ -53,7 +53,7 @@ static LLVMValueRef rows_stay_on_pages(struct emitter *e, const struct access *a
 	return all;
 }
 
-/* Takes each row's address from its first lane, and returns whether the others follow at the stride. */
+/* Takes each row's address from its first lane, and returns whether the others lie as expected. */
 static LLVMValueRef check_stride(struct emitter *e, const struct access *access, LLVMValueRef *rows)
 {
 	struct address address = split_address(access->pointer);
@@ -62,10 +62,13 @@ static LLVMValueRef check_stride(struct emitter *e, const struct access *access,
 	if (!is_narrow)
 		wide = LLVMBuildPtrToInt(e->b, wide, wide_type(e, LLVMInt64Type()), "");
 	LLVMTypeRef type = element_type(LLVMTypeOf(wide));
+	LLVMValueRef distances[e->width];
+	for (unsigned lane = 0; lane < e->width; lane++)
+		distances[lane] = const_int(type, lane_distance(access, lane));
 	for (unsigned r = 0; r < e->rows; r++) {
 		LLVMValueRef first = LLVMBuildExtractElement(e->b, wide, const_i32(r * e->width), "");
 		firsts[r] = LLVMBuildAdd(e->b, build_splat(e->b, first, e->width),
-		                         const_steps(type, e->width, 0, access->stride), "");
+		                         LLVMConstVector(distances, e->width), "");
 		rows[r] = is_narrow ? build_offset(e->b,
 		                                   build_offset(e->b, row_value(e, address.base, 0), first),
 		                                   const_i64(address.constant))
@@ -112,6 +115,12 @@ static void access_chunk(struct emitter *e, struct access *access, enum shape_ki
 	bool crosses_rows = !e->mask && kind == SHAPE_STRIDED &&
 	                    is_scattered(e->shapes, access->instruction) &&
 	                    relate_rows(e->shapes, access->instruction) == ROWS_ADJACENT;
+	if (!e->mask && !is_vector(access->element) && e->width <= PATTERN_LANES)
+		access->pattern = find_pattern(e->shapes, access->instruction, access->size);
+	if (access->pattern) {
+		access->stride = 0;
+		kind = SHAPE_LIKELY;
+	}
 	if (kind == SHAPE_VARYING || (access->stored && !access->stride) || crosses_rows) {
 		access_scattered(e, access);
 		return;

@@ -57,7 +57,8 @@ static unsigned cost_in_lanes(const struct shapes *shapes, LLVMValueRef instruct
 {
 	if (address_of(instruction) && !is_ordinary_access(instruction))
 		return is_uniform(shape_of(shapes, address_of(instruction))) ? COST_IN_LANES : COST_BY_LANE;
-	if (!is_scattered(shapes, instruction))
+	if (!is_scattered(shapes, instruction) ||
+	    find_pattern(shapes, instruction, stored_size(accessed_type(instruction))))
 		return COST_IN_LANES;
 	unsigned extra =
 		LLVMIsAAllocaInst(underlying_object(address_of(instruction))) ? COST_OF_INTERLEAVING : 0;

@@ -20,6 +20,7 @@ struct address {
 };
 
 struct address split_address(LLVMValueRef pointer);
+bool is_byte_offset(LLVMValueRef pointer);
 
 /* strides.c and neighbours.c. A result says whether anything changed. */
 bool unroll_row_walks(const struct shapes *shapes);
@@ -39,6 +40,10 @@ bool walks_row(const struct shapes *shapes, const struct loop *loop, LLVMValueRe
 /* rows.c: what the same lane of the next row accesses. Only loads count as the same. */
 enum row_relation { ROWS_UNRELATED, ROWS_SAME, ROWS_ADJACENT };
 enum row_relation relate_rows(const struct shapes *shapes, LLVMValueRef access);
+
+/* patterns.c: how many bytes each lane of a row is likely to be from the first, or NULL. */
+enum { PATTERN_LANES = 64 };
+const int64_t *find_pattern(const struct shapes *shapes, LLVMValueRef load, unsigned element_size);
 
 /* payoff.c: why the kernel should not run in lanes, or NULL. */
 const char *find_obstacle(const struct shapes *shapes);
