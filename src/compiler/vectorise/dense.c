@@ -63,7 +63,7 @@ static void load_span(struct emitter *e, struct access *access, const LLVMValueR
 	for (unsigned r = 0; r < e->rows; r++)
 		spans[r] = build_load(e->b, type, at(e, rows[r], lowest), 1);
 	for (unsigned c = 0; c < access->components; c++) {
-		unsigned indices[e->width];
+		unsigned *indices = NEW(unsigned, e->width);
 		for (unsigned lane = 0; lane < e->width; lane++)
 			indices[lane] = (lane_distance(access, lane) - lowest) / size + c;
 		for (unsigned r = 0; r < e->rows; r++)
