@@ -62,6 +62,12 @@ kernel void histogram(global uint *out, global const uchar *bytes, global const 
 	atomic_add(&out[id], bins[id]);
 }
 
+// bench: global_histogram size=1048576x1 group=0x0 n=0 in=bits out=bits
+kernel void global_histogram(global uint *out, global const uchar *bytes, global const uchar *unused, int n)
+{
+	atomic_inc(&out[bytes[get_global_id(0)]]);
+}
+
 // bench: scatter_max size=1048576x1 group=0x0 n=65535 in=bits out=bits
 kernel void scatter_max(global uint *out, global const uint *slots, global const uint *values, int n)
 {

@@ -41,6 +41,9 @@ kernel void row_scan(global float *out, global const float *in, int n)
 		out[get_global_id(0) * n + k] = sum += in[get_global_id(0) * n + k];
 }
 kernel void wraps(global float *p, int n, int by) { p[((int)get_global_id(0) + by) % n] = 1; }
+kernel void halves(global float *out, global const float *in) { out[get_global_id(0)] = in[get_global_id(0) / 2]; }
+kernel void tally(global int *p, global const int *at) { atomic_inc(p + at[get_global_id(0)]); }
+kernel void tickets(global int *p, global int *at) { at[get_global_id(0)] = atomic_inc(p + at[get_global_id(0)]); }
 kernel void votes(global int *p) { p[get_global_id(0)] = sub_group_reduce_add(p[get_global_id(0)]); }
 kernel void lock(global int *p) { while (atomic_xchg(p, 1)) {} }
 CL
@@ -71,6 +74,9 @@ for target in sse2 sse4.2 avx2 avx512; do
 	check tiles $target lacks "store float"
 	check row_scan $target has "store <4 x float>"
 	check wraps $target lacks "fdiv <"
+	check halves $target has "shufflevector .*<i32 0, i32 0, i32 1, i32 1"
+	check tally $target has "llvm.memset.*i64 8192"
+	check tickets $target lacks "llvm.memset.*i64 8192"
 	check votes $target lacks "barriers"
 	check lock $target has "not vectorised: a loop may spin"
 done

@@ -335,7 +335,9 @@ void create_group_loop(struct kernel *kernel)
 		set_float_mode(&l, MXCSR_DEFAULT | MXCSR_SUBNORMALS_ARE_ZERO | MXCSR_FLUSH_TO_ZERO);
 	read_launch(&l);
 	divide_scratch(&l);
+	l.params[ITEM_TALLIES] = begin_tallies(kernel, l.b);
 	run_groups(&l);
+	end_tallies(kernel, l.b, l.params[ITEM_TALLIES]);
 	if (has_flag(kernel, VARIANT_COUNTING))
 		add_up_counts(kernel, l.b, l.params[ITEM_COUNTS], LLVMGetParam(l.run, RUN_COUNTS),
 		              LLVMBuildSub(l.b, LLVMGetParam(l.run, RUN_END_GROUP),

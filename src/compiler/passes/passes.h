@@ -13,6 +13,8 @@
 #define PROGRAM_PREFIX "program."
 /* Marks an alloca that holds no work-item's data and so stays on the stack. */
 #define TEMPORARY_MARKER "chronocl.temporary"
+/* Marks an atomic addition that may be put off. See tallies.c. */
+#define TALLY_MARKER "chronocl.tally"
 
 #define INSTCOMBINE "instcombine<no-verify-fixpoint>"
 
@@ -32,6 +34,7 @@ enum item_param {
 	ITEM_FRAMES_END,
 	ITEM_FRAME, /* This chunk's private memory. */
 	ITEM_COUNTS,
+	ITEM_TALLIES,
 	ITEM_LOCAL_ID,
 	ITEM_GLOBAL_ID = ITEM_LOCAL_ID + 3,
 	ITEM_GROUP_ID = ITEM_GLOBAL_ID + 3,
@@ -59,7 +62,7 @@ struct kernel {
 	const char *scalar_reason;
 	bool flushes_subnormals;
 	bool packs_vectors; /* See vectorise/layout.c. */
-	bool has_barriers, has_sub_group_barriers;
+	bool has_barriers, has_sub_group_barriers, has_tallies;
 	uint64_t local_bytes, frame_bytes;
 	struct vec count_sums; /* What each 64-bit sum at ITEM_COUNTS stands for. */
 };
@@ -94,10 +97,12 @@ void lower_primitives(struct kernel *kernel);
 void lower_printf(struct kernel *kernel);
 void tag_accesses(struct kernel *kernel);
 void merge_counts(struct kernel *kernel);
+void mark_tallies(struct kernel *kernel);
 void vectorise(struct kernel *kernel);
 void optimise_lone_item(struct kernel *kernel);
 void lower_counts(struct kernel *kernel);
 void lower_vector_library_calls(struct kernel *kernel);
+void lower_tallies(struct kernel *kernel);
 void avoid_bus_locks(struct kernel *kernel);
 void place_variables(struct kernel *kernel);
 void split_at_barriers(struct kernel *kernel);
@@ -108,6 +113,10 @@ void export_code(struct kernel *kernel);
 
 void add_up_counts(const struct kernel *kernel, LLVMBuilderRef builder, LLVMValueRef sums,
                    LLVMValueRef counts, LLVMValueRef groups);
+
+/* Around a thread's work-groups. The first returns the value of ITEM_TALLIES. */
+LLVMValueRef begin_tallies(const struct kernel *kernel, LLVMBuilderRef b);
+void end_tallies(const struct kernel *kernel, LLVMBuilderRef b, LLVMValueRef table);
 
 /* The buffer or image argument that a pointer was read from, or NULL. */
 const struct kernel_arg_info *source_argument(const struct kernel *kernel, LLVMValueRef object);

@@ -53,6 +53,8 @@ static bool emit_combined(struct emitter *e, LLVMValueRef atomic)
 		build_intrinsic(e->b, reduction, (LLVMTypeRef[]){ LLVMTypeOf(operands) }, 1, &operands);
 	LLVMValueRef old = LLVMBuildAtomicRMW(e->b, operation, row_value(e, address_of(atomic), 0), total,
 	                                      LLVMGetOrdering(atomic), false);
+	if (has_marker(atomic, TALLY_MARKER))
+		set_marker(old, TALLY_MARKER);
 	if (LLVMGetFirstUse(atomic))
 		define_wide(e, atomic,
 		            LLVMBuildBinOp(e->b, operation == LLVMAtomicRMWBinOpAdd ? LLVMAdd : LLVMSub,
