@@ -77,6 +77,9 @@ static const char *const operations[] = {
 	"(uint)((ulong)%e * (%e & 0x1ffff) %% 1000003)",
 	"(uint)table[%u & 7]",
 	"(uint)table[%e & 7]",
+	"(uint)letters[%e %% 37]",
+	"(uint)(letters + 5)[(%x) & 31]",
+	"(uint)weights[2 + %e %% 9]",
 	"fold(as_uint4(vload16(0, (global const uchar *)in + (%x))))",
 	"as_uint(vload2(0, (global const ushort *)in + (%x)).yx)",
 	"fold(vload2(0, in + (%x)).xyyx)",
@@ -237,7 +240,9 @@ char *random_kernel(struct rng *rng, bool uses_groups)
 	if (!g.out)
 		return NULL;
 	struct scope scope = { .is_uniform = true };
-	fputs("uint fold(uint4 v) { return v.x + 3 * v.y + 5 * v.z + 7 * v.w; }\n"
+	fputs("constant char letters[] = \"the quick brown fox jumps over a lazy dog\";\n"
+	      "constant float weights[] = { 3, 1, 4, 15, 9, 26, 5, 35, 8, 97, 93 };\n"
+	      "uint fold(uint4 v) { return v.x + 3 * v.y + 5 * v.z + 7 * v.w; }\n"
 	      "kernel void k(global uint *out, global const uint *in, global uint *sums, uint n) {\n"
 	      "uint x = get_global_id(0) - get_global_offset(0), y = get_global_id(1);\n",
 	      g.out);

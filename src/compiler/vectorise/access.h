@@ -30,6 +30,9 @@ void access_elements(struct emitter *e, struct access *access, const LLVMValueRe
 /* A store of consecutive scalars that may write the idle lanes' elements back. */
 void store_blended(struct emitter *e, struct access *access, const LLVMValueRef *rows);
 
+/* tables.c: for a load that reads_small_table(). */
+void access_small_table(struct emitter *e, struct access *access);
+
 /* sparse.c: these honour the mask. */
 void access_masked(struct emitter *e, struct access *access, const LLVMValueRef *rows);
 void access_scattered(struct emitter *e, struct access *access);

@@ -115,6 +115,10 @@ static void access_chunk(struct emitter *e, struct access *access, enum shape_ki
 	bool crosses_rows = !e->mask && kind == SHAPE_STRIDED &&
 	                    is_scattered(e->shapes, access->instruction) &&
 	                    relate_rows(e->shapes, access->instruction) == ROWS_ADJACENT;
+	if (kind >= SHAPE_LIKELY && reads_small_table(e->shapes, access->instruction)) {
+		access_small_table(e, access);
+		return;
+	}
 	if (!e->mask && !is_vector(access->element) && e->width <= PATTERN_LANES)
 		access->pattern = find_pattern(e->shapes, access->instruction, access->size);
 	if (access->pattern) {

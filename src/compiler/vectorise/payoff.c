@@ -12,6 +12,8 @@ enum {
 	COST_BY_LANE = 28,
 	COST_OF_INTERLEAVING =
 		24, /* The arithmetic of a private address, which an item by itself does not need. */
+	COST_OF_PACKING =
+		32, /* Gathered bytes enter a register one after another, and are mostly widened next. */
 	COST_OF_BARRIER = 80,
 };
 
@@ -57,13 +59,15 @@ static unsigned cost_in_lanes(const struct shapes *shapes, LLVMValueRef instruct
 {
 	if (address_of(instruction) && !is_ordinary_access(instruction))
 		return is_uniform(shape_of(shapes, address_of(instruction))) ? COST_IN_LANES : COST_BY_LANE;
-	if (!is_scattered(shapes, instruction) ||
+	if (!is_scattered(shapes, instruction) || reads_small_table(shapes, instruction) ||
 	    find_pattern(shapes, instruction, stored_size(accessed_type(instruction))))
 		return COST_IN_LANES;
 	unsigned extra =
 		LLVMIsAAllocaInst(underlying_object(address_of(instruction))) ? COST_OF_INTERLEAVING : 0;
 	if (!LLVMIsALoadInst(instruction))
 		return COST_BY_LANE + extra;
+	if (LLVMTypeOf(instruction) == LLVMInt8Type() && !block_of(&shapes->flow, instruction)->loop->depth)
+		extra += COST_OF_PACKING;
 	return (shapes->kernel->target.has_fast_gather ? COST_GATHERED : COST_GATHERED_SLOWLY) + extra;
 }
 

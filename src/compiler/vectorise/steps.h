@@ -45,6 +45,9 @@ enum row_relation relate_rows(const struct shapes *shapes, LLVMValueRef access);
 enum { PATTERN_LANES = 64 };
 const int64_t *find_pattern(const struct shapes *shapes, LLVMValueRef load, unsigned element_size);
 
+/* tables.c */
+bool reads_small_table(const struct shapes *shapes, LLVMValueRef load);
+
 /* payoff.c: why the kernel should not run in lanes, or NULL. */
 const char *find_obstacle(const struct shapes *shapes);
 
