@@ -24,6 +24,23 @@ static bool write_output(const char *path, report_writer *writer, struct trace_s
 	return output_close(out, path) && written;
 }
 
+static bool write_outputs(const struct report_options *options, struct trace_set *traces,
+                          const struct summary *summary)
+{
+	const char *paths[] = { options->trace, options->csv, options->html };
+	report_writer *const writers[] = { write_merged_trace, write_csv, write_html };
+	bool ok = true;
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+		bool is_taken = false;
+		for (size_t earlier = 0; paths[i] && earlier < i; earlier++)
+			is_taken |= paths[earlier] && !path_is_stream(paths[i]) &&
+			            is_same_file(paths[i], paths[earlier]);
+		ok &= is_taken ? fail("will not write two outputs to %s", paths[i])
+		               : write_output(paths[i], writers[i], traces, summary);
+	}
+	return ok;
+}
+
 static bool wants_peaks(const struct report_options *options, const struct summary *summary)
 {
 	return options->html && summary->model && !summary->several_models &&
@@ -44,9 +61,7 @@ bool report_traces(char *const *paths, size_t count, const struct report_options
 		fflush(stream);
 		if (wants_peaks(options, &summary))
 			summary.peaks = measure_peaks(summary.model);
-		ok &= write_output(options->trace, write_merged_trace, &traces, &summary);
-		ok &= write_output(options->csv, write_csv, &traces, &summary);
-		ok &= write_output(options->html, write_html, &traces, &summary);
+		ok = write_outputs(options, &traces, &summary);
 	}
 	summary_free(&summary);
 	trace_set_close(&traces);

@@ -95,6 +95,10 @@ TEST(version_1_converts_to_csv_html_and_itself)
 	const char *csv = out;
 	sh("chronocl report --csv /dev/stdout " SAMPLE " | cat");
 	assert_string_equal(out, csv);
+	expect(1, "chronocl report --csv both --html ./both " SAMPLE);
+	assert_has(err, "will not write two outputs to ./both");
+	sh("cat both");
+	assert_string_equal(out, csv);
 	sh("cat r.html");
 	assert_has(out, "Peaks: 100 GFLOP/s, 20 GB/s");
 	assert_has(out, "scale: 2 GFLOP/s at 0.5 FLOP per byte");
