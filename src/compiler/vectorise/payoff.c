@@ -81,6 +81,21 @@ static bool is_free(const struct shapes *shapes, const struct block *block, LLVM
 	       (!block->loop->depth && is_uniform(shape_of(shapes, instruction)));
 }
 
+/* Whether the value comes from one that the trip before has worked out, other than a count. */
+static bool is_carried(const struct shapes *shapes, const struct loop *loop, LLVMValueRef value,
+                       struct map *seen)
+{
+	if (!LLVMIsAInstruction(value) || !loop_contains(loop, block_of(&shapes->flow, value)) ||
+	    !map_add(seen, value))
+		return false;
+	if (LLVMIsAPHINode(value) && LLVMGetInstructionParent(value) == loop->header->ir)
+		return !is_induction(shapes, loop, value);
+	for (int i = 0; i < LLVMGetNumOperands(value); i++)
+		if (is_carried(shapes, loop, LLVMGetOperand(value, i), seen))
+			return true;
+	return false;
+}
+
 static unsigned cost_alone(const struct shapes *shapes, const struct loop *loop, LLVMValueRef instruction)
 {
 	if (starts_with(callee_name(instruction), BARRIER_SYMBOL))
@@ -88,6 +103,9 @@ static unsigned cost_alone(const struct shapes *shapes, const struct loop *loop,
 	bool waits = loop->depth && LLVMIsALoadInst(instruction) && is_scattered(shapes, instruction) &&
 	             pointer_space(address_of(instruction)) != SPACE_PRIVATE &&
 	             !moves_steadily(shapes, loop, instruction);
+	/* The processor overlaps independent trips by itself, and then runs no idle lanes. */
+	if (waits && loop->divergent)
+		waits = is_carried(shapes, loop, address_of(instruction), &(struct map){ 0 });
 	return waits ? COST_OF_WAITING : COST_ALONE;
 }
 
