@@ -46,6 +46,11 @@ kernel void tally(global int *p, global const int *at) { atomic_inc(p + at[get_g
 kernel void tickets(global int *p, global int *at) { at[get_global_id(0)] = atomic_inc(p + at[get_global_id(0)]); }
 constant float steps[] = { 1, 2, 5, 10 };
 kernel void step_of(global float *p) { p[get_global_id(0)] = steps[(int)p[get_global_id(0)]]; }
+kernel void chain(global float *p) {
+	float x = p[get_global_id(0)];
+	for (int i = 0; i < 48; i++) x = (((x * x + 1) * x + 2) * x + 3) * x + 4;
+	p[get_global_id(0)] = x;
+}
 kernel void votes(global int *p) { p[get_global_id(0)] = sub_group_reduce_add(p[get_global_id(0)]); }
 kernel void lock(global int *p) { while (atomic_xchg(p, 1)) {} }
 CL
@@ -82,6 +87,7 @@ for target in sse2 sse4.2 avx2 avx512; do
 	check votes $target lacks "barriers"
 	check lock $target has "not vectorised: a loop may spin"
 done
+check chain avx2 has "^chain: 64 lanes"
 check step_of avx2 has "avx2.permd"
 check bounded sse4.2 has "@Sleef_lgammaf4_u10sse4"
 check bounded avx2 has "@Sleef_lgammaf8_u10avx2"

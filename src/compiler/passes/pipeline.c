@@ -32,6 +32,25 @@ static void inline_everything(struct kernel *kernel)
 	           "simplifycfg)),globaldce");
 }
 
+static bool comes_from_phi(LLVMValueRef value, struct map *seen)
+{
+	if (!LLVMIsAInstruction(value) || !map_add(seen, value))
+		return false;
+	for (int i = 0; !LLVMIsAPHINode(value) && i < LLVMGetNumOperands(value); i++)
+		if (comes_from_phi(LLVMGetOperand(value, i), seen))
+			return true;
+	return LLVMIsAPHINode(value);
+}
+
+static bool may_index_by_counter(LLVMValueRef function)
+{
+	struct map seen = { 0 };
+	for_each_instruction(access, function)
+		if (address_of(access) && comes_from_phi(address_of(access), &seen))
+			return true;
+	return false;
+}
+
 /*
  * Far shorter than default<O2>, which takes twice as long and hides the index arithmetic from the vectoriser.
  * So does GVN's partial redundancy elimination, with the phis that it puts where lanes meet.
@@ -40,9 +59,10 @@ static void optimise_item(struct kernel *kernel)
 {
 	/*
 	 * Twice LLVM's own limit takes in the usual 3x3 windows and 9 directions, whose arrays then dissolve.
-	 * But it counts a barrier as one instruction, and would multiply those.
+	 * But it counts a barrier as one instruction, and would multiply those. And plain arithmetic would
+	 * become one long block, whose registers LLVM works through one after another.
 	 */
-	if (!(kernel->info->traits & KERNEL_COOPERATES))
+	if (!(kernel->info->traits & KERNEL_COOPERATES) && may_index_by_counter(kernel->function))
 		LLVMParseCommandLineOptions(2, (const char *[]){ "", "-unroll-threshold=300" }, NULL);
 	run_passes(kernel->ir, &kernel->target,
 	           "function(sroa<modify-cfg>," INSTCOMBINE
