@@ -212,6 +212,12 @@ LLVMTypeRef accessed_type(LLVMValueRef instruction)
 	return LLVMTypeOf(LLVMGetOperand(instruction, 1 - address_index(instruction)));
 }
 
+bool is_byte_offset(LLVMValueRef pointer)
+{
+	return LLVMIsAGetElementPtrInst(pointer) && LLVMGetNumOperands(pointer) == 2 &&
+	       LLVMGetGEPSourceElementType(pointer) == LLVMInt8Type();
+}
+
 bool is_plain_access(LLVMValueRef instruction)
 {
 	LLVMOpcode opcode = opcode_of(instruction);

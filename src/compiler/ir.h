@@ -59,6 +59,8 @@ const char *name_of(LLVMValueRef value);
 void set_name(LLVMValueRef value, const char *name);
 /* 0 for what is not an instruction. */
 LLVMOpcode opcode_of(LLVMValueRef value);
+/* A pointer plus a number of bytes. */
+bool is_byte_offset(LLVMValueRef pointer);
 /* Of integers, for the quotient or the remainder. */
 bool is_division(LLVMOpcode opcode);
 /* "" unless the value is a direct call. */

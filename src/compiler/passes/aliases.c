@@ -16,9 +16,7 @@ static unsigned tag_kind(void)
 static LLVMValueRef without_offset(LLVMValueRef pointer, int64_t *offset)
 {
 	*offset = 0;
-	bool has_offset = LLVMIsAGetElementPtrInst(pointer) && LLVMGetNumOperands(pointer) == 2 &&
-	                  LLVMGetGEPSourceElementType(pointer) == LLVMInt8Type() &&
-	                  is_const_int(LLVMGetOperand(pointer, 1), offset);
+	bool has_offset = is_byte_offset(pointer) && is_const_int(LLVMGetOperand(pointer, 1), offset);
 	return has_offset ? LLVMGetOperand(pointer, 0) : pointer;
 }
 

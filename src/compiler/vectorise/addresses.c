@@ -79,12 +79,6 @@ void narrow_addresses(const struct shapes *shapes)
 			narrow_address(shapes, &offsets, instruction);
 }
 
-bool is_byte_offset(LLVMValueRef pointer)
-{
-	return LLVMIsAGetElementPtrInst(pointer) && LLVMGetNumOperands(pointer) == 2 &&
-	       LLVMGetGEPSourceElementType(pointer) == LLVMInt8Type();
-}
-
 struct address split_address(LLVMValueRef pointer)
 {
 	struct address address = { pointer, NULL, 0 };

@@ -20,7 +20,6 @@ struct address {
 };
 
 struct address split_address(LLVMValueRef pointer);
-bool is_byte_offset(LLVMValueRef pointer);
 
 /* strides.c and neighbours.c. A result says whether anything changed. */
 bool unroll_row_walks(const struct shapes *shapes);
