@@ -41,6 +41,8 @@ enum kernel_trait {
 	KERNEL_WALKS_DEPTH = 1 << 5,
 	/* Some of its memory runs along rows and some down columns, so square groups suit it. */
 	KERNEL_WALKS_BOTH_WAYS = 1 << 6,
+	/* It reaches code that was built with -cl-opt-disable. */
+	KERNEL_WANTS_REFERENCE = 1 << 7,
 };
 
 struct kernel_info {

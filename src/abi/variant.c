@@ -140,6 +140,14 @@ static uint32_t constant_of(const struct kernel_arg_info *arg, const void *args)
 void variant_choose(struct kernel_variant *variant, const struct kernel_info *kernel,
                     struct kernel_launch *launch, const struct launch_facts *facts)
 {
+	if (facts->reference) {
+		*variant = (struct kernel_variant){ .flags = VARIANT_REFERENCE | VARIANT_HUGE |
+			                                     VARIANT_OVERLAPPING |
+			                                     (facts->counting ? VARIANT_COUNTING : 0),
+			                            .max_width = 1,
+			                            .max_rows = 1 };
+		return;
+	}
 	*variant = (struct kernel_variant){ .forced_width = facts->forced_width };
 	unsigned along = dimension_for_lanes(kernel, launch);
 	if (along) {

@@ -22,6 +22,7 @@ struct launch_facts {
 	uint32_t forced_width;   /* A power of two up to 64, or 0 to let the compiler choose. */
 	bool may_overlap;        /* The memory of two arguments. */
 	bool counting;           /* Exact counters are on. */
+	bool reference;
 };
 
 struct kernel_variant {
@@ -44,6 +45,7 @@ enum variant_flag {
 	VARIANT_LARGE_BUFFERS = 1 << 6, /* They do not fit the caches of one core. */
 	VARIANT_OVERLAPPING = 1 << 7,   /* Two arguments may lead to the same memory. */
 	VARIANT_TRANSPOSED = 1 << 8,    /* Dimension 0 has changed places with kernel_dense_dimension(). */
+	VARIANT_REFERENCE = 1 << 9,     /* One item at a time, in order, with no transform. */
 };
 
 /* Picks local_size for a launch that has none, from global_size and work_dim. */

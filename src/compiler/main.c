@@ -111,9 +111,11 @@ static const struct kernel_info *find_kernel(const struct module *module, const 
 
 static void compile_kernel(const struct command_line *line)
 {
-	struct kernel kernel = { .explain = line->explain, .target = target_create(line->target) };
+	struct kernel kernel = { .explain = line->explain, .target = target_create(line->target, false) };
 	if (!line->name || !line->variant || !variant_parse(&kernel.variant, line->variant))
 		fail(COMPILER_MISUSED, "--name and a valid --variant are needed\n%s", usage);
+	if (has_flag(&kernel, VARIANT_REFERENCE))
+		kernel.target = target_create(line->target, true);
 	kernel.program = read_module_file(line->inputs.items[0]);
 	kernel.info = find_kernel(&kernel.program, line->name);
 	run_pipeline(&kernel, line->print_after);

@@ -40,7 +40,7 @@ static bool runs_on(const struct instruction_set *set, const char *features)
 	return true;
 }
 
-struct target target_create(const char *name)
+struct target target_create(const char *name, bool is_reference)
 {
 	static const char triple[] = "x86_64-unknown-linux-gnu";
 	LLVMInitializeX86TargetInfo();
@@ -65,7 +65,8 @@ struct target target_create(const char *name)
 	target.machine = LLVMCreateTargetMachine(
 		x86, triple, name ? set->cpu : LLVMGetHostCPUName(),
 		format_text("%s+fast-gather,-prefer-no-gather,-prefer-256-bit", features),
-		LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
+		is_reference ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault, LLVMRelocPIC,
+		LLVMCodeModelSmall);
 	return target;
 }
 

@@ -16,7 +16,7 @@ struct target {
 };
 
 /* name is sse4.2, avx2 or avx512, or NULL for this machine. */
-struct target target_create(const char *name);
+struct target target_create(const char *name, bool is_reference);
 
 /* pipeline is in the syntax of `opt -passes`. target may be NULL. */
 void run_passes(LLVMModuleRef ir, const struct target *target, const char *pipeline);

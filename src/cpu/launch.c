@@ -132,6 +132,7 @@ cl_int cpu_bind_launch(struct launch *launch)
 	if (!code)
 		return CL_OUT_OF_RESOURCES;
 	const struct kernel_launch *range = &launch->range;
+	bool in_order = job->awaited->variant.flags & VARIANT_REFERENCE;
 	job->run = code->run;
 	job->job = (struct cpu_job){
 		.run = run_groups,
@@ -139,6 +140,8 @@ cl_int cpu_bind_launch(struct launch *launch)
 		.scratch_bytes = kernel_scratch_bytes(code, range),
 		.stack_bytes = code->stack_bytes,
 	};
+	if (in_order)
+		job->job.grain = job->job.units;
 	return CL_SUCCESS;
 }
 
@@ -175,6 +178,7 @@ cl_int cpu_prepare_launch(struct queue *queue, struct launch *launch, struct bui
 		.cache_bytes = queue->device->info.global_mem_cache_size,
 		.forced_width = executable->forced_width,
 		.counting = launch->counting,
+		.reference = executable->reference || launch->info->traits & KERNEL_WANTS_REFERENCE,
 	};
 	add_memory_facts(&facts, launch, queue->context);
 	struct kernel_variant variant;

@@ -122,6 +122,8 @@ static cl_int load(struct device *device, struct span code, struct executable **
 	executable->module = module;
 	executable->module_bytes = code;
 	executable->forced_width = forced_width(log);
+	const char *reference = getenv("CHRONOCL_CPU_REFERENCE");
+	executable->reference = reference && *reference && strcmp(reference, "0") != 0;
 	if (module.variable_bytes && module.variable_bytes <= device->info.max_mem_alloc_size)
 		executable->variables =
 			storage_alloc(&executable->variable_storage, module.variable_bytes, KERNEL_ALIGNMENT);

@@ -9,6 +9,7 @@ struct cpu_executable {
 	struct module module;
 	struct span module_bytes;
 	uint32_t forced_width;
+	bool reference; /* Every kernel runs in the reference mode. */
 	struct storage variable_storage;
 	void *variables;
 	struct lock init_lock;

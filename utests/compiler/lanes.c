@@ -1,5 +1,5 @@
 /* Cases where running work-items in lanes could go wrong in ways that random kernels do not show. */
-#include "support/support.h"
+#include "body.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -7,31 +7,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-enum { ITEMS = 256 };
-
-/* Runs `body` with `global int *out` and `int i`, and reads out back. */
-static void run_body(const char *body, size_t global, size_t local, cl_int out[ITEMS])
-{
-	char source[1024];
-	snprintf(source, sizeof source, "kernel void k(global int *out) { int i = get_global_id(0); %s }",
-	         body);
-	cl_kernel kernel = build_kernel(source, "k", "-cl-std=CL3.0");
-	cl_mem buffer = make_buffer(ITEMS * sizeof *out, NULL);
-	set_arg(kernel, 0, buffer);
-	run_kernel(kernel, global, local);
-	read_buffer(buffer, ITEMS * sizeof *out, out);
-	assert_cl(clReleaseMemObject(buffer));
-	assert_cl(clReleaseKernel(kernel));
-}
-
-#define assert_each(body, local, expected)                  \
-	do {                                                \
-		cl_int out[ITEMS];                          \
-		run_body(body, ITEMS, local, out);          \
-		for (int i = 0; i < ITEMS; i++)             \
-			assert_int_equal(out[i], expected); \
-	} while (0)
 
 TEST(division_is_exact_and_never_traps)
 {

@@ -97,7 +97,7 @@ void create_item_function(struct kernel *kernel)
 	for (unsigned i = 0; i < kernel->info->arg_count; i++) {
 		enum kernel_arg_kind kind = kernel->info->args[i].kind;
 		bool known = (kind == KERNEL_ARG_IMAGE || kind == KERNEL_ARG_SAMPLER) &&
-		             constants < VARIANT_MAX_CONSTANTS;
+		             constants < VARIANT_MAX_CONSTANTS && !has_flag(kernel, VARIANT_REFERENCE);
 		args[i] = unpack_arg(kernel, builder, callee, i,
 		                     known ? &kernel->variant.constants[constants++] : NULL);
 	}

@@ -89,40 +89,42 @@ static void verify(struct kernel *kernel)
 static const struct {
 	const char *name;
 	void (*run)(struct kernel *);
+	bool is_optional;
 } pipeline[] = {
-	{ "load", load_kernel },
-	{ "count", count_source_operations },
-	{ "builtins", add_builtins },
-	{ "retarget", retarget },
-	{ "guards", guard_divisions },
-	{ "item", create_item_function },
-	{ "inline", inline_everything },
-	{ "primitives", lower_primitives },
-	{ "printf", lower_printf },
-	{ "aliases", tag_accesses },
-	{ "optimise-item", optimise_item },
-	{ "merge-counts", merge_counts },
-	{ "mark-tallies", mark_tallies },
-	{ "vectorise", vectorise },
-	{ "optimise-lone-item", optimise_lone_item },
-	{ "lower-counts", lower_counts },
-	{ "vector-library", lower_vector_library_calls },
-	{ "lower-tallies", lower_tallies },
-	{ "atomics", avoid_bus_locks },
-	{ "variables", place_variables },
-	{ "barriers", split_at_barriers },
-	{ "alignment", relax_alignment },
-	{ "group-loop", create_group_loop },
-	{ "verify", verify },
-	{ "optimise-group", optimise_group },
-	{ "masks", keep_masks_wide },
-	{ "export", export_code },
+	{ "load", load_kernel, false },
+	{ "count", count_source_operations, false },
+	{ "builtins", add_builtins, false },
+	{ "retarget", retarget, false },
+	{ "guards", guard_divisions, false },
+	{ "item", create_item_function, false },
+	{ "inline", inline_everything, false },
+	{ "primitives", lower_primitives, false },
+	{ "printf", lower_printf, false },
+	{ "aliases", tag_accesses, true },
+	{ "optimise-item", optimise_item, true },
+	{ "merge-counts", merge_counts, false },
+	{ "mark-tallies", mark_tallies, true },
+	{ "vectorise", vectorise, false },
+	{ "optimise-lone-item", optimise_lone_item, true },
+	{ "lower-counts", lower_counts, false },
+	{ "vector-library", lower_vector_library_calls, false },
+	{ "lower-tallies", lower_tallies, false },
+	{ "atomics", avoid_bus_locks, true },
+	{ "variables", place_variables, false },
+	{ "barriers", split_at_barriers, false },
+	{ "alignment", relax_alignment, false },
+	{ "group-loop", create_group_loop, false },
+	{ "verify", verify, false },
+	{ "optimise-group", optimise_group, true },
+	{ "masks", keep_masks_wide, false },
+	{ "export", export_code, false },
 };
 
 void run_pipeline(struct kernel *kernel, const char *print_after)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(pipeline); i++) {
-		pipeline[i].run(kernel);
+		if (!pipeline[i].is_optional || !has_flag(kernel, VARIANT_REFERENCE))
+			pipeline[i].run(kernel);
 		if (print_after && !strcmp(print_after, pipeline[i].name))
 			LLVMDumpModule(kernel->ir);
 	}

@@ -135,6 +135,8 @@ static void add_needs_of(struct kernel_info *info, LLVMValueRef global)
 	} else if (LLVMIsDeclaration(global)) {
 		info->traits |= builtin_traits(name_of(global));
 	} else {
+		if (find_attribute(global, LLVMAttributeFunctionIndex, REFERENCE_ATTRIBUTE))
+			info->traits |= KERNEL_WANTS_REFERENCE;
 		for_each_instruction_in(instruction, LLVMGetEntryBasicBlock(global))
 			if (LLVMIsAAllocaInst(instruction) && is_aggregate(LLVMGetAllocatedType(instruction)))
 				info->private_bytes += allocated_size(LLVMGetAllocatedType(instruction));

@@ -177,6 +177,8 @@ static LLVMModuleRef finish_module(LLVMModuleRef ir, const struct source *source
 			LLVMAddTargetDependentFunctionAttr(function, "uniform-work-group-size", "true");
 		if (is_kernel(function) && has_option(source, FLUSH_OPTION))
 			LLVMAddTargetDependentFunctionAttr(function, FLUSH_ATTRIBUTE, "");
+		if (!LLVMIsDeclaration(function) && has_option(source, "-cl-opt-disable"))
+			LLVMAddTargetDependentFunctionAttr(function, REFERENCE_ATTRIBUTE, "");
 	}
 	return replace_opaque_types(ir);
 }

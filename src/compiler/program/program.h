@@ -11,6 +11,9 @@
 /* Marks a kernel that takes subnormal numbers as zero. */
 #define FLUSH_ATTRIBUTE "chronocl-flushes-subnormals"
 
+/* Marks the functions that were built with -cl-opt-disable. */
+#define REFERENCE_ATTRIBUTE "chronocl-reference"
+
 struct source {
 	struct contents text;
 	struct vec headers; /* struct memory_file, by include name */

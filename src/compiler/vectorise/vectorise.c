@@ -15,6 +15,8 @@ static uint64_t private_bytes_of(LLVMValueRef function)
 
 static const char *reason_not_to_try(const struct kernel *kernel)
 {
+	if (has_flag(kernel, VARIANT_REFERENCE))
+		return "the reference mode was asked for";
 	if (kernel->variant.forced_width == 1)
 		return "a width of 1 was asked for";
 	if (kernel->variant.max_width == 1)
