@@ -77,15 +77,17 @@ static void merge_run(struct member **run, unsigned count)
 			                       LLVMBuildExtractElement(builder_before(run[i]->access), whole,
 			                                               const_i32(i), ""));
 	}
-	if (stores)
-		build_store(builder, whole, address, alignment);
+	LLVMValueRef merged = stores ? build_store(builder, whole, address, alignment) : whole;
+	unsigned tag = LLVMGetMDKindID("tbaa", 4);
+	LLVMSetMetadata(merged, tag, LLVMGetMetadata(place->access, tag));
 	for (unsigned i = 0; i < count; i++)
 		LLVMInstructionEraseFromParent(run[i]->access);
 }
 
 struct merger {
 	const struct shapes *shapes;
-	struct vec runs; /* struct vec of struct member */
+	LLVMOpcode opcode; /* Of the accesses that move. */
+	struct vec runs;   /* struct vec of struct member */
 };
 
 static void find_runs(struct merger *merger, struct vec *series)
@@ -172,7 +174,8 @@ static void add_to_series(const struct merger *merger, struct vec *open, struct 
 		else if (!is_load(member) && is_load(series->members.items[0]))
 			vec_push(&series->stores_passed, member);
 	}
-	if (!may_have_neighbours(merger->shapes, member->access))
+	if (opcode_of(member->access) != merger->opcode ||
+	    !may_have_neighbours(merger->shapes, member->access))
 		return;
 	if (!own)
 		vec_push(open, own = NEW(struct series, 1));
@@ -197,12 +200,23 @@ static void scan_block(struct merger *merger, LLVMBasicBlockRef block)
 	end_series(merger, &open, NULL);
 }
 
-bool merge_neighbours(const struct shapes *shapes)
+static bool merge_all(const struct shapes *shapes, LLVMOpcode opcode)
 {
-	struct merger merger = { .shapes = shapes };
+	struct merger merger = { .shapes = shapes, .opcode = opcode };
 	for_each_block(block, shapes->kernel->function)
 		scan_block(&merger, block);
 	vec_for_each(struct vec *, run, &merger.runs)
 		merge_run((struct member **)run->items, run->count);
 	return merger.runs.count;
+}
+
+/*
+ * Accesses that all move the same way change places only with those that they pass in the present order, and
+ * each of those has been checked. A load that rises could meet a store that sinks, so the two take turns.
+ */
+bool merge_neighbours(const struct shapes *shapes)
+{
+	bool stores = merge_all(shapes, LLVMStore);
+	struct shapes now = stores ? analyse_shapes(shapes->kernel, shapes->with_rows) : *shapes;
+	return merge_all(&now, LLVMLoad) || stores;
 }
