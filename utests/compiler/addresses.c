@@ -22,10 +22,27 @@ TEST(a_loop_reads_what_earlier_trips_stored)
 	force_lanes(false);
 }
 
+TEST(an_idle_lanes_index_may_wrap)
+{
+	force_lanes(true);
+	assert_each("uint slot = (i - 5u) * 2654435761u + 1; if (slot < 4) out[slot] = i;", 64,
+	            i == 1 ? 5 : 0);
+	assert_each("if (i == 60) out[(i - 60L) * 100000000 + get_global_offset(0)] = 7;", 64, i ? 0 : 7);
+	assert_each("row[0] = i; uint slot = (i - 7u) * 0x30000001u; if (slot < 1) out[i] = row[slot] + 1;",
+	            64, i == 7 ? 8 : 0);
+	assert_each("uint slot = (i - 9u) * 0x0c000001u; if (slot < 2) out[i] = atomic_inc(out + slot) + 2;",
+	            64,
+	            i == 0   ? 1
+	            : i == 9 ? 2
+	                     : 0);
+	force_lanes(false);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_loop_reads_what_earlier_trips_stored),
+		cmocka_unit_test(an_idle_lanes_index_may_wrap),
 	};
 	return run_cl_tests(tests, argc, argv);
 }

@@ -86,8 +86,14 @@ static struct shape address_shape(const struct shapes *shapes, LLVMValueRef gep,
 		}
 		if (i > 1)
 			type = LLVMGetElementType(type);
-		/* A 32-bit index comes from narrow_addresses(), which explains why it cannot wrap. */
-		stride += shape_of(shapes, index).stride * allocated_size(type);
+		/*
+		 * A 32-bit offset from narrow_addresses() is in range only in the lanes that use it. The
+		 * first lane may be idle, and stands for them only if it is too near to have wrapped.
+		 */
+		int64_t step = shape_of(shapes, index).stride;
+		if (LLVMTypeOf(index) != LLVMInt64Type() && (step > 1 << 17 || step < -(1 << 17)))
+			return varying;
+		stride += step * allocated_size(type);
 	}
 	return with_stride(all, LLVMTypeOf(gep), stride);
 }
