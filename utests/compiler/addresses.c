@@ -38,11 +38,22 @@ TEST(an_idle_lanes_index_may_wrap)
 	force_lanes(false);
 }
 
+TEST(a_pointer_may_be_advanced_hundreds_of_times)
+{
+	assert_each("local int tile[1024]; int id = get_local_id(0), sum = 0, step = get_work_dim();"
+	            "for (int j = id; j < 1024; j += 16) tile[j] = j; barrier(CLK_LOCAL_MEM_FENCE);"
+	            "local int *start = tile; for (int pass = 0; pass <= step; pass++, start += 32) {"
+	            "local int *p = start + id; _Pragma(\"unroll\") for (int j = 0; j < 400; j++, p += step)"
+	            "sum += *p - id; } out[i] = sum;",
+	            16, 399 * 400 + 32 * 400);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_loop_reads_what_earlier_trips_stored),
 		cmocka_unit_test(an_idle_lanes_index_may_wrap),
+		cmocka_unit_test(a_pointer_may_be_advanced_hundreds_of_times),
 	};
 	return run_cl_tests(tests, argc, argv);
 }

@@ -48,17 +48,26 @@ static struct offset narrow_address(struct offsets *offsets, LLVMBuilderRef buil
 	return sum;
 }
 
-static void remember(struct offsets *offsets, LLVMValueRef value, struct offset offset)
+static struct map *known_offsets(struct offsets *offsets, LLVMValueRef object, LLVMValueRef value)
+{
+	if (!is_pointer(LLVMTypeOf(value)))
+		return &offsets->integers;
+	if (!map_get(&offsets->by_object, object))
+		map_put(&offsets->by_object, object, NEW(struct map, 1));
+	return map_get(&offsets->by_object, object);
+}
+
+static void remember(struct map *known, LLVMValueRef value, struct offset offset)
 {
 	struct offset *stored = NEW(struct offset, 1);
 	*stored = offset;
-	map_put(&offsets->known, value, stored);
+	map_put(known, value, stored);
 }
 
 static struct offset narrow_phi(struct offsets *offsets, LLVMValueRef object, LLVMValueRef phi)
 {
 	struct offset result = { LLVMBuildPhi(builder_before(phi), LLVMInt32Type(), ""), 0 };
-	remember(offsets, phi, result);
+	remember(known_offsets(offsets, object, phi), phi, result);
 	struct map by_block = { 0 };
 	for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
 		LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi, i);
@@ -155,7 +164,8 @@ struct offset narrow_offset(struct offsets *offsets, LLVMValueRef object, LLVMVa
 	int64_t constant = 0;
 	if (value == object || is_const_int(value, &constant))
 		return (struct offset){ NULL, constant };
-	if (!map_get(&offsets->known, value))
-		remember(offsets, value, narrow_anew(offsets, object, value));
-	return *(struct offset *)map_get(&offsets->known, value);
+	struct map *known = known_offsets(offsets, object, value);
+	if (!map_get(known, value))
+		remember(known, value, narrow_anew(offsets, object, value));
+	return *(struct offset *)map_get(known, value);
 }

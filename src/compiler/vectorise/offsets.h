@@ -12,7 +12,8 @@ struct offset {
 /* Starts zeroed but for the function. */
 struct offsets {
 	LLVMValueRef function;
-	struct map known;
+	struct map integers;
+	struct map by_object; /* To a map of pointers: each has another offset from each object. */
 };
 
 /*
