@@ -8,7 +8,7 @@
 struct target {
 	LLVMTargetMachineRef machine;
 	const char *name;
-	const char *sleef_suffix;
+	const char *sleef_prefix, *sleef_suffix;
 	unsigned register_bytes, register_count;
 	bool has_masked_memory; /* Masked loads and stores, and gathers, of 32 and 64 bits. */
 	bool has_mask_registers;

@@ -89,8 +89,8 @@ for target in sse2 sse4.2 avx2 avx512; do
 done
 check chain avx2 has "^chain: 64 lanes"
 check step_of avx2 has "avx2.permd"
-check bounded sse4.2 has "@Sleef_lgammaf4_u10sse4"
-check bounded avx2 has "@Sleef_lgammaf8_u10avx2"
-check bounded avx512 has "@Sleef_lgammaf16_u10avx512f"
+check bounded sse4.2 has "@Sleef_cinz_lgammaf4_u10sse4"
+check bounded avx2 has "@Sleef_finz_lgammaf8_u10avx2"
+check bounded avx512 has "@Sleef_finz_lgammaf16_u10avx512f"
 echo "$passed passed, $failed failed"
 [ "$failed" = 0 ]

@@ -16,10 +16,26 @@ TEST(the_reference_mode_runs_items_in_order)
 	unsetenv("CHRONOCL_CPU_REFERENCE");
 }
 
+/* Pairs of items pass the same argument. In the second pass the odd ones pass a far larger one. */
+TEST(a_result_does_not_depend_on_the_lanes_beside_it)
+{
+	static const char *const options[] = { "-DT=double -DSTART=0x1p31 -DHUGE=1e300",
+		                               "-DT=float -DSTART=0x1p18f -DHUGE=1e30f" };
+	for (size_t t = 0; t < ARRAY_SIZE(options); t++)
+		assert_each_with(
+			"T f(T x, int which) { return which == 0 ? sin(x) : which == 1 ? cos(x) :"
+			"which == 2 ? tan(x) : lgamma(x); }",
+			"for (int k = 0; k < 2000; k++) { T x = START * (1 + (i / 2 * 2000 + k) / (T)7777);"
+			"T alone = f(x, k % 4), beside = f(i % 2 ? HUGE : x, k % 4);"
+			"out[i] += i % 2 == 0 && alone != beside; }",
+			options[t], 64, 0);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_reference_mode_runs_items_in_order),
+		cmocka_unit_test(a_result_does_not_depend_on_the_lanes_beside_it),
 	};
 	return run_cl_tests(tests, argc, argv);
 }

@@ -3,7 +3,7 @@
  * that a result does not depend on the width or on whether its argument was uniform.
  *
  *   before:  call <16 x float> @Sleef_sinf_u35.wide(<16 x float> %x)
- *   after:   two calls of <8 x float> @Sleef_sinf8_u35avx2
+ *   after:   two calls of <8 x float> @Sleef_finz_sinf8_u35avx2
  */
 #include "compiler/passes/passes.h"
 #include "compiler/shuffles.h"
@@ -31,13 +31,16 @@ const char *wide_library_name(LLVMValueRef call)
 	return format_text("%s.wide", callee_name(call));
 }
 
-/* Sleef_sinf_u35 becomes Sleef_sinf8_u35avx2, and Sleef_fmod becomes Sleef_fmodd4_avx2. */
+/*
+ * Sleef_sinf_u35 becomes Sleef_finz_sinf8_u35avx2. Without the prefix, SLEEF picks one method for all lanes,
+ * and a result would depend on the lanes beside it.
+ */
 static const char *sleef_name(const struct target *target, const char *scalar, LLVMTypeRef type)
 {
-	int stem = strlen("Sleef_") + strcspn(scalar + strlen("Sleef_"), "_.");
-	const char *accuracy = scalar + stem + (scalar[stem] == '_');
-	return format_text("%.*s%s%u_%.*s%s", stem, scalar, element_type(type) == LLVMDoubleType() ? "d" : "",
-	                   element_count(type), (int)strcspn(accuracy, "."), accuracy, target->sleef_suffix);
+	const char *name = scalar + strlen("Sleef_"), *accuracy = strchr(name, '_');
+	return format_text("Sleef_%s_%.*s%s%u%.*s%s", target->sleef_prefix, (int)(accuracy - name), name,
+	                   element_type(type) == LLVMDoubleType() ? "d" : "", element_count(type),
+	                   (int)strcspn(accuracy, "."), accuracy, target->sleef_suffix);
 }
 
 static const char *estimate_name(LLVMTypeRef type)
