@@ -4,6 +4,7 @@
  *   chronocl-cc build   -o MODULE [--depends FILE] SOURCE -- OPTION...      an executable module
  *   chronocl-cc compile -o MODULE [--depends FILE] [--header NAME FILE]... SOURCE -- OPTION...
  *   chronocl-cc link    -o MODULE [--library] MODULE...
+ *   chronocl-cc describe -o MODULE MODULE            the same code, as this release describes its kernels
  *   chronocl-cc kernel  -o SHARED_OBJECT --name KERNEL --variant TEXT [--target CPU] [--explain] MODULE
  *
  * SOURCE is OpenCL C, or with --bitcode what llvm-spirv made of SPIR-V. Each OPTION is one OpenCL build

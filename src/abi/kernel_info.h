@@ -25,6 +25,7 @@ struct kernel_arg_info {
 	uint32_t size;       /* In the argument block: a value's own size, 8 for the other kinds. */
 };
 
+/* A program binary's copy of these is not relied on: building the binary works them out again. */
 enum kernel_trait {
 	/* Has local memory, barriers or collectives, so the items of a group depend on each other. */
 	KERNEL_COOPERATES = 1 << 0,
@@ -43,6 +44,8 @@ enum kernel_trait {
 	KERNEL_WALKS_BOTH_WAYS = 1 << 6,
 	/* It reaches code that was built with -cl-opt-disable. */
 	KERNEL_WANTS_REFERENCE = 1 << 7,
+	KERNEL_HAS_BARRIERS = 1 << 8, /* Of either kind. */
+	KERNEL_HAS_SUB_GROUP_BARRIERS = 1 << 9,
 };
 
 struct kernel_info {

@@ -12,12 +12,15 @@ ask_llvm_config(llvm_bin --bindir)
 ask_llvm_config(llvm_lib --libdir)
 ask_llvm_config(llvm_include --includedir)
 
-add_executable(make_index builtins/make_index.c builtins/signature.c support.c)
+add_executable(make_index builtins/make_index.c builtins/signature.c ir.c support.c)
+ask_llvm_config(shared_llvm --link-shared --libs)
+target_include_directories(make_index SYSTEM PRIVATE ${llvm_include})
+target_link_directories(make_index PRIVATE ${llvm_lib})
+target_link_libraries(make_index PRIVATE ${shared_llvm})
 get_property(bitcode GLOBAL PROPERTY CHRONOCL_BUILTIN_BITCODE)
 add_custom_command(
   OUTPUT library_index.c
-  COMMAND ${llvm_bin}/llvm-nm --print-file-name --defined-only --extern-only ${bitcode} > library_symbols.txt
-  COMMAND make_index library_index.c library_symbols.txt ${bitcode}
+  COMMAND make_index library_index.c ${bitcode}
   DEPENDS make_index builtin_bitcode ${bitcode}
   COMMENT "Indexing the builtin library")
 # The index embeds the files, so it can change while its text does not.
@@ -37,8 +40,7 @@ target_link_libraries(chronocl-cc PRIVATE chronocl_abi lldELF lldCommon)
 target_link_options(chronocl-cc PRIVATE -B${llvm_bin} -fuse-ld=lld -Wl,--gc-sections,--as-needed)
 
 if(CHRONOCL_SHARED_LLVM)
-  ask_llvm_config(llvm_libraries --link-shared --libs)
-  target_link_libraries(chronocl-cc PRIVATE :libclang-cpp.so.19.1 ${llvm_libraries} z zstd)
+  target_link_libraries(chronocl-cc PRIVATE :libclang-cpp.so.19.1 ${shared_llvm} z zstd)
   return()
 endif()
 

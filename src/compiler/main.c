@@ -13,6 +13,7 @@ static const char usage[] =
 	"       chronocl-cc compile -o MODULE [--depends FILE] [--bitcode] [--header NAME FILE]... SOURCE\n"
 	"                           [-- OPTION...]\n"
 	"       chronocl-cc link    -o MODULE [--library] MODULE...\n"
+	"       chronocl-cc describe -o MODULE MODULE\n"
 	"       chronocl-cc kernel  -o SHARED_OBJECT --name KERNEL --variant TEXT [--explain]\n"
 	"                           [--target sse2|sse4.2|avx2|avx512] [--print-after PASS] MODULE";
 
@@ -79,7 +80,8 @@ static void compile_program(struct command_line *line, enum module_type type)
 {
 	line->source.text = read_file(line->inputs.items[0]);
 	LLVMModuleRef ir = line->bitcode ? import_bitcode(&line->source) : compile_source(&line->source);
-	write_module_file(line->output, ir, type);
+	struct module module = make_module(ir, type);
+	write_module_file(line->output, &module);
 }
 
 static void link_program(const struct command_line *line)
@@ -95,7 +97,15 @@ static void link_program(const struct command_line *line)
 		else if (LLVMLinkModules2(linked, ir))
 			fail(COMPILER_REJECTED, "the programs cannot be linked");
 	}
-	write_module_file(line->output, linked, line->library ? MODULE_LIBRARY : MODULE_EXECUTABLE);
+	struct module module = make_module(linked, line->library ? MODULE_LIBRARY : MODULE_EXECUTABLE);
+	write_module_file(line->output, &module);
+}
+
+static void describe_again(const struct command_line *line)
+{
+	struct module module = read_module_file(line->inputs.items[0]);
+	describe_kernels(parse_bitcode(module.bitcode, module.bitcode_bytes, false), &module);
+	write_module_file(line->output, &module);
 }
 
 static const struct kernel_info *find_kernel(const struct module *module, const char *name)
@@ -147,6 +157,8 @@ int main(int argc, char **argv)
 		compile_program(&line, MODULE_OBJECT);
 	else if (!strcmp(argv[1], "link"))
 		link_program(&line);
+	else if (!strcmp(argv[1], "describe"))
+		describe_again(&line);
 	else if (!strcmp(argv[1], "kernel"))
 		compile_kernel(&line);
 	else

@@ -103,9 +103,14 @@ static cl_int build_binary(struct job *job)
 	struct code *code = job->build->code;
 	if (!code->executable)
 		return translate(job, INPUT_CODE, (struct span[]){ blob_span(code->bytes) }, 1);
-	code_ref(code);
-	job->code = code;
-	return CL_SUCCESS;
+	if (!code->ops->renew) {
+		code_ref(code);
+		job->code = code;
+		return CL_SUCCESS;
+	}
+	struct blob bytes = { 0 };
+	cl_int err = code->ops->renew(blob_span(code->bytes), &bytes, &job->log);
+	return err ? err : code_create(job->build->device, code->type, bytes, &job->code, &job->log);
 }
 
 static cl_int make_code(struct job *job)

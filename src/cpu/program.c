@@ -74,6 +74,15 @@ static cl_int translate(struct device *device, const struct build_request *reque
 	}
 }
 
+/* What an earlier release concluded about the kernels may be wrong, and launches depend on it. */
+static cl_int renew(struct span stored, struct blob *code, struct build_log *log)
+{
+	struct tool tool = CPU_COMPILER;
+	tool_add_arguments(&tool, (const char *[]){ "describe", "-o", TOOL_OUTPUT, NULL });
+	tool_add_input(&tool, stored);
+	return tool_run(&tool, code, log);
+}
+
 static void unload(struct executable *base)
 {
 	struct cpu_executable *executable = (struct cpu_executable *)base;
@@ -152,6 +161,7 @@ static struct kernel_limits kernel_limits(const struct executable *executable, u
 const struct program_ops cpu_program_ops = {
 	.target = target,
 	.translate = translate,
+	.renew = renew,
 	.load = load,
 	.unload = unload,
 	.kernel_limits = kernel_limits,

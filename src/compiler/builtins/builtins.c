@@ -43,6 +43,27 @@ bool builtin_exists(const char *symbol)
 	       (signature.mangled && (find_function(&signature) || find_scalar_form(signature)));
 }
 
+static uint32_t add_traits(const char *symbol, struct map *seen)
+{
+	struct signature signature = parse_signature(symbol);
+	if (is_primitive(signature.name))
+		return primitive_traits(signature.name);
+	const struct library_function *function = find_function(&signature);
+	if (!function && !(function = find_scalar_form(signature)))
+		return KERNEL_COOPERATES | KERNEL_SEES_GROUPS | KERNEL_HAS_BARRIERS |
+		       KERNEL_HAS_SUB_GROUP_BARRIERS | KERNEL_PRINTS;
+	uint32_t traits = 0;
+	char *calls = format_text("%s", map_add(seen, function) ? function->calls : ""), *rest;
+	for (const char *call = strtok_r(calls, " ", &rest); call; call = strtok_r(NULL, " ", &rest))
+		traits |= add_traits(call, seen);
+	return traits;
+}
+
+uint32_t builtin_traits(const char *symbol)
+{
+	return add_traits(symbol, &(struct map){ 0 });
+}
+
 struct linker {
 	LLVMModuleRef ir;
 	LLVMModuleRef *files; /* Those that this round needs. */

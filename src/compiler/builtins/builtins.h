@@ -6,6 +6,9 @@
 /* Whether the library or the compiler implements the function. */
 bool builtin_exists(const char *symbol);
 
+/* The enum kernel_trait bits of the primitives that a builtin reaches. */
+uint32_t builtin_traits(const char *symbol);
+
 /* Defines every builtin that the module calls, except those that the compiler lowers itself. */
 void link_builtins(LLVMModuleRef ir);
 

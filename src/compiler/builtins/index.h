@@ -11,6 +11,7 @@ struct library_function {
 	const char *signature; /* The table is sorted by this. */
 	const char *symbol;
 	unsigned file;
+	const char *calls; /* The symbols that it reaches and its file does not define, each after a space. */
 };
 
 extern const struct library_file library_files[];

@@ -1,10 +1,9 @@
-/*
- * A build tool: make_index OUTPUT.c SYMBOLS BITCODE...
- * SYMBOLS is what `llvm-nm --print-file-name --defined-only --extern-only` says of the bitcode files.
- */
+/* A build tool that lists the builtin library's functions: make_index OUTPUT.c BITCODE... */
 #include "compiler/builtins/index.h"
 #include "compiler/builtins/signature.h"
+#include "compiler/ir.h"
 
+#include <llvm-c/BitReader.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,20 +14,47 @@ static int by_signature(const void *a, const void *b)
 	              (*(const struct library_function *const *)b)->signature);
 }
 
-static struct vec read_functions(const char *path, char **files, int file_count)
+/* The work-item queries are declared pure too, but unlike the host's math functions they are overloaded. */
+static bool is_arithmetic(LLVMValueRef function)
+{
+	LLVMAttributeRef memory = find_attribute(function, LLVMAttributeFunctionIndex, "memory");
+	return LLVMGetIntrinsicID(function) ||
+	       (memory && !LLVMGetEnumAttributeValue(memory) && !parse_signature(name_of(function)).mangled);
+}
+
+static const char *list_calls(LLVMValueRef function)
+{
+	const char *calls = "";
+	struct vec reached = { 0 };
+	vec_push(&reached, function);
+	vec_for_each(LLVMValueRef, caller, &reached) {
+		if (LLVMIsDeclaration(caller) && !is_arithmetic(caller))
+			calls = format_text("%s %s", calls, name_of(caller));
+		for_each_instruction(call, caller)
+			if (*callee_name(call) && !vec_contains(&reached, LLVMGetCalledValue(call)))
+				vec_push(&reached, LLVMGetCalledValue(call));
+	}
+	return calls;
+}
+
+static struct vec read_functions(char **files, int file_count)
 {
 	struct vec functions = { 0 };
-	char *rest = (char *)read_file(path).data;
-	for (const char *line; (line = strsep(&rest, "\n"));)
-		for (int i = 0; i < file_count; i++) {
-			if (!starts_with(line, files[i]) || line[strlen(files[i])] != ':')
+	for (int i = 0; i < file_count; i++) {
+		struct contents file = read_file(files[i]);
+		LLVMModuleRef ir;
+		if (LLVMParseBitcode2(LLVMCreateMemoryBufferWithMemoryRange(file.data, file.size, "", false),
+		                      &ir))
+			fail(COMPILER_MISUSED, "%s is not bitcode", files[i]);
+		for_each_function(defined, ir) {
+			if (LLVMIsDeclaration(defined) || LLVMGetLinkage(defined) == LLVMInternalLinkage)
 				continue;
 			struct library_function *function = NEW(struct library_function, 1);
-			function->symbol = strrchr(line, ' ') + 1;
-			function->signature = readable_name(function->symbol);
-			function->file = i;
+			*function = (struct library_function){ readable_name(name_of(defined)),
+				                               name_of(defined), i, list_calls(defined) };
 			vec_push(&functions, function);
 		}
+	}
 	if (functions.count)
 		qsort(functions.items, functions.count, sizeof *functions.items, by_signature);
 	return functions;
@@ -37,9 +63,9 @@ static struct vec read_functions(const char *path, char **files, int file_count)
 int main(int argc, char **argv)
 {
 	if (argc < 3 || !freopen(argv[1], "w", stdout))
-		fail(COMPILER_MISUSED, "usage: make_index OUTPUT.c SYMBOLS BITCODE...");
-	char **files = argv + 3;
-	int file_count = argc - 3;
+		fail(COMPILER_MISUSED, "usage: make_index OUTPUT.c BITCODE...");
+	char **files = argv + 2;
+	int file_count = argc - 2;
 	puts("#include \"compiler/builtins/index.h\"");
 	for (int i = 0; i < file_count; i++)
 		printf("__asm__(\".section .rodata; .balign 8; start%d: .incbin \\\"%s\\\"; end%d: "
@@ -50,13 +76,14 @@ int main(int argc, char **argv)
 	for (int i = 0; i < file_count; i++)
 		printf("{ start%d, end%d },\n", i, i);
 	puts("};\nconst struct library_function library_functions[] = {");
-	struct vec functions = read_functions(argv[2], files, file_count);
+	struct vec functions = read_functions(files, file_count);
 	const char *previous = "";
 	vec_for_each(const struct library_function *, function, &functions) {
 		if (!strcmp(function->signature, previous))
 			fail(COMPILER_MISUSED, "the builtin library defines %s twice", previous);
 		previous = function->signature;
-		printf("{ \"%s\", \"%s\", %u },\n", function->signature, function->symbol, function->file);
+		printf("{ \"%s\", \"%s\", %u, \"%s\" },\n", function->signature, function->symbol,
+		       function->file, function->calls);
 	}
 	printf("};\nconst size_t library_file_count = %d, library_function_count = %u;\n", file_count,
 	       functions.count);

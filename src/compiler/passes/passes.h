@@ -125,6 +125,8 @@ bool lie_in_different_objects(LLVMValueRef a, LLVMValueRef b);
 
 /* A builtin that the compiler lowers itself. */
 bool is_primitive(const char *name);
+/* What a kernel that calls it can observe, as enum kernel_trait. */
+uint32_t primitive_traits(const char *name);
 /* A function that takes vectors of any width, under the name that wide_library_name() gives. */
 bool is_vector_library_call(LLVMValueRef call);
 const char *wide_library_name(LLVMValueRef call);

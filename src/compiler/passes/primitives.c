@@ -244,33 +244,39 @@ static LLVMValueRef group_scratch(const struct lowering *at)
 	return scratch;
 }
 
+enum { OBSERVES_NOTHING };
+
 static const struct primitive {
 	const char *name;
-	LLVMValueRef (*lower)(const struct lowering *at);
+	uint32_t traits;
+	LLVMValueRef (*lower)(
+		const struct lowering *at); /* NULL for a query, or if another step lowers it. */
 	dimension_fn *query;
 	int otherwise; /* What a query gives for a dimension above 2. */
 } primitives[] = {
-	{ "get_global_id", .query = global_id },
-	{ "get_local_id", .query = local_id },
-	{ "get_group_id", .query = group_id },
-	{ "get_global_offset", .query = global_offset },
-	{ "get_global_size", .query = global_size, .otherwise = 1 },
-	{ "get_local_size", .query = local_size, .otherwise = 1 },
-	{ "get_enqueued_local_size", .query = enqueued_size, .otherwise = 1 },
-	{ "get_num_groups", .query = group_count, .otherwise = 1 },
-	{ "get_global_linear_id", .lower = global_linear_id },
-	{ "get_local_linear_id", .lower = local_linear_id },
-	{ "get_work_dim", .lower = work_dim },
-	{ "barrier", .lower = work_group_barrier },
-	{ "work_group_barrier", .lower = work_group_barrier },
-	{ "sub_group_barrier", .lower = sub_group_barrier },
-	{ "__to_global", .lower = to_space },
-	{ "__to_local", .lower = to_space },
-	{ "__to_private", .lower = to_space },
-	{ "get_fence", .lower = fence_flags },
-	{ "__translate_sampler_initializer", .lower = sampler_literal },
-	{ "__chronocl_image_format", .lower = image_format },
-	{ "__chronocl_group_scratch", .lower = group_scratch },
+	{ "get_global_id", OBSERVES_NOTHING, .query = global_id },
+	{ "get_local_id", KERNEL_SEES_GROUPS, .query = local_id },
+	{ "get_group_id", KERNEL_SEES_GROUPS, .query = group_id },
+	{ "get_global_offset", OBSERVES_NOTHING, .query = global_offset },
+	{ "get_global_size", OBSERVES_NOTHING, .query = global_size, .otherwise = 1 },
+	{ "get_local_size", KERNEL_SEES_GROUPS, .query = local_size, .otherwise = 1 },
+	{ "get_enqueued_local_size", OBSERVES_NOTHING, .query = enqueued_size, .otherwise = 1 },
+	{ "get_num_groups", OBSERVES_NOTHING, .query = group_count, .otherwise = 1 },
+	{ "get_global_linear_id", OBSERVES_NOTHING, .lower = global_linear_id },
+	{ "get_local_linear_id", KERNEL_SEES_GROUPS, .lower = local_linear_id },
+	{ "get_work_dim", OBSERVES_NOTHING, .lower = work_dim },
+	{ "barrier", KERNEL_COOPERATES | KERNEL_HAS_BARRIERS, .lower = work_group_barrier },
+	{ "work_group_barrier", KERNEL_COOPERATES | KERNEL_HAS_BARRIERS, .lower = work_group_barrier },
+	{ "sub_group_barrier", KERNEL_COOPERATES | KERNEL_HAS_BARRIERS | KERNEL_HAS_SUB_GROUP_BARRIERS,
+	  .lower = sub_group_barrier },
+	{ "__to_global", OBSERVES_NOTHING, .lower = to_space },
+	{ "__to_local", OBSERVES_NOTHING, .lower = to_space },
+	{ "__to_private", OBSERVES_NOTHING, .lower = to_space },
+	{ "get_fence", OBSERVES_NOTHING, .lower = fence_flags },
+	{ "printf", KERNEL_PRINTS, .lower = NULL },
+	{ "__translate_sampler_initializer", OBSERVES_NOTHING, .lower = sampler_literal },
+	{ "__chronocl_image_format", OBSERVES_NOTHING, .lower = image_format },
+	{ "__chronocl_group_scratch", KERNEL_COOPERATES, .lower = group_scratch },
 };
 
 static const struct primitive *find_primitive(const char *name)
@@ -283,7 +289,12 @@ static const struct primitive *find_primitive(const char *name)
 
 bool is_primitive(const char *name)
 {
-	return find_primitive(name) || !strcmp(name, "printf");
+	return find_primitive(name);
+}
+
+uint32_t primitive_traits(const char *name)
+{
+	return find_primitive(name)->traits;
 }
 
 static void lower_program_variables(struct kernel *kernel)
@@ -302,7 +313,7 @@ void lower_primitives(struct kernel *kernel)
 {
 	for_each_function(function, kernel->ir) {
 		const struct primitive *primitive = find_primitive(parse_signature(name_of(function)).name);
-		if (!primitive)
+		if (!primitive || !(primitive->lower || primitive->query))
 			continue;
 		for_each_use(use, function) {
 			LLVMValueRef call = LLVMGetUser(use);

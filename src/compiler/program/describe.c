@@ -104,36 +104,13 @@ static const char *describe_attributes(LLVMValueRef kernel)
 	return *text ? text + 1 : text;
 }
 
-static uint32_t builtin_traits(const char *symbol)
-{
-	static const struct {
-		const char *prefix;
-		uint32_t traits;
-	} table[] = {
-		{ "barrier", KERNEL_COOPERATES },
-		{ "work_group_", KERNEL_COOPERATES },
-		{ "sub_group_", KERNEL_COOPERATES },
-		{ "async_work_group_", KERNEL_COOPERATES },
-		{ "wait_group_events", KERNEL_COOPERATES },
-		{ "get_local_", KERNEL_SEES_GROUPS },
-		{ "get_group_id", KERNEL_SEES_GROUPS },
-		{ "get_sub_group_", KERNEL_SEES_GROUPS },
-		{ "printf", KERNEL_PRINTS },
-	};
-	const char *name = parse_signature(symbol).name;
-	for (size_t i = 0; i < ARRAY_SIZE(table); i++)
-		if (starts_with(name, table[i].prefix))
-			return table[i].traits;
-	return 0;
-}
-
 static void add_needs_of(struct kernel_info *info, LLVMValueRef global)
 {
 	if (!LLVMIsAFunction(global)) {
 		if (pointer_space(global) == SPACE_LOCAL)
 			info->local_bytes += allocated_size(LLVMGlobalGetValueType(global));
 	} else if (LLVMIsDeclaration(global)) {
-		info->traits |= builtin_traits(name_of(global));
+		info->traits |= LLVMGetIntrinsicID(global) ? 0 : builtin_traits(name_of(global));
 	} else {
 		if (find_attribute(global, LLVMAttributeFunctionIndex, REFERENCE_ATTRIBUTE))
 			info->traits |= KERNEL_WANTS_REFERENCE;
@@ -163,7 +140,7 @@ struct kernel_info describe_kernel(LLVMValueRef kernel)
 		add_needs_of(&info, global);
 	if (info.local_bytes)
 		info.traits |= KERNEL_COOPERATES;
-	info.traits |= orientation_traits(&reached);
+	info.traits |= orientation_traits(&reached, info.traits);
 
 	unsigned length;
 	LLVMAttributeRef uniform =

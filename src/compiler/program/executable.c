@@ -3,6 +3,8 @@
 #include "compiler/program/program.h"
 #include "compiler/target.h"
 
+#include <string.h>
+
 bool is_kernel(LLVMValueRef function)
 {
 	return LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv && !LLVMIsDeclaration(function);
@@ -80,15 +82,22 @@ static void reject_undefined(LLVMModuleRef ir)
 			fail(COMPILER_REJECTED, "variable '%s' is used but not defined", name_of(variable));
 }
 
+void describe_kernels(LLVMModuleRef ir, struct module *module)
+{
+	struct vec kernels = { 0 };
+	for_each_function(function, ir)
+		if (is_kernel(function) && strcmp(name_of(function), MODULE_INIT_KERNEL) != 0)
+			vec_push(&kernels, function);
+	module->kernel_count = kernels.count;
+	module->kernels = NEW(struct kernel_info, kernels.count);
+	for (unsigned i = 0; i < kernels.count; i++)
+		module->kernels[i] = describe_kernel(kernels.items[i]);
+}
+
 void make_executable(LLVMModuleRef ir, struct module *module)
 {
 	drop_unused(ir);
 	reject_undefined(ir);
-	for_each_function(function, ir)
-		module->kernel_count += is_kernel(function);
-	struct kernel_info *next = module->kernels = NEW(struct kernel_info, module->kernel_count);
-	for_each_function(function, ir)
-		if (is_kernel(function))
-			*next++ = describe_kernel(function);
 	module->variable_bytes = gather_variables(ir);
+	describe_kernels(ir, module);
 }

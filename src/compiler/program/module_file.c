@@ -21,7 +21,16 @@ LLVMModuleRef parse_bitcode(const void *data, size_t size, bool lazy)
 	return ir;
 }
 
-void write_module_file(const char *path, LLVMModuleRef ir, enum module_type type)
+void write_module_file(const char *path, const struct module *module)
+{
+	struct byte_writer out = { 0 };
+	module_write(module, &out);
+	if (out.failed)
+		fail(COMPILER_REJECTED, "the compiler ran out of memory");
+	write_file(path, out.data, out.size);
+}
+
+struct module make_module(LLVMModuleRef ir, enum module_type type)
 {
 	struct module module = { .type = type };
 	if (type == MODULE_EXECUTABLE)
@@ -29,9 +38,5 @@ void write_module_file(const char *path, LLVMModuleRef ir, enum module_type type
 	LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(ir);
 	module.bitcode = LLVMGetBufferStart(bitcode);
 	module.bitcode_bytes = LLVMGetBufferSize(bitcode);
-	struct byte_writer out = { 0 };
-	module_write(&module, &out);
-	if (out.failed)
-		fail(COMPILER_REJECTED, "the compiler ran out of memory");
-	write_file(path, out.data, out.size);
+	return module;
 }

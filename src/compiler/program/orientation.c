@@ -205,14 +205,13 @@ static bool crosses(struct stepper *along, struct stepper *across, LLVMValueRef 
 	return false;
 }
 
-uint32_t orientation_traits(const struct vec *reached)
+uint32_t orientation_traits(const struct vec *reached, uint32_t others)
 {
 	struct vec functions = { 0 };
 	unsigned dimensions = 0;
-	bool has_sub_groups = false;
+	bool has_sub_groups = others & KERNEL_HAS_SUB_GROUP_BARRIERS;
 	vec_for_each(LLVMValueRef, global, reached) {
 		dimensions |= dimensions_asked(global);
-		has_sub_groups |= starts_with(parse_signature(name_of(global)).name, "sub_group_");
 		if (LLVMIsAFunction(global) && !LLVMIsDeclaration(global))
 			vec_push(&functions, global);
 	}

@@ -29,10 +29,12 @@ LLVMModuleRef import_bitcode(const struct source *source);
 struct module read_module_file(const char *path);
 /* A lazy module reads a function only when the linker needs it. */
 LLVMModuleRef parse_bitcode(const void *data, size_t size, bool lazy);
-void write_module_file(const char *path, LLVMModuleRef ir, enum module_type type);
+void write_module_file(const char *path, const struct module *module);
+struct module make_module(LLVMModuleRef ir, enum module_type type);
 
 /* executable.c: checks that the program is whole, and drops what no kernel uses. */
 void make_executable(LLVMModuleRef ir, struct module *module);
+void describe_kernels(LLVMModuleRef ir, struct module *module);
 bool is_kernel(LLVMValueRef function);
 /* All functions and variables that a function reaches, itself first. Rejects recursion. */
 struct vec reachable_from(LLVMValueRef function);
@@ -41,7 +43,7 @@ struct vec reachable_from(LLVMValueRef function);
 uint64_t gather_variables(LLVMModuleRef ir);
 
 /* orientation.c: the KERNEL_WALKS_* traits of a kernel that reaches these. */
-uint32_t orientation_traits(const struct vec *reached);
+uint32_t orientation_traits(const struct vec *reached, uint32_t others);
 
 /* describe.c */
 struct kernel_info describe_kernel(LLVMValueRef kernel);
