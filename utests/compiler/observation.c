@@ -65,12 +65,64 @@ TEST(the_last_group_of_a_row_has_its_own_sub_groups)
 	free(binary.data);
 }
 
+static atomic_int *shared_words(size_t count)
+{
+	atomic_int *words = clSVMAlloc(test_context(), CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS,
+	                               count * sizeof *words, 0);
+	assert_non_null(words);
+	memset(words, 0, count * sizeof *words);
+	return words;
+}
+
+static void start_kernel(cl_kernel kernel, size_t items)
+{
+	assert_cl(clEnqueueNDRangeKernel(test_queue(), kernel, 1, NULL, &items, &items, 0, NULL, NULL));
+	assert_cl(clFlush(test_queue()));
+}
+
+/* The host sets the flags once the loop has begun. A run that ended before they were all set shows nothing.
+ */
+TEST(a_volatile_load_is_repeated_in_every_trip)
+{
+	enum { FLAGS = 16, TRIP = 2 * FLAGS, SEEN = TRIP + 1 };
+	static const char *const indices[] = { "-DAT=i", "-DAT=2*i", "-DAT=i*i%16" };
+	force_lanes(true);
+	for (size_t form = 0; form < ARRAY_SIZE(indices); form++) {
+		cl_kernel kernel =
+			build_kernel("kernel void k(volatile global int *p, global int *seen, int trips) {"
+		                     "int i = get_global_id(0), v = 0; for (int n = 1; n <= trips; n++) { v "
+		                     "|= p[AT]; p[32] = n; }"
+		                     "seen[i] = v; }",
+		                     "k", indices[form]);
+		atomic_int *words = shared_words(SEEN + FLAGS);
+		assert_cl(clSetKernelArgSVMPointer(kernel, 0, words));
+		assert_cl(clSetKernelArgSVMPointer(kernel, 1, words + SEEN));
+		for (cl_int trips = 1 << 20, in_time = false; !in_time; trips *= 2) {
+			memset(words, 0, SEEN * sizeof *words);
+			set_arg(kernel, 2, trips);
+			start_kernel(kernel, FLAGS);
+			while (!words[TRIP])
+				;
+			for (int i = 0; i < TRIP; i++)
+				words[i] = 1;
+			in_time = words[TRIP] < trips - 1;
+			assert_cl(clFinish(test_queue()));
+		}
+		for (int i = 0; i < FLAGS; i++)
+			assert_int_equal(words[SEEN + i], 1);
+		clSVMFree(test_context(), words);
+		assert_cl(clReleaseKernel(kernel));
+	}
+	force_lanes(false);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_reference_mode_runs_items_in_order),
 		cmocka_unit_test(a_result_does_not_depend_on_the_lanes_beside_it),
 		cmocka_unit_test(the_last_group_of_a_row_has_its_own_sub_groups),
+		cmocka_unit_test(a_volatile_load_is_repeated_in_every_trip),
 	};
 	return run_cl_tests(tests, argc, argv);
 }

@@ -9,10 +9,9 @@ static bool is_consecutive(const struct access *access)
 }
 
 /* Scratch belongs to this thread and has margins, so the elements of idle lanes may be touched too. */
-static bool is_in_scratch(const struct access *access)
+static bool is_in_scratch(LLVMValueRef pointer)
 {
-	return pointer_space(access->pointer) == SPACE_LOCAL ||
-	       LLVMIsAAllocaInst(underlying_object(access->pointer));
+	return pointer_space(pointer) == SPACE_LOCAL || LLVMIsAAllocaInst(underlying_object(pointer));
 }
 
 /* A row with no active lane may have any address. */
@@ -138,7 +137,7 @@ static void access_chunk(struct emitter *e, struct access *access, enum shape_ki
 	bool can_mask = is_consecutive(access) && access->size >= 4 && e->kernel->target.has_masked_memory;
 	if (!e->mask) {
 		access_strided(e, access, rows);
-	} else if (is_consecutive(access) && is_in_scratch(access)) {
+	} else if (is_consecutive(access) && is_in_scratch(access->pointer)) {
 		access_scratch(e, access, rows);
 	} else if (can_mask && (!access->stored || e->kernel->target.has_mask_registers)) {
 		access_masked(e, access, rows);
@@ -215,7 +214,9 @@ void emit_access(struct emitter *e, LLVMValueRef instruction)
 		return;
 	}
 	uint64_t size = is_aggregate(type) ? 0 : LLVMSizeOfTypeInBits(data_layout(), element) / 8;
-	if (!is_power_of_two(size) || size > 8 || size != stored_size(element) ||
+	/* Other threads can tell how often shared memory is accessed, and no vector form says volatile. */
+	bool is_watched = LLVMGetVolatile(instruction) && !is_in_scratch(address_of(instruction));
+	if (is_watched || !is_power_of_two(size) || size > 8 || size != stored_size(element) ||
 	    (!stored && !LLVMGetFirstUse(instruction))) {
 		define_wide(e, instruction, emit_for_each_lane(e, instruction));
 		return;

@@ -42,5 +42,5 @@ static inline bool is_uniform(struct shape shape)
 
 /* A call that depends on its arguments alone and has no effect. */
 bool is_pure_call(LLVMValueRef call);
-/* A load or store that is not atomic. A volatile one is as good: work-items have no order to keep. */
+/* A load or store that is not atomic. */
 bool is_ordinary_access(LLVMValueRef instruction);
