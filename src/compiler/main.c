@@ -34,7 +34,7 @@ static const char *take_value(char ***args)
 static struct memory_file *take_header(char ***args)
 {
 	struct memory_file *header = NEW(struct memory_file, 1);
-	header->path = take_value(args);
+	header->name = take_value(args);
 	struct contents file = read_file(take_value(args));
 	header->data = file.data;
 	header->size = file.size;

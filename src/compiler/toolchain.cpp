@@ -2,7 +2,9 @@
 
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
-#include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Lex/HeaderSearch.h>
+#include <clang/Lex/Preprocessor.h>
 #include <lld/Common/Driver.h>
 #include <llvm-c/Core.h>
 #include <llvm/IR/Module.h>
@@ -40,10 +42,31 @@ struct ObservedFileSystem : llvm::vfs::ProxyFileSystem {
 		return ProxyFileSystem::openFileForRead(path);
 	}
 };
+
+struct Compilation : clang::EmitLLVMOnlyAction {
+	llvm::ArrayRef<memory_file> headers;
+
+	explicit Compilation(llvm::ArrayRef<memory_file> headers)
+	    : EmitLLVMOnlyAction(llvm::unwrap(LLVMGetGlobalContext())), headers(headers)
+	{
+	}
+
+	// No search path comes before the folder of the including file, but an alias does.
+	bool BeginSourceFileAction(clang::CompilerInstance &clang) override
+	{
+		clang::HeaderSearch &search = clang.getPreprocessor().getHeaderSearchInfo();
+		for (const memory_file &header : headers) {
+			search.AddIncludeAlias("\"" + std::string(header.name) + "\"", header.path);
+			search.AddIncludeAlias("<" + std::string(header.name) + ">", header.path);
+		}
+		return EmitLLVMOnlyAction::BeginSourceFileAction(clang);
+	}
+};
 } // namespace
 
-LLVMModuleRef run_clang(const char *const *args, unsigned arg_count, const struct memory_file *files,
-                        unsigned file_count, file_observer *observe, void *observer)
+LLVMModuleRef run_clang(const char *const *args, unsigned arg_count, const struct memory_file *source,
+                        const struct memory_file *headers, unsigned header_count, file_observer *observe,
+                        void *observer)
 {
 	// Never destroyed: the process is about to end, and taking the syntax tree apart is slow.
 	static auto *clang = new clang::CompilerInstance;
@@ -57,12 +80,15 @@ LLVMModuleRef run_clang(const char *const *args, unsigned arg_count, const struc
 	auto overlay = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(
 		llvm::makeIntrusiveRefCnt<ObservedFileSystem>(observe, observer));
 	overlay->pushOverlay(memory);
-	for (const memory_file &file : llvm::ArrayRef(files, file_count))
+	for (const memory_file &file : llvm::ArrayRef(headers, header_count))
 		memory->addFile(file.path, 0,
 		                llvm::MemoryBuffer::getMemBuffer({ file.data, file.size }, file.path));
 	clang->createFileManager(overlay);
 
-	clang::EmitLLVMOnlyAction action(llvm::unwrap(LLVMGetGlobalContext()));
+	// The source is in no folder, so it cannot hide a file that has its name.
+	clang::FrontendInputFile &input = clang->getFrontendOpts().Inputs[0];
+	input = { llvm::MemoryBufferRef({ source->data, source->size }, source->name), input.getKind() };
+	Compilation action({ headers, header_count });
 	return clang->ExecuteAction(action) ? llvm::wrap(action.takeModule().release()) : nullptr;
 }
 

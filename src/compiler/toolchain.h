@@ -11,6 +11,7 @@ extern "C" {
 
 /* A zero byte follows the data. */
 struct memory_file {
+	const char *name; /* As #include has it. */
 	const char *path;
 	const char *data;
 	size_t size;
@@ -20,8 +21,9 @@ struct memory_file {
 typedef void file_observer(void *observer, const char *path, const char *data, size_t size);
 
 /* Takes clang -cc1 arguments. Diagnostics go to standard error; NULL if one was an error. */
-LLVMModuleRef run_clang(const char *const *args, unsigned arg_count, const struct memory_file *files,
-                        unsigned file_count, file_observer *observe, void *observer);
+LLVMModuleRef run_clang(const char *const *args, unsigned arg_count, const struct memory_file *source,
+                        const struct memory_file *headers, unsigned header_count, file_observer *observe,
+                        void *observer);
 
 bool run_lld(const char *const *args, unsigned arg_count);
 

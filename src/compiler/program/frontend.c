@@ -16,6 +16,7 @@
 /* Folders that exist only in clang's memory. */
 #define STANDARD_FOLDER "/<opencl>"
 #define HEADERS_FOLDER "/<headers>"
+#define BASE_HEADER "opencl-c-base.h"
 #define SOURCE_NAME "program.cl"
 #define FLUSH_OPTION "-cl-denorms-are-zero"
 
@@ -97,6 +98,7 @@ static struct vec clang_args(const struct vec *options)
 		if (!needs_no_action(option) && !starts_with(option, "-cl-std=") &&
 		    strcmp(option, FLUSH_OPTION) != 0)
 			vec_push(&args, option);
+	vec_push(&args, "-I.");
 	vec_push(&args, SOURCE_NAME);
 	return args;
 }
@@ -186,22 +188,25 @@ static LLVMModuleRef finish_module(LLVMModuleRef ir, const struct source *source
 LLVMModuleRef compile_source(const struct source *source)
 {
 	struct byte_writer depends = { 0 };
-	struct memory_file *files = NEW(struct memory_file, source->headers.count + 2);
+	const struct memory_file text = { .name = SOURCE_NAME,
+		                          .data = source->text.data,
+		                          .size = source->text.size };
+	note_clock_use(&depends, text.data, text.size);
+	struct memory_file *headers = NEW(struct memory_file, source->headers.count + 1);
 	unsigned count = 0;
-	files[count++] = (struct memory_file){ SOURCE_NAME, source->text.data, source->text.size };
-	vec_for_each(const struct memory_file *, header, &source->headers)
-		files[count++] = (struct memory_file){ format_text(HEADERS_FOLDER "/%s", header->path),
-			                               header->data, header->size };
-	for (unsigned i = 0; i < count; i++)
-		note_clock_use(&depends, files[i].data, files[i].size);
+	vec_for_each(const struct memory_file *, header, &source->headers) {
+		headers[count] = *header;
+		headers[count++].path = format_text(HEADERS_FOLDER "/%s", header->name);
+		note_clock_use(&depends, header->data, header->size);
+	}
 	vec_for_each(const char *, option, &source->options)
 		note_clock_use(&depends, option, strlen(option));
-	files[count++] =
-		(struct memory_file){ STANDARD_FOLDER "/opencl-c-base.h", base_header, strlen(base_header) };
+	headers[count++] = (struct memory_file){ BASE_HEADER, STANDARD_FOLDER "/" BASE_HEADER, base_header,
+		                                 strlen(base_header) };
 
 	struct vec args = clang_args(&source->options);
-	LLVMModuleRef ir =
-		run_clang((const char *const *)args.items, args.count, files, count, note_file, &depends);
+	LLVMModuleRef ir = run_clang((const char *const *)args.items, args.count, &text, headers, count,
+	                             note_file, &depends);
 	if (!ir)
 		_Exit(COMPILER_REJECTED);
 	if (depends.failed)

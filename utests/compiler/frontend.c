@@ -1,0 +1,72 @@
+/* Programs that other runtimes build, and the ones that must be refused. */
+#include "body.h"
+#include "programs/host.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static cl_program compiled(const char *source, const char *header_name, const char *header)
+{
+	cl_program unit = clCreateProgramWithSource(test_context(), 1, &source, NULL, NULL);
+	cl_program given = header ? clCreateProgramWithSource(test_context(), 1, &header, NULL, NULL) : NULL;
+	assert_cl(clCompileProgram(unit, 0, NULL, NULL, given != NULL, given ? &given : NULL,
+	                           given ? &header_name : NULL, NULL, NULL));
+	if (given)
+		assert_cl(clReleaseProgram(given));
+	return unit;
+}
+
+/* Links the units, releases them, and returns what kernel `k` stores. */
+static cl_int result_of(cl_program first, cl_program second)
+{
+	cl_int status, result;
+	cl_program linked = clLinkProgram(test_context(), 0, NULL, NULL, second ? 2 : 1,
+	                                  (cl_program[]){ first, second }, NULL, NULL, &status);
+	assert_cl(status);
+	cl_kernel kernel = clCreateKernel(linked, "k", &status);
+	assert_cl(status);
+	cl_mem buffer = make_buffer(sizeof result, NULL);
+	set_arg(kernel, 0, buffer);
+	run_kernel(kernel, 1, 1);
+	read_buffer(buffer, sizeof result, &result);
+	assert_cl(clReleaseMemObject(buffer));
+	assert_cl(clReleaseKernel(kernel));
+	assert_cl(clReleaseProgram(linked));
+	assert_cl(clReleaseProgram(first));
+	if (second)
+		assert_cl(clReleaseProgram(second));
+	return result;
+}
+
+#define STORES_VALUE "\nkernel void k(global int *p) { *p = VALUE; }"
+
+static void check_includes(void)
+{
+	static const char *const sources[] = { "#include \"value.h\"" STORES_VALUE,
+		                               "#include <value.h>" STORES_VALUE,
+		                               "#include \"sub/outer.h\"" STORES_VALUE,
+		                               "#include \"program.cl\"" STORES_VALUE };
+	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
+		assert_int_equal(result_of(compiled(sources[i], NULL, NULL), NULL), i == 2 ? 3 : 1);
+		assert_int_equal(result_of(compiled(sources[i], "value.h", "#define VALUE 2"), NULL), 2);
+	}
+}
+
+TEST(given_headers_come_before_files)
+{
+	assert_false(mkdir("sub", 0700));
+	put_file("value.h", "#define VALUE 1");
+	put_file("program.cl", "#include \"value.h\"");
+	put_file("sub/outer.h", "#include \"value.h\"");
+	put_file("sub/value.h", "#define VALUE 3");
+	IN_CHILD(check_includes());
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		IN_FOLDER(given_headers_come_before_files),
+	};
+	return run_cl_tests(tests, argc, argv);
+}
