@@ -1,5 +1,6 @@
 #include "compiler/toolchain.h"
 
+#include <clang/AST/Attr.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/MultiplexConsumer.h>
@@ -43,6 +44,24 @@ struct ObservedFileSystem : llvm::vfs::ProxyFileSystem {
 	}
 };
 
+// clang emits no kernel that is an inline definition, and no such function that may not be inlined.
+struct InlineDefinitions : clang::ASTConsumer {
+	bool HandleTopLevelDecl(clang::DeclGroupRef group) override
+	{
+		for (clang::Decl *declaration : group) {
+			auto *function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+			if (!function || !function->doesThisDeclarationHaveABody() ||
+			    !function->isInlined() || !function->isExternallyVisible() ||
+			    !(function->hasAttr<clang::OpenCLKernelAttr>() ||
+			      function->hasAttr<clang::NoInlineAttr>()))
+				continue;
+			function->setInlineSpecified(false);
+			function->addAttr(clang::WeakAttr::CreateImplicit(function->getASTContext()));
+		}
+		return true;
+	}
+};
+
 struct Compilation : clang::EmitLLVMOnlyAction {
 	llvm::ArrayRef<memory_file> headers;
 
@@ -60,6 +79,15 @@ struct Compilation : clang::EmitLLVMOnlyAction {
 			search.AddIncludeAlias("<" + std::string(header.name) + ">", header.path);
 		}
 		return EmitLLVMOnlyAction::BeginSourceFileAction(clang);
+	}
+
+	std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &clang,
+	                                                      llvm::StringRef file) override
+	{
+		std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+		consumers.push_back(std::make_unique<InlineDefinitions>());
+		consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(clang, file));
+		return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
 	}
 };
 } // namespace

@@ -63,10 +63,44 @@ TEST(given_headers_come_before_files)
 	IN_CHILD(check_includes());
 }
 
+static void check_inline_forms(void)
+{
+	static const char *const forms[] = { "inline",
+		                             "static inline",
+		                             "extern inline",
+		                             "inline __attribute__((noinline))",
+		                             "extern inline __attribute__((gnu_inline))",
+		                             "inline __attribute__((always_inline))" };
+	static const char kernel[] =
+		"int f(void) { return 6; } kernel inline void k(global int *p) { *p = f(); }";
+	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
+		char source[256];
+		snprintf(source, sizeof source, "%s %s", forms[i], kernel);
+		assert_int_equal(result_of(compiled(source, NULL, NULL), NULL), 6);
+		assert_int_equal(
+			result_of(compiled(source, NULL, NULL),
+		                  compiled("inline int f(void) { return 6; } int g(void) { return f(); }",
+		                           NULL, NULL)),
+			6);
+	}
+	assert_int_equal(
+		result_of(
+			compiled("inline int f(void) { return 4; }\n#define VALUE f()" STORES_VALUE, NULL,
+	                         NULL),
+			compiled("inline int f(void) { return 4; } extern inline int f(void);", NULL, NULL)),
+		4);
+}
+
+TEST(every_inline_form_builds)
+{
+	IN_CHILD(check_inline_forms());
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		IN_FOLDER(given_headers_come_before_files),
+		IN_FOLDER(every_inline_form_builds),
 	};
 	return run_cl_tests(tests, argc, argv);
 }

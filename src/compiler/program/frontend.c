@@ -172,7 +172,7 @@ static bool has_option(const struct source *source, const char *wanted)
 static LLVMModuleRef finish_module(LLVMModuleRef ir, const struct source *source)
 {
 	for_each_function(function, ir) {
-		/* A C99 inline function has no external definition, but every call is inlined. */
+		/* A C99 inline definition serves every call, unless another unit has the external one. */
 		if (LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)
 			LLVMSetLinkage(function, LLVMWeakODRLinkage);
 		if (is_kernel(function) && has_option(source, "-cl-uniform-work-group-size"))
