@@ -96,11 +96,58 @@ TEST(every_inline_form_builds)
 	IN_CHILD(check_inline_forms());
 }
 
+static void check_removable(void)
+{
+	assert_each_with("int sum(int n) { return n ? n + sum(n - 1) : 0; }", "out[i] = sum(i);", "", 64,
+	                 i * (i + 1) / 2);
+	assert_each_with("bool odd(uint); bool even(uint n) { return n ? odd(n - 1) : true; }"
+	                 "bool odd(uint n) { return n ? even(n - 1) : false; }",
+	                 "out[i] = odd(i) + 0 * (7 / out[i]);", "", 64, i % 2);
+	assert_each_with("int missing(int); extern constant int absent; bool never(void) { return false; }",
+	                 "out[i] = i; if (never()) { out[i] = missing(absent); __asm__(\"trap;\"); }", "", 64,
+	                 i);
+	assert_each("int a = i, b = 2; __asm__ volatile(\"\" : \"+r\"(a)); __asm__ volatile(\" \" ::: "
+	            "\"memory\");"
+	            "__asm__(\"\" : \"+m\"(out[i]), \"+r\"(a), \"+r\"(b) : \"r\"(i)); out[i] = a * b;",
+	            64, 2 * i);
+}
+
+TEST(what_optimisation_removes_is_no_obstacle)
+{
+	IN_CHILD(check_removable());
+}
+
+static void check_refusals(void)
+{
+	static const char *const cases[][2] = {
+		{ "int leaf(int n) { return n; } int f(int n) { return n < 2 ? leaf(n) : f(n - 1) * f(n - 2) "
+		  "+ 1; }",
+		  "'f' is recursive" },
+		{ "int f(int);", "'f' is used but not defined" },
+		{ "int f(int n) { __asm__ volatile(\"nop\"); return n; }", "inline assembly" },
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		const char *parts[] = { cases[i][0], "kernel void k(global int *p) { *p = f(*p); }" };
+		cl_program program = clCreateProgramWithSource(test_context(), 2, parts, NULL, NULL);
+		assert_cl_status(clBuildProgram(program, 0, NULL, NULL, NULL, NULL),
+		                 CL_BUILD_PROGRAM_FAILURE);
+		expect_in_log(program, cases[i][1]);
+		assert_cl(clReleaseProgram(program));
+	}
+}
+
+TEST(what_remains_and_cannot_run_is_named)
+{
+	IN_CHILD(check_refusals());
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		IN_FOLDER(given_headers_come_before_files),
 		IN_FOLDER(every_inline_form_builds),
+		IN_FOLDER(what_optimisation_removes_is_no_obstacle),
+		IN_FOLDER(what_remains_and_cannot_run_is_named),
 	};
 	return run_cl_tests(tests, argc, argv);
 }

@@ -27,9 +27,9 @@ static void guard(LLVMValueRef division, bool is_signed)
 	}
 }
 
-void guard_divisions(struct kernel *kernel)
+void guard_divisions(LLVMModuleRef ir)
 {
-	for_each_function(function, kernel->ir)
+	for_each_function(function, ir)
 		for_each_instruction(instruction, function) {
 			LLVMOpcode opcode = opcode_of(instruction);
 			if (is_division(opcode))

@@ -91,7 +91,7 @@ void run_pipeline(struct kernel *kernel, const char *print_after);
 void load_kernel(struct kernel *kernel);
 void count_source_operations(struct kernel *kernel);
 void retarget(struct kernel *kernel);
-void guard_divisions(struct kernel *kernel);
+void guard_divisions(LLVMModuleRef ir);
 void create_item_function(struct kernel *kernel);
 void lower_primitives(struct kernel *kernel);
 void lower_printf(struct kernel *kernel);

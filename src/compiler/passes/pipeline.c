@@ -24,6 +24,11 @@ static void add_builtins(struct kernel *kernel)
 	link_builtins(kernel->ir);
 }
 
+static void add_guards(struct kernel *kernel)
+{
+	guard_divisions(kernel->ir);
+}
+
 /* Callees are simplified first, so that the work is not repeated for each call. */
 static void inline_everything(struct kernel *kernel)
 {
@@ -95,7 +100,7 @@ static const struct {
 	{ "count", count_source_operations, false },
 	{ "builtins", add_builtins, false },
 	{ "retarget", retarget, false },
-	{ "guards", guard_divisions, false },
+	{ "guards", add_guards, false },
 	{ "item", create_item_function, false },
 	{ "inline", inline_everything, false },
 	{ "primitives", lower_primitives, false },

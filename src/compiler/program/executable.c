@@ -1,5 +1,7 @@
 /* Machine code is made much later, so whatever could stop that is found here and reaches the build log. */
 #include "compiler/builtins/builtins.h"
+#include "compiler/calls.h"
+#include "compiler/passes/passes.h"
 #include "compiler/program/program.h"
 #include "compiler/target.h"
 
@@ -10,50 +12,32 @@ bool is_kernel(LLVMValueRef function)
 	return LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv && !LLVMIsDeclaration(function);
 }
 
-struct walk {
-	struct vec globals;
-	struct map seen, finished;
-};
-
-static void visit(struct walk *walk, LLVMValueRef constant);
-
-static void visit_operands(struct walk *walk, LLVMValueRef user)
+static void add_constants(struct vec *constants, struct map *seen, LLVMValueRef user)
 {
 	for (int i = 0; i < LLVMGetNumOperands(user); i++) {
 		LLVMValueRef operand = LLVMGetOperand(user, i);
-		if (LLVMIsAInlineAsm(operand))
-			fail(COMPILER_REJECTED, "inline assembly is not supported");
-		if (LLVMIsAConstant(operand))
-			visit(walk, operand);
+		if (LLVMIsAConstant(operand) &&
+		    (LLVMIsAGlobalValue(operand) || LLVMGetNumOperands(operand)) && map_add(seen, operand))
+			vec_push(constants, operand);
 	}
-}
-
-static void visit(struct walk *walk, LLVMValueRef constant)
-{
-	if (!LLVMIsAGlobalValue(constant) && !LLVMGetNumOperands(constant))
-		return;
-	if (!map_add(&walk->seen, constant)) {
-		if (LLVMIsAFunction(constant) && !map_get(&walk->finished, constant))
-			fail(COMPILER_REJECTED, "function '%s' is recursive, which OpenCL C does not allow",
-			     readable_name(name_of(constant)));
-		return;
-	}
-	if (LLVMIsAGlobalValue(constant))
-		vec_push(&walk->globals, constant);
-	if (!LLVMIsAFunction(constant)) {
-		visit_operands(walk, constant);
-		return;
-	}
-	for_each_instruction(instruction, constant)
-		visit_operands(walk, instruction);
-	map_add(&walk->finished, constant);
 }
 
 struct vec reachable_from(LLVMValueRef function)
 {
-	struct walk walk = { 0 };
-	visit(&walk, function);
-	return walk.globals;
+	struct vec constants = { 0 }, globals = { 0 };
+	struct map seen = { 0 };
+	vec_push(&constants, function);
+	map_add(&seen, function);
+	vec_for_each(LLVMValueRef, constant, &constants) {
+		if (LLVMIsAGlobalValue(constant))
+			vec_push(&globals, constant);
+		if (!LLVMIsAFunction(constant))
+			add_constants(&constants, &seen, constant);
+		else
+			for_each_instruction(instruction, constant)
+				add_constants(&constants, &seen, instruction);
+	}
+	return globals;
 }
 
 static void drop_unused(LLVMModuleRef ir)
@@ -70,16 +54,45 @@ static void drop_unused(LLVMModuleRef ir)
 	run_passes(ir, NULL, "globaldce");
 }
 
-static void reject_undefined(LLVMModuleRef ir)
+/* Returns a message for the build log, or NULL if the program can run. */
+static const char *find_obstacle(LLVMModuleRef ir)
 {
-	for_each_function(function, ir)
+	for_each_function(function, ir) {
 		if (LLVMIsDeclaration(function) && !LLVMGetIntrinsicID(function) &&
 		    !builtin_exists(name_of(function)))
-			fail(COMPILER_REJECTED, "function '%s' is used but not defined",
-			     readable_name(name_of(function)));
+			return format_text("function '%s' is used but not defined",
+			                   readable_name(name_of(function)));
+		for_each_instruction(instruction, function)
+			if (is_assembly(instruction))
+				return format_text(
+					"function '%s' has inline assembly, which is not supported",
+					readable_name(name_of(function)));
+	}
 	for_each_global(variable, ir)
 		if (LLVMIsDeclaration(variable))
-			fail(COMPILER_REJECTED, "variable '%s' is used but not defined", name_of(variable));
+			return format_text("variable '%s' is used but not defined", name_of(variable));
+	LLVMValueRef recursive = find_recursion(ir);
+	return recursive ? format_text("function '%s' is recursive, which OpenCL C does not allow",
+	                               readable_name(name_of(recursive)))
+	                 : NULL;
+}
+
+/*
+ * Other compilers judge a program after optimising it, so programs have obstacles in dead code, and recursion
+ * that becomes a loop. LLVM must assume no more here than it does for any other kernel.
+ */
+static void optimise_program(LLVMModuleRef ir)
+{
+	guard_divisions(ir);
+	for_each_function(function, ir)
+		for (unsigned i = 0; i < LLVMCountParams(function); i++)
+			remove_attribute(function, i + 1, "noalias");
+#define SIMPLIFY                                                                                    \
+	"function(sroa<modify-cfg>,early-cse," INSTCOMBINE ",simplifycfg,tailcallelim,"             \
+	"loop-mssa(loop-rotate,licm),loop(loop-deletion,loop-unroll-full),gvn<no-pre>," INSTCOMBINE \
+	",adce,simplifycfg)"
+	run_passes(ir, NULL,
+	           SIMPLIFY ",ipsccp,cgscc(inline," SIMPLIFY "),ipsccp,function(simplifycfg),globaldce");
 }
 
 void describe_kernels(LLVMModuleRef ir, struct module *module)
@@ -97,7 +110,13 @@ void describe_kernels(LLVMModuleRef ir, struct module *module)
 void make_executable(LLVMModuleRef ir, struct module *module)
 {
 	drop_unused(ir);
-	reject_undefined(ir);
+	remove_empty_assembly(ir);
+	if (find_obstacle(ir)) {
+		optimise_program(ir);
+		const char *obstacle = find_obstacle(ir);
+		if (obstacle)
+			fail(COMPILER_REJECTED, "%s", obstacle);
+	}
 	module->variable_bytes = gather_variables(ir);
 	describe_kernels(ir, module);
 }

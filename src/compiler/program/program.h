@@ -36,8 +36,12 @@ struct module make_module(LLVMModuleRef ir, enum module_type type);
 void make_executable(LLVMModuleRef ir, struct module *module);
 void describe_kernels(LLVMModuleRef ir, struct module *module);
 bool is_kernel(LLVMValueRef function);
-/* All functions and variables that a function reaches, itself first. Rejects recursion. */
+/* All functions and variables that a function reaches, itself first. */
 struct vec reachable_from(LLVMValueRef function);
+
+/* assembly.c */
+bool is_assembly(LLVMValueRef instruction);
+void remove_empty_assembly(LLVMModuleRef ir);
 
 /* variables.c: returns their size. */
 uint64_t gather_variables(LLVMModuleRef ir);
