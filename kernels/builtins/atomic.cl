@@ -1,6 +1,7 @@
 /*
- * Atomic functions. Every scope is treated as the widest, and every order as the strongest except where a
- * weaker one is cheaper: in a store, and in a relaxed minimum or maximum, which need not write at all.
+ * Atomic functions. An order or a scope is kept where a weaker one is cheaper, and is otherwise taken as the
+ * strongest: a store need not be sequential, a relaxed minimum or maximum need not write at all, and a
+ * relaxed addition that the host cannot see may be put off.
  */
 #include "type.h"
 
@@ -19,11 +20,13 @@
 	}                                                                            \
 	BUILTIN Result name##_explicit(UNWRAP parameters, UNUSED memory_order order) \
 	{                                                                            \
+		UNUSED const memory_scope scope = memory_scope_device;               \
 		__VA_ARGS__;                                                         \
 	}                                                                            \
 	BUILTIN Result name(UNWRAP parameters)                                       \
 	{                                                                            \
 		UNUSED const memory_order order = memory_order_seq_cst;              \
+		UNUSED const memory_scope scope = memory_scope_device;               \
 		__VA_ARGS__;                                                         \
 	}
 
@@ -93,20 +96,41 @@ OLD_FUNCTION(xchg, (T * p, T value), exchange(p, value))
 #if !T_IS_REAL
 
 OLD_FUNCTION(cmpxchg, (T * p, T expected, T desired), compare_and_swap(p, expected, desired))
-OLD_FUNCTION(inc, (T * p), __atomic_fetch_add(p, 1, SEQ_CST))
-OLD_FUNCTION(dec, (T * p), __atomic_fetch_sub(p, 1, SEQ_CST))
 
-#define FETCH(operation, Operand)                                         \
-	C11_FUNCTION(T, atomic_fetch_##operation, (T * p, Operand value), \
-	             return __atomic_fetch_##operation(p, (T)value, SEQ_CST))
-#define ARITHMETIC(operation)                                                                    \
+/* OpenCL C 1.x orders nothing, but its programs count on the compiler to move no access past an atomic. */
+HELPER T add_in_place(T *p, T value)
+{
+	__atomic_signal_fence(SEQ_CST);
+	T old = __atomic_fetch_add(p, value, __ATOMIC_RELAXED);
+	__atomic_signal_fence(SEQ_CST);
+	return old;
+}
+
+HELPER T fetch_add(T *p, T value, memory_order order, memory_scope scope)
+{
+	return order == memory_order_relaxed && scope != memory_scope_all_devices
+	               ? __atomic_fetch_add(p, value, __ATOMIC_RELAXED)
+	               : __atomic_fetch_add(p, value, SEQ_CST);
+}
+
+OLD_FUNCTION(inc, (T * p), add_in_place(p, 1))
+OLD_FUNCTION(dec, (T * p), add_in_place(p, -1))
+OLD_FUNCTION(add, (T * p, T value), add_in_place(p, value))
+OLD_FUNCTION(sub, (T * p, T value), add_in_place(p, -(U)value))
+
+#define SUMS(Operand)                                                                                       \
+	C11_FUNCTION(T, atomic_fetch_add, (T * p, Operand value), return fetch_add(p, value, order, scope)) \
+	C11_FUNCTION(T, atomic_fetch_sub, (T * p, Operand value),                                           \
+	             return fetch_add(p, -(U)value, order, scope))
+SUMS(T)
+
+#define BITWISE(operation)                                                                       \
 	OLD_FUNCTION(operation, (T * p, T value), __atomic_fetch_##operation(p, value, SEQ_CST)) \
-	FETCH(operation, T)
-ARITHMETIC(add)
-ARITHMETIC(sub)
-ARITHMETIC(and)
-ARITHMETIC(or)
-ARITHMETIC(xor)
+	C11_FUNCTION(T, atomic_fetch_##operation, (T * p, T value),                              \
+	             return __atomic_fetch_##operation(p, value, SEQ_CST))
+BITWISE(and)
+BITWISE(or)
+BITWISE(xor)
 
 #define EXTREME(operation)                                                                                \
 	OLD_FUNCTION(operation, (T * p, T value), __atomic_fetch_##operation(p, value, __ATOMIC_RELAXED)) \
@@ -120,8 +144,7 @@ EXTREME(max)
 
 #if BITS == 64 && !T_IS_REAL && !T_IS_SIGNED_INTEGER
 /* An atomic_uintptr_t moves by a ptrdiff_t. */
-FETCH(add, ptrdiff_t)
-FETCH(sub, ptrdiff_t)
+SUMS(ptrdiff_t)
 #endif
 
 #if BITS == 32 && T_IS_SIGNED_INTEGER

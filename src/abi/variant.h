@@ -20,7 +20,7 @@ struct launch_facts {
 	uint64_t total_bytes;    /* Of all buffer arguments. */
 	uint64_t cache_bytes;    /* Of the last-level cache. */
 	uint32_t forced_width;   /* A power of two up to 64, or 0 to let the compiler choose. */
-	bool may_overlap;        /* The memory of two arguments. */
+	bool may_overlap;        /* The memory of two arguments; or one is shared with the host. */
 	bool counting;           /* Exact counters are on. */
 	bool reference;
 };

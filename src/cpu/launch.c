@@ -101,8 +101,8 @@ static void add_memory_facts(struct launch_facts *facts, const struct launch *la
 			continue;
 		facts->largest_buffer = max_u64(facts->largest_buffer, mem->size);
 		facts->total_bytes += mem->size;
-		facts->may_overlap =
-			facts->may_overlap || count == MOST_COMPARED || overlaps_any(mem, compared, count);
+		facts->may_overlap = facts->may_overlap || mem->uses_svm || count == MOST_COMPARED ||
+		                     overlaps_any(mem, compared, count);
 		if (!facts->may_overlap)
 			compared[count++] = mem;
 	}

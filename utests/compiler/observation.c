@@ -116,6 +116,41 @@ TEST(a_volatile_load_is_repeated_in_every_trip)
 	force_lanes(false);
 }
 
+/* The kernel waits for the host, which waits for the additions. A failure is a hang. */
+TEST(the_host_sees_the_additions_of_a_running_kernel)
+{
+	static const char *const additions[] = {
+		"-cl-std=CL3.0 -DADD=atomic_fetch_add(count,1)",
+		"-cl-std=CL3.0 "
+		"-DADD=atomic_fetch_add_explicit(count,1,memory_order_relaxed,memory_scope_all_devices)",
+		"-cl-std=CL3.0 "
+		"-DADD=atomic_fetch_add_explicit(count,1,memory_order_relaxed,memory_scope_device)",
+	};
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(additions); i++) {
+		cl_kernel kernel =
+			build_kernel("kernel void k(global atomic_int *count, global atomic_int *go) {"
+		                     "for (int n = 0; n < 500; n++) ADD; while (!atomic_load(go)) {} }",
+		                     "k", additions[i / 2]);
+		_Alignas(128) atomic_int system_words[64] = { 0 };
+		atomic_int *words = i % 2 ? system_words : shared_words(64);
+		cl_mem count = clCreateBuffer(test_context(), CL_MEM_USE_HOST_PTR, 128, words, NULL),
+		       go = clCreateBuffer(test_context(), CL_MEM_USE_HOST_PTR, 128, words + 32, NULL);
+		set_arg(kernel, 0, count);
+		set_arg(kernel, 1, go);
+		start_kernel(kernel, 4);
+		while (words[0] < 2000)
+			;
+		words[32] = 1;
+		assert_cl(clFinish(test_queue()));
+		assert_int_equal(words[0], 2000);
+		assert_cl(clReleaseMemObject(count));
+		assert_cl(clReleaseMemObject(go));
+		assert_cl(clReleaseKernel(kernel));
+		if (words != system_words)
+			clSVMFree(test_context(), words);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -123,6 +158,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(a_result_does_not_depend_on_the_lanes_beside_it),
 		cmocka_unit_test(the_last_group_of_a_row_has_its_own_sub_groups),
 		cmocka_unit_test(a_volatile_load_is_repeated_in_every_trip),
+		cmocka_unit_test(the_host_sees_the_additions_of_a_running_kernel),
 	};
 	return run_cl_tests(tests, argc, argv);
 }

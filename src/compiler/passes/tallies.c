@@ -17,7 +17,8 @@ struct table {
 static bool is_blind_addition(LLVMValueRef instruction)
 {
 	return LLVMIsAAtomicRMWInst(instruction) && LLVMTypeOf(instruction) == LLVMInt32Type() &&
-	       !LLVMGetFirstUse(instruction) && pointer_space(address_of(instruction)) == SPACE_GLOBAL &&
+	       !LLVMGetFirstUse(instruction) && LLVMGetOrdering(instruction) == LLVMAtomicOrderingMonotonic &&
+	       pointer_space(address_of(instruction)) == SPACE_GLOBAL &&
 	       (LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpAdd ||
 	        LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpSub);
 }
@@ -35,10 +36,24 @@ static bool note_observed(const struct kernel *kernel, LLVMValueRef pointer, str
 	return arg;
 }
 
+/* Whether it may tell another thread that the additions before it are done, or wait for one to see them. */
+static bool may_signal(LLVMValueRef instruction)
+{
+	if (LLVMIsAFenceInst(instruction))
+		return !LLVMIsAtomicSingleThread(instruction);
+	LLVMValueRef address = address_of(instruction);
+	bool is_blind_update = LLVMIsAAtomicRMWInst(instruction) && !LLVMGetFirstUse(instruction) &&
+	                       LLVMGetOrdering(instruction) == LLVMAtomicOrderingMonotonic;
+	return address && !is_plain_access(instruction) && !is_blind_update &&
+	       pointer_space(address) != SPACE_LOCAL && !LLVMIsAAllocaInst(underlying_object(address));
+}
+
 static bool find_observed(const struct kernel *kernel, struct map *observed)
 {
 	for_each_instruction(instruction, kernel->function) {
 		LLVMValueRef address = address_of(instruction);
+		if (may_signal(instruction))
+			return false;
 		if (address && !is_blind_addition(instruction) && !note_observed(kernel, address, observed))
 			return false;
 		for (int i = 0; LLVMIsACallInst(instruction) && i < (int)LLVMGetNumArgOperands(instruction);
