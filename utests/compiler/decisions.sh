@@ -85,7 +85,7 @@ for target in sse2 sse4.2 avx2 avx512; do
 	check tally $target has "llvm.memset.*i64 8192"
 	check tickets $target lacks "llvm.memset.*i64 8192"
 	check votes $target lacks "barriers"
-	check lock $target has "not vectorised: a loop may spin"
+	check lock $target has "not vectorised: a loop may wait"
 done
 check chain avx2 has "^chain: 64 lanes"
 check step_of avx2 has "avx2.permd"

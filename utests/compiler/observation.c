@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 TEST(the_reference_mode_runs_items_in_order)
 {
@@ -80,37 +81,40 @@ static void start_kernel(cl_kernel kernel, size_t items)
 	assert_cl(clFlush(test_queue()));
 }
 
-/* The host sets the flags once the loop has begun. A run that ended before they were all set shows nothing.
- */
+/* The host sets the flags once the loop has begun. If the loop has ended by then, a longer one is tried. */
 TEST(a_volatile_load_is_repeated_in_every_trip)
 {
-	enum { FLAGS = 16, TRIP = 2 * FLAGS, SEEN = TRIP + 1 };
+	enum { FLAGS = 16, BEGUN = 2 * FLAGS };
 	static const char *const indices[] = { "-DAT=i", "-DAT=2*i", "-DAT=i*i%16" };
 	force_lanes(true);
 	for (size_t form = 0; form < ARRAY_SIZE(indices); form++) {
 		cl_kernel kernel =
 			build_kernel("kernel void k(volatile global int *p, global int *seen, int trips) {"
-		                     "int i = get_global_id(0), v = 0; for (int n = 1; n <= trips; n++) { v "
-		                     "|= p[AT]; p[32] = n; }"
+		                     "int i = get_global_id(0), v = 0; p[32] = 1; for (int n = 0; n < trips; "
+		                     "n++) v |= p[AT];"
 		                     "seen[i] = v; }",
 		                     "k", indices[form]);
-		atomic_int *words = shared_words(SEEN + FLAGS);
+		atomic_int *words = shared_words(BEGUN + 1), *results = shared_words(FLAGS);
 		assert_cl(clSetKernelArgSVMPointer(kernel, 0, words));
-		assert_cl(clSetKernelArgSVMPointer(kernel, 1, words + SEEN));
-		for (cl_int trips = 1 << 20, in_time = false; !in_time; trips *= 2) {
-			memset(words, 0, SEEN * sizeof *words);
+		assert_cl(clSetKernelArgSVMPointer(kernel, 1, results));
+		int seen = 0;
+		for (cl_int trips = 1 << 20; trips < 1 << 30 && seen < FLAGS; trips *= 2) {
+			memset(words, 0, (BEGUN + 1) * sizeof *words);
 			set_arg(kernel, 2, trips);
 			start_kernel(kernel, FLAGS);
-			while (!words[TRIP])
+			while (!words[BEGUN])
 				;
-			for (int i = 0; i < TRIP; i++)
+			usleep(200);
+			for (int i = 0; i < BEGUN; i++)
 				words[i] = 1;
-			in_time = words[TRIP] < trips - 1;
 			assert_cl(clFinish(test_queue()));
+			seen = 0;
+			for (int i = 0; i < FLAGS; i++)
+				seen += results[i];
 		}
-		for (int i = 0; i < FLAGS; i++)
-			assert_int_equal(words[SEEN + i], 1);
+		assert_int_equal(seen, FLAGS);
 		clSVMFree(test_context(), words);
+		clSVMFree(test_context(), results);
 		assert_cl(clReleaseKernel(kernel));
 	}
 	force_lanes(false);
@@ -129,7 +133,7 @@ TEST(the_host_sees_the_additions_of_a_running_kernel)
 	for (size_t i = 0; i < 2 * ARRAY_SIZE(additions); i++) {
 		cl_kernel kernel =
 			build_kernel("kernel void k(global atomic_int *count, global atomic_int *go) {"
-		                     "for (int n = 0; n < 500; n++) ADD; while (!atomic_load(go)) {} }",
+		                     "for (int n = 0; n < 2000; n++) ADD; while (!atomic_load(go)) {} }",
 		                     "k", additions[i / 2]);
 		_Alignas(128) atomic_int system_words[64] = { 0 };
 		atomic_int *words = i % 2 ? system_words : shared_words(64);
@@ -137,7 +141,7 @@ TEST(the_host_sees_the_additions_of_a_running_kernel)
 		       go = clCreateBuffer(test_context(), CL_MEM_USE_HOST_PTR, 128, words + 32, NULL);
 		set_arg(kernel, 0, count);
 		set_arg(kernel, 1, go);
-		start_kernel(kernel, 4);
+		start_kernel(kernel, 1);
 		while (words[0] < 2000)
 			;
 		words[32] = 1;
@@ -151,6 +155,35 @@ TEST(the_host_sees_the_additions_of_a_running_kernel)
 	}
 }
 
+/* OpenCL promises no such progress, but other CPU runtimes make it. A failure is a hang. */
+TEST(an_item_may_wait_for_an_earlier_one)
+{
+	static const char *const waits[] = {
+		"while (!(before = *flag)) {}",
+		"while (!(before = atomic_or(flag, 0))) {}",
+		"while (!(before = atomic_cmpxchg(flag, -i, -i))) {}",
+		"while (atomic_cmpxchg(flag, before, before) == before) {} before = *flag;",
+		"while (!(before = atomic_load_explicit((global atomic_int *)flag, memory_order_relaxed))) "
+		"{}",
+		"while (!(before = out[i - 1])) mem_fence(CLK_GLOBAL_MEM_FENCE);",
+		"for (bool done = false; !done;) if (*flag) { before = *flag; atomic_inc(row); done = true; "
+		"}",
+		"do row[i % 3] = *flag; while (!(before = row[i * 4 % 3]));",
+		"for (int tries = 0; tries < 100 && !(before = *flag); tries++) {}",
+		"while (!((volatile global int *)out)[0]) {} before = i;",
+	};
+	force_lanes(true);
+	for (size_t w = 0; w < ARRAY_SIZE(waits); w++) {
+		char body[512];
+		snprintf(body, sizeof body,
+		         "volatile global int *flag = out + i - 1; int before = 0; if (i) { %s } "
+		         "atomic_xchg(out + i, before + 1);",
+		         waits[w]);
+		assert_each(body, ITEMS, i + 1);
+	}
+	force_lanes(false);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -159,6 +192,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(the_last_group_of_a_row_has_its_own_sub_groups),
 		cmocka_unit_test(a_volatile_load_is_repeated_in_every_trip),
 		cmocka_unit_test(the_host_sees_the_additions_of_a_running_kernel),
+		cmocka_unit_test(an_item_may_wait_for_an_earlier_one),
 	};
 	return run_cl_tests(tests, argc, argv);
 }

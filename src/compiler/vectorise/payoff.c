@@ -17,25 +17,6 @@ enum {
 	COST_OF_BARRIER = 80,
 };
 
-/* In lockstep, retrying a compare-and-swap makes progress, and waiting for another item does not. */
-static bool may_wait(LLVMValueRef instruction)
-{
-	switch (opcode_of(instruction)) {
-	case LLVMAtomicCmpXchg: return LLVMIsAConstant(LLVMGetOperand(instruction, 1));
-	case LLVMAtomicRMW: return LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpXchg;
-	default: return false;
-	}
-}
-
-static bool may_spin(const struct shapes *shapes)
-{
-	vec_for_each(const struct block *, block, &shapes->flow.blocks)
-		for_each_instruction_in(instruction, block->ir)
-			if (block->loop->divergent && may_wait(instruction) && LLVMGetFirstUse(instruction))
-				return true;
-	return false;
-}
-
 /* LLVM vectorises such a loop along itself: it walks rows, and sums no floating-point numbers in order. */
 static bool suits_loop_vectoriser(const struct shapes *shapes, const struct loop *loop)
 {
@@ -131,8 +112,8 @@ static bool is_faster_alone(const struct shapes *shapes)
 
 const char *find_obstacle(const struct shapes *shapes)
 {
-	if (may_spin(shapes))
-		return "a loop may spin on a lock that another lane holds";
+	if (may_wait(&shapes->flow))
+		return "a loop may wait for another work-item";
 	if (!shapes->kernel->variant.forced_width && is_faster_alone(shapes))
 		return "the work-items' memory lies far apart, and each is faster by itself";
 	return NULL;

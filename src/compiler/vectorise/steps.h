@@ -47,6 +47,9 @@ const int64_t *find_pattern(const struct shapes *shapes, LLVMValueRef load, unsi
 /* tables.c */
 bool reads_small_table(const struct shapes *shapes, LLVMValueRef load);
 
+/* waiting.c */
+bool may_wait(const struct flow *flow);
+
 /* payoff.c: why the kernel should not run in lanes, or NULL. */
 const char *find_obstacle(const struct shapes *shapes);
 
