@@ -5,7 +5,8 @@
  *   chronocl-cc compile -o MODULE [--depends FILE] [--header NAME FILE]... SOURCE -- OPTION...
  *   chronocl-cc link    -o MODULE [--library] MODULE...
  *   chronocl-cc describe -o MODULE MODULE            the same code, as this release describes its kernels
- *   chronocl-cc kernel  -o SHARED_OBJECT --name KERNEL --variant TEXT [--target CPU] [--explain] MODULE
+ *   chronocl-cc kernel  -o SHARED_OBJECT --name KERNEL --variant TEXT [--target CPU] [--explain]
+ *                       [--disable STEPS] [--verify-after STEPS] MODULE
  *
  * SOURCE is OpenCL C, or with --bitcode what llvm-spirv made of SPIR-V. Each OPTION is one OpenCL build
  * option, already checked and unquoted, with the value of -D and -I joined to it. Any file may be
@@ -16,6 +17,25 @@
  * that the result depends on. A record is a kind, its text, and a zero byte.
  */
 #pragma once
+
+#include <stdbool.h>
+#include <string.h>
+
+/* The two steps that the runtime takes, when it chooses a variant. */
+#define STEP_MERGE_GROUPS "merge-groups"
+#define STEP_SWAP_DIMENSIONS "swap-dimensions"
+
+/* STEPS are separated by commas or spaces, and "all" stands for every one. The list may be NULL. */
+static inline bool names_step(const char *list, const char *step)
+{
+	for (size_t length; list && *list; list += length + (list[length] != 0)) {
+		length = strcspn(list, ", ");
+		if ((length == strlen(step) && !strncmp(list, step, length)) ||
+		    (length == 3 && !strncmp(list, "all", 3)))
+			return true;
+	}
+	return false;
+}
 
 enum compiler_exit {
 	COMPILER_DONE = 0,

@@ -1,7 +1,6 @@
 /*
- * A kernel's machine code is specialised for a class of launches: a variant. The classes are few, so
- * that a new work-group size seldom needs a new compile. The runtime treats a variant as plain bytes,
- * to compare, to hash, and to pass to chronocl-cc as text.
+ * A kernel's machine code is specialised for a class of launches: a variant. The runtime treats a variant as
+ * plain bytes, to compare, to hash, and to pass to chronocl-cc as text.
  */
 #pragma once
 
@@ -11,18 +10,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { VARIANT_MAX_CONSTANTS = 16, VARIANT_TEXT_BYTES = 320 };
-
-/* What else the runtime knows about a launch. */
-struct launch_facts {
-	const void *args;        /* The argument block, with its images in place. */
-	uint64_t largest_buffer; /* In bytes; UINT64_MAX if a pointer's extent is unknown. */
-	uint64_t total_bytes;    /* Of all buffer arguments. */
-	uint64_t cache_bytes;    /* Of the last-level cache. */
-	uint32_t forced_width;   /* A power of two up to 64, or 0 to let the compiler choose. */
-	bool may_overlap;        /* The memory of two arguments; or one is shared with the host. */
-	bool counting;           /* Exact counters are on. */
-	bool reference;
+enum {
+	VARIANT_MOST_LANES = 64,
+	VARIANT_MOST_ROWS = 4,
+	VARIANT_MAX_CONSTANTS = 16,
+	VARIANT_TEXT_BYTES = 320,
+	/* Below this, ids and offsets into a buffer fit 31 bits with room to spare. */
+	VARIANT_HUGE_SIZE = 0x7f000000,
 };
 
 struct kernel_variant {
@@ -35,26 +29,18 @@ struct kernel_variant {
 };
 
 enum variant_flag {
-	VARIANT_MERGED =
-		1 << 0, /* Chunks span groups. The kernel cannot tell, or the groups are one item wide. */
+	/* Chunks may span groups. The kernel cannot tell, or the groups are one item wide. */
+	VARIANT_MERGED = 1 << 0,
 	VARIANT_RAGGED = 1 << 1,    /* A row may end within a chunk. */
 	VARIANT_HUGE = 1 << 2,      /* An id or a buffer's size nears 2^31. */
 	VARIANT_STREAMING = 1 << 3, /* What the launch writes will have left the caches when it ends. */
 	VARIANT_COUNTING = 1 << 4,
 	VARIANT_SKEWED = 1 << 5, /* A group has several ragged rows, so a chunk may straddle sub-groups. */
 	VARIANT_LARGE_BUFFERS = 1 << 6, /* They do not fit the caches of one core. */
-	VARIANT_OVERLAPPING = 1 << 7,   /* Two arguments may lead to the same memory. */
+	VARIANT_OVERLAPPING = 1 << 7,   /* Two arguments may meet, or one is shared with the host. */
 	VARIANT_TRANSPOSED = 1 << 8,    /* Dimension 0 has changed places with kernel_dense_dimension(). */
 	VARIANT_REFERENCE = 1 << 9,     /* One item at a time, in order, with no transform. */
 };
-
-/* Picks local_size for a launch that has none, from global_size and work_dim. */
-void launch_choose_local_size(struct kernel_launch *launch, const struct kernel_info *kernel,
-                              unsigned workers);
-
-/* May transpose the launch. */
-void variant_choose(struct kernel_variant *variant, const struct kernel_info *kernel,
-                    struct kernel_launch *launch, const struct launch_facts *facts);
 
 void variant_format(const struct kernel_variant *variant, char text[VARIANT_TEXT_BYTES]);
 bool variant_parse(struct kernel_variant *variant, const char *text);

@@ -12,7 +12,7 @@ ask_llvm_config(llvm_bin --bindir)
 ask_llvm_config(llvm_lib --libdir)
 ask_llvm_config(llvm_include --includedir)
 
-add_executable(make_index builtins/make_index.c builtins/signature.c ir.c support.c)
+add_executable(make_index builtins/make_index.c builtins/signature.c ir/ir.c support.c)
 ask_llvm_config(shared_llvm --link-shared --libs)
 target_include_directories(make_index SYSTEM PRIVATE ${llvm_include})
 target_link_directories(make_index PRIVATE ${llvm_lib})
@@ -28,11 +28,11 @@ set_source_files_properties(library_index.c PROPERTIES OBJECT_DEPENDS "${bitcode
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX make_index)
-add_executable(chronocl-cc ${sources} toolchain.cpp library_index.c)
+add_executable(chronocl-cc ${sources} toolchain.cpp ir/extras.cpp library_index.c)
 set_target_properties(chronocl-cc PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CHRONOCL_LIBEXEC_DIR} CXX_STANDARD 17 POSITION_INDEPENDENT_CODE OFF)
-set_source_files_properties(toolchain.cpp PROPERTIES COMPILE_OPTIONS "-g0;-O1")
-set_source_files_properties(program/frontend.c PROPERTIES
+set_source_files_properties(toolchain.cpp ir/extras.cpp PROPERTIES COMPILE_OPTIONS "-g0;-O1")
+set_source_files_properties(frontend/source.c PROPERTIES
   COMPILE_DEFINITIONS OPENCL_BASE_HEADER="${llvm_lib}/clang/19/include/opencl-c-base.h")
 target_include_directories(chronocl-cc SYSTEM PRIVATE ${llvm_include})
 target_link_directories(chronocl-cc PRIVATE ${llvm_lib})

@@ -1,76 +1,86 @@
 /* chronocl-cc, the CPU device's compiler. abi/compiler.h describes the command line. */
-#include "compiler/passes/passes.h"
-#include "compiler/program/program.h"
+#include "compiler/frontend/frontend.h"
+#include "compiler/pipeline.h"
 
+#include <getopt.h>
 #include <llvm-c/ErrorHandling.h>
 #include <llvm-c/Linker.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 static const char usage[] =
-	"usage: chronocl-cc build   -o MODULE [--depends FILE] [--bitcode] SOURCE [-- OPTION...]\n"
-	"       chronocl-cc compile -o MODULE [--depends FILE] [--bitcode] [--header NAME FILE]... SOURCE\n"
-	"                           [-- OPTION...]\n"
-	"       chronocl-cc link    -o MODULE [--library] MODULE...\n"
+	"usage: chronocl-cc build    -o MODULE [--depends FILE] [--bitcode] SOURCE [-- OPTION...]\n"
+	"       chronocl-cc compile  -o MODULE [--depends FILE] [--bitcode] [--header NAME FILE]... SOURCE\n"
+	"                            [-- OPTION...]\n"
+	"       chronocl-cc link     -o MODULE [--library] MODULE...\n"
 	"       chronocl-cc describe -o MODULE MODULE\n"
-	"       chronocl-cc kernel  -o SHARED_OBJECT --name KERNEL --variant TEXT [--explain]\n"
-	"                           [--target sse2|sse4.2|avx2|avx512] [--print-after PASS] MODULE";
+	"       chronocl-cc kernel   -o SHARED_OBJECT --name KERNEL --variant TEXT [--target NAME] "
+        "[--explain]\n"
+	"                            [--disable STEPS] [--print-before STEPS] [--print-after STEPS]\n"
+	"                            [--verify-after STEPS] [--time-steps] MODULE\n"
+	"       chronocl-cc steps\n"
+	"STEPS is a list of names, separated by commas, or all.";
 
 struct command_line {
-	const char *output, *name, *variant, *target, *print_after;
+	const char *output, *name, *variant, *target;
 	bool bitcode, library, explain;
+	struct pipeline_options pipeline;
 	struct vec inputs;
 	struct source source;
 };
 
-static const char *take_value(char ***args)
+static struct memory_file *read_header(const char *name, const char *path)
 {
-	if (!*++*args)
-		fail(COMPILER_MISUSED, "%s needs a value\n%s", (*args)[-1], usage);
-	return **args;
+	if (!path)
+		fail(COMPILER_MISUSED, "--header needs a name and a file\n%s", usage);
+	struct contents file = read_file(path);
+	struct memory_file header = { .name = name, .data = file.data, .size = file.size };
+	return COPY(header);
 }
 
-static struct memory_file *take_header(char ***args)
+static struct command_line parse_command_line(int argc, char **argv)
 {
-	struct memory_file *header = NEW(struct memory_file, 1);
-	header->name = take_value(args);
-	struct contents file = read_file(take_value(args));
-	header->data = file.data;
-	header->size = file.size;
-	return header;
-}
-
-static struct command_line parse_command_line(char **args)
-{
-	struct command_line line = { 0 };
-	const struct {
-		const char *name, **value;
-		bool *flag;
-	} options[] = {
-		{ "-o", &line.output, NULL },         { "--depends", &line.source.depends_path, NULL },
-		{ "--name", &line.name, NULL },       { "--variant", &line.variant, NULL },
-		{ "--target", &line.target, NULL },   { "--print-after", &line.print_after, NULL },
-		{ "--bitcode", NULL, &line.bitcode }, { "--library", NULL, &line.library },
-		{ "--explain", NULL, &line.explain },
+	enum { INPUT = 1 };
+	static const struct option options[] = {
+		{ "bitcode", no_argument, NULL, 'b' },
+		{ "depends", required_argument, NULL, 'd' },
+		{ "disable", required_argument, NULL, 'D' },
+		{ "explain", no_argument, NULL, 'e' },
+		{ "header", required_argument, NULL, 'H' },
+		{ "library", no_argument, NULL, 'l' },
+		{ "name", required_argument, NULL, 'n' },
+		{ "print-after", required_argument, NULL, 'A' },
+		{ "print-before", required_argument, NULL, 'B' },
+		{ "target", required_argument, NULL, 't' },
+		{ "time-steps", no_argument, NULL, 'T' },
+		{ "variant", required_argument, NULL, 'v' },
+		{ "verify-after", required_argument, NULL, 'V' },
+		{ 0 },
 	};
-	for (; *args && strcmp(*args, "--") != 0; args++) {
-		size_t i = 0;
-		while (i < ARRAY_SIZE(options) && strcmp(*args, options[i].name) != 0)
-			i++;
-		if (i < ARRAY_SIZE(options) && options[i].flag)
-			*options[i].flag = true;
-		else if (i < ARRAY_SIZE(options))
-			*options[i].value = take_value(&args);
-		else if (!strcmp(*args, "--header"))
-			vec_push(&line.source.headers, take_header(&args));
-		else if (**args == '-')
-			fail(COMPILER_MISUSED, "unknown option %s\n%s", *args, usage);
-		else
-			vec_push(&line.inputs, *args);
-	}
-	for (int i = 1; args[0] && args[i]; i++)
-		vec_push(&line.source.options, args[i]);
+	struct command_line line = { 0 };
+	for (int option; (option = getopt_long(argc, argv, "-o:", options, NULL)) != -1;)
+		switch (option) {
+		case INPUT: vec_push(&line.inputs, optarg); break;
+		case 'A': line.pipeline.print_after = optarg; break;
+		case 'B': line.pipeline.print_before = optarg; break;
+		case 'D': line.pipeline.disable = optarg; break;
+		case 'H': vec_push(&line.source.headers, read_header(optarg, argv[optind++])); break;
+		case 'T': line.pipeline.time_steps = true; break;
+		case 'V': line.pipeline.verify_after = optarg; break;
+		case 'b': line.bitcode = true; break;
+		case 'd': line.source.depends_path = optarg; break;
+		case 'e': line.explain = true; break;
+		case 'l': line.library = true; break;
+		case 'n': line.name = optarg; break;
+		case 'o': line.output = optarg; break;
+		case 't': line.target = optarg; break;
+		case 'v': line.variant = optarg; break;
+		default: fail(COMPILER_MISUSED, "the command line is not understood\n%s", usage);
+		}
+	for (int i = optind; i < argc; i++)
+		vec_push(&line.source.options, argv[i]);
 	if (!line.output || !line.inputs.count)
 		fail(COMPILER_MISUSED, "an input and -o are needed\n%s", usage);
 	return line;
@@ -121,14 +131,13 @@ static const struct kernel_info *find_kernel(const struct module *module, const 
 
 static void compile_kernel(const struct command_line *line)
 {
-	struct kernel kernel = { .explain = line->explain, .target = target_create(line->target, false) };
+	struct kernel kernel = { .explain = line->explain };
 	if (!line->name || !line->variant || !variant_parse(&kernel.variant, line->variant))
 		fail(COMPILER_MISUSED, "--name and a valid --variant are needed\n%s", usage);
-	if (has_flag(&kernel, VARIANT_REFERENCE))
-		kernel.target = target_create(line->target, true);
+	kernel.target = target_create(line->target, !has_flag(&kernel, VARIANT_REFERENCE));
 	kernel.program = read_module_file(line->inputs.items[0]);
 	kernel.info = find_kernel(&kernel.program, line->name);
-	run_pipeline(&kernel, line->print_after);
+	run_pipeline(&kernel, &line->pipeline);
 	write_shared_object(kernel.ir, &kernel.target, line->output);
 }
 
@@ -144,13 +153,29 @@ static void report_fatal_error(const char *reason)
 	fail(COMPILER_REJECTED, "internal compiler error: %s", reason);
 }
 
+/* Both LLVM and our own steps recurse along chains of values, which generated code makes very long. */
+static void deepen_stack(void)
+{
+	enum { STACK_BYTES = 120 << 20 }; /* Linux leaves room for a little more, whatever the limit was. */
+	struct rlimit limit;
+	if (getrlimit(RLIMIT_STACK, &limit) || limit.rlim_cur >= STACK_BYTES)
+		return;
+	limit.rlim_cur = min_u64(STACK_BYTES, limit.rlim_max);
+	setrlimit(RLIMIT_STACK, &limit);
+}
+
 int main(int argc, char **argv)
 {
 	if (argc < 2)
 		fail(COMPILER_MISUSED, "a command is needed\n%s", usage);
 	LLVMInstallFatalErrorHandler(report_fatal_error);
 	LLVMContextSetDiagnosticHandler(LLVMGetGlobalContext(), report_diagnostic, NULL);
-	struct command_line line = parse_command_line(argv + 2);
+	if (!strcmp(argv[1], "steps")) {
+		list_steps();
+		return fflush(stdout) ? COMPILER_MISUSED : COMPILER_DONE;
+	}
+	deepen_stack();
+	struct command_line line = parse_command_line(argc - 1, argv + 1);
 	if (!strcmp(argv[1], "build"))
 		compile_program(&line, MODULE_EXECUTABLE);
 	else if (!strcmp(argv[1], "compile"))

@@ -30,6 +30,11 @@ void *allocate(size_t count, size_t size)
 	return require_memory(calloc(count ? count : 1, size));
 }
 
+void *copy_bytes(const void *data, size_t size)
+{
+	return memcpy(allocate(1, size), data, size);
+}
+
 char *format_text(const char *format, ...)
 {
 	char *text;
@@ -80,6 +85,13 @@ void vec_push(struct vec *vec, const void *item)
 		vec->items = require_memory(realloc(vec->items, vec->capacity * sizeof *vec->items));
 	}
 	vec->items[vec->count++] = (void *)item;
+}
+
+void vec_insert(struct vec *vec, unsigned index, const void *item)
+{
+	vec_push(vec, item);
+	memmove(vec->items + index + 1, vec->items + index, (vec->count - 1 - index) * sizeof *vec->items);
+	vec->items[index] = (void *)item;
 }
 
 void *vec_pop(struct vec *vec)

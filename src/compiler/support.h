@@ -6,9 +6,17 @@
 
 _Noreturn void fail(enum compiler_exit status, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* States an invariant of the compiler. A broken one ends the build, where it might give a wrong result. */
+#define require(condition) \
+	((condition)       \
+	         ? (void)0 \
+	         : fail(COMPILER_REJECTED, "internal compiler error: %s expects %s", __func__, #condition))
+
 /* Zeroed. */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 #define NEW(type, count) ((type *)allocate(count, sizeof(type)))
+void *copy_bytes(const void *data, size_t size) __attribute__((returns_nonnull));
+#define COPY(value) ((__typeof__(value) *)copy_bytes(&(value), sizeof(value)))
 
 char *format_text(const char *format, ...) PRINTF_LIKE(1, 2);
 bool starts_with(const char *text, const char *prefix);
@@ -29,6 +37,7 @@ struct vec {
 };
 
 void vec_push(struct vec *vec, const void *item);
+void vec_insert(struct vec *vec, unsigned index, const void *item);
 void *vec_pop(struct vec *vec);
 bool vec_contains(const struct vec *vec, const void *item);
 

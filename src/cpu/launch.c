@@ -6,6 +6,7 @@
 #include "core/svm.h"
 #include "cpu/job.h"
 #include "cpu/program.h"
+#include "cpu/variant_choice.h"
 
 struct kernel_job {
 	struct cpu_job job; /* Its `run` is NULL until the launch is bound. */
@@ -178,6 +179,8 @@ cl_int cpu_prepare_launch(struct queue *queue, struct launch *launch, struct bui
 		.cache_bytes = queue->device->info.global_mem_cache_size,
 		.forced_width = executable->forced_width,
 		.counting = launch->counting,
+		.may_merge = executable->may_merge,
+		.may_swap = executable->may_swap,
 		.reference = executable->reference || launch->info->traits & KERNEL_WANTS_REFERENCE,
 	};
 	add_memory_facts(&facts, launch, queue->context);

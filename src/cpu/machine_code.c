@@ -96,6 +96,12 @@ static void close_retired(void)
 	}
 }
 
+bool is_switched_on(const char *variable)
+{
+	const char *value = getenv(variable);
+	return value && *value && strcmp(value, "0") != 0;
+}
+
 cl_int machine_object_recall(struct machine_object *object, struct span module, const char *kernel_name,
                              const struct kernel_variant *variant, struct build_log *log)
 {
@@ -111,6 +117,11 @@ cl_int machine_object_recall(struct machine_object *object, struct span module, 
 	const char *target = getenv("CHRONOCL_CPU_TARGET");
 	if (target && *target)
 		tool_add_arguments(tool, (const char *[]){ "--target", target, NULL });
+	const char *disabled = getenv("CHRONOCL_CPU_DISABLE");
+	if (disabled && *disabled)
+		tool_add_arguments(tool, (const char *[]){ "--disable", disabled, NULL });
+	if (is_switched_on("CHRONOCL_CPU_VERIFY"))
+		tool_add_arguments(tool, (const char *[]){ "--verify-after", "all", NULL });
 	add_processor(&tool->key);
 	tool_add_input(tool, module);
 	return tool_recall(tool, &object->bytes, log);

@@ -19,6 +19,9 @@ struct machine_code {
 	struct machine_code *next; /* Once it is unloaded. */
 };
 
+/* An environment variable that is set, to anything but nothing or 0. */
+bool is_switched_on(const char *variable);
+
 /* Fills in the object, and returns what tool_recall() does for it. */
 cl_int machine_object_recall(struct machine_object *object, struct span module, const char *kernel_name,
                              const struct kernel_variant *variant, struct build_log *log);

@@ -1,13 +1,14 @@
 /* A build makes a portable module. Machine code follows a variant at a time, at the launch that needs it. */
 #include "cpu/program.h"
 
+#include "abi/compiler.h"
 #include "cpu/launch.h"
 
 #include <stdlib.h>
 
 #define SPIRV_TRANSLATOR ((struct tool){ .name = "llvm-spirv-15", .home = TOOL_ON_PATH })
 
-enum { PREFERRED_GROUP_MULTIPLE = 32, WIDEST_FORCED_WIDTH = 64 };
+enum { PREFERRED_GROUP_MULTIPLE = 32 };
 
 bool cpu_takes_spirv(void)
 {
@@ -102,7 +103,7 @@ static uint32_t forced_width(struct build_log *log)
 		return 0;
 	char *end;
 	unsigned long width = strtoul(text, &end, 10);
-	if (!*end && (!width || (is_power_of_two(width) && width <= WIDEST_FORCED_WIDTH)))
+	if (!*end && (!width || (is_power_of_two(width) && width <= VARIANT_MOST_LANES)))
 		return width;
 	static const char warning[] =
 		"warning: CHRONOCL_CPU_WIDTH is ignored: it is not a power of two up to 64\n";
@@ -131,8 +132,9 @@ static cl_int load(struct device *device, struct span code, struct executable **
 	executable->module = module;
 	executable->module_bytes = code;
 	executable->forced_width = forced_width(log);
-	const char *reference = getenv("CHRONOCL_CPU_REFERENCE");
-	executable->reference = reference && *reference && strcmp(reference, "0") != 0;
+	executable->reference = is_switched_on("CHRONOCL_CPU_REFERENCE");
+	executable->may_merge = !names_step(getenv("CHRONOCL_CPU_DISABLE"), STEP_MERGE_GROUPS);
+	executable->may_swap = !names_step(getenv("CHRONOCL_CPU_DISABLE"), STEP_SWAP_DIMENSIONS);
 	if (module.variable_bytes && module.variable_bytes <= device->info.max_mem_alloc_size)
 		executable->variables =
 			storage_alloc(&executable->variable_storage, module.variable_bytes, KERNEL_ALIGNMENT);

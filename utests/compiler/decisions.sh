@@ -84,7 +84,7 @@ for target in sse2 sse4.2 avx2 avx512; do
 	check halves $target has "shufflevector .*<i32 0, i32 0, i32 1, i32 1"
 	check tally $target has "llvm.memset.*i64 8192"
 	check tickets $target lacks "llvm.memset.*i64 8192"
-	check votes $target lacks "barriers"
+	check votes $target lacks "barriers; a chunk"
 	check lock $target has "not vectorised: a loop may wait"
 done
 check chain avx2 has "^chain: 64 lanes"

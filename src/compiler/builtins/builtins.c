@@ -4,10 +4,10 @@
  */
 #include "compiler/builtins/builtins.h"
 
-#include "compiler/builtins/elementwise.h"
 #include "compiler/builtins/index.h"
-#include "compiler/passes/passes.h"
-#include "compiler/program/program.h"
+#include "compiler/frontend/frontend.h"
+#include "compiler/ir/build.h"
+#include "compiler/lower/lower.h"
 
 #include <llvm-c/Linker.h>
 #include <stdlib.h>

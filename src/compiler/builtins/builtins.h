@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compiler/builtins/signature.h"
-#include "compiler/ir.h"
+#include "compiler/ir/ir.h"
 
 /* Whether the library or the compiler implements the function. */
 bool builtin_exists(const char *symbol);
@@ -14,3 +14,6 @@ void link_builtins(LLVMModuleRef ir);
 
 /* Links what the module declares, and whatever that needs, from a lazy module, which it consumes. */
 void link_needed(LLVMModuleRef ir, LLVMModuleRef source);
+
+/* overloads.c: gives the declaration of a builtin's vector overload a body. */
+void define_from_scalar(LLVMValueRef function, LLVMValueRef scalar);

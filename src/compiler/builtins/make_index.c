@@ -1,7 +1,7 @@
 /* A build tool that lists the builtin library's functions: make_index OUTPUT.c BITCODE... */
 #include "compiler/builtins/index.h"
 #include "compiler/builtins/signature.h"
-#include "compiler/ir.h"
+#include "compiler/ir/ir.h"
 
 #include <llvm-c/BitReader.h>
 #include <stdio.h>

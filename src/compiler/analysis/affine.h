@@ -1,0 +1,37 @@
+/*
+ * The one form in which transforms and the plan see an address:
+ *
+ *   base + offset + constant,   which moves by   shape.stride * lane + shape.row_step * row + per_trip * trip
+ */
+#pragma once
+
+#include "compiler/analysis/linear.h"
+#include "compiler/analysis/shapes.h"
+
+/* How much a value grows in each trip of its innermost loop. Only speed may depend on it. */
+struct trip_step {
+	enum { STEP_IRREGULAR, STEP_STEADY /* The same each time. */, STEP_KNOWN } kind;
+	/* If known: `constant`, times `factor` unless that is NULL. The factor is uniform, and from outside
+	 * the loop. */
+	int32_t constant;
+	LLVMValueRef factor;
+};
+
+struct affine {
+	struct address address;
+	struct shape shape;
+	struct trip_step per_trip;
+};
+
+struct affine affine_address(const struct shapes *shapes, LLVMValueRef access);
+struct trip_step step_per_trip(const struct shapes *shapes, const struct loop *loop, LLVMValueRef value);
+
+/* Each trip takes the access to the next element. */
+bool walks_row(const struct shapes *shapes, LLVMValueRef access);
+
+/* What the same lane of the next row accesses, if all lanes are active. Only loads count as the same. */
+enum row_relation { ROWS_UNRELATED, ROWS_SAME, ROWS_ADJACENT };
+enum row_relation relate_rows(const struct shapes *shapes, LLVMValueRef access);
+
+/* For analyse_shapes(). */
+void find_trip_steps(struct shapes *shapes);

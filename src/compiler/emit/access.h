@@ -1,0 +1,40 @@
+/* The ways to load or store for a whole chunk. enum access_form names them. */
+#pragma once
+
+#include "compiler/emit/emitter.h"
+
+struct access {
+	LLVMValueRef instruction, pointer;
+	LLVMTypeRef element;       /* A packed vector counts as one element. */
+	unsigned size, components; /* The bytes of an element, and how many each lane moves. */
+	unsigned lanes;            /* The chunk's, or those of one row that serves all. */
+	bool transposes;
+	int64_t stride;
+	const int64_t *pattern; /* Replaces the stride, if not NULL. */
+	LLVMValueRef *stored;   /* The wide form of each component, or NULL for a load. */
+	bool streams;           /* A store that may bypass the caches. */
+	LLVMValueRef *loaded;   /* Each function fills this in. */
+};
+
+/* How far a lane's address is from that of the first in its row. */
+static inline int64_t lane_distance(const struct access *access, unsigned lane)
+{
+	return access->pattern ? access->pattern[lane] : (int64_t)((uint64_t)access->stride * lane);
+}
+
+/* dense.c: all lanes are active. rows has the address of each row's first lane. */
+void access_span(struct emitter *e, struct access *access, const LLVMValueRef *rows);
+void access_strided(struct emitter *e, struct access *access, const LLVMValueRef *rows);
+/* All lanes are active, and each has an address of its own. */
+void access_each_lane(struct emitter *e, struct access *access, const LLVMValueRef *lanes);
+/* A store of consecutive scalars that may write the idle lanes' elements back. */
+void store_blended(struct emitter *e, struct access *access, const LLVMValueRef *rows);
+
+/* tables.c */
+void access_small_table(struct emitter *e, struct access *access);
+
+/* sparse.c: these honour the mask. */
+void access_masked(struct emitter *e, struct access *access, const LLVMValueRef *rows);
+void access_by_gather(struct emitter *e, struct access *access);
+void access_unrolled(struct emitter *e, struct access *access, enum row_relation rows);
+void access_by_lane(struct emitter *e, struct access *access);

@@ -1,0 +1,235 @@
+/* Carries out the plan for a load or a store. */
+#include "compiler/analysis/objects.h"
+#include "compiler/emit/access.h"
+
+/* A row with no active lane may have any address. */
+static void redirect_idle_rows(struct emitter *e, LLVMValueRef *rows)
+{
+	for (unsigned r = 0; e->rows > 1 && r < e->rows; r++)
+		rows[r] = LLVMBuildSelect(e->b, row_is_active(e, r), rows[r],
+		                          LLVMBuildPointerCast(e->b, take_buffer(e), LLVMTypeOf(rows[r]), ""),
+		                          "");
+}
+
+static uint64_t row_span(const struct emitter *e, const struct access *access)
+{
+	return access->stride * (e->width - 1) + access->size * access->components;
+}
+
+static LLVMValueRef rows_stay_on_pages(struct emitter *e, const struct access *access,
+                                       const LLVMValueRef *rows)
+{
+	unsigned page = e->kernel->target.page_bytes;
+	LLVMValueRef all = NULL;
+	for (unsigned r = 0; r < e->rows; r++) {
+		LLVMValueRef start = LLVMBuildAnd(e->b, LLVMBuildPtrToInt(e->b, rows[r], LLVMInt32Type(), ""),
+		                                  const_i32(page - 1), "");
+		LLVMValueRef fits =
+			LLVMBuildICmp(e->b, LLVMIntULE, start, const_i32(page - row_span(e, access)), "");
+		all = all ? LLVMBuildAnd(e->b, all, fits, "") : fits;
+	}
+	return all;
+}
+
+/* Takes each row's address from its first lane, and returns whether the others lie as expected. */
+static LLVMValueRef check_stride(struct emitter *e, const struct access *access, LLVMValueRef *rows)
+{
+	struct address address = split_address(access->pointer);
+	bool is_narrow = address.offset && is_uniform(shape_of(e->shapes, address.base));
+	LLVMValueRef wide = wide_value(e, is_narrow ? address.offset : access->pointer),
+		     firsts[VARIANT_MOST_ROWS];
+	if (!is_narrow)
+		wide = LLVMBuildPtrToInt(e->b, wide, wide_type(e, LLVMInt64Type()), "");
+	LLVMTypeRef type = element_type(LLVMTypeOf(wide));
+	LLVMValueRef distances[e->width];
+	for (unsigned lane = 0; lane < e->width; lane++)
+		distances[lane] = const_int(type, lane_distance(access, lane));
+	for (unsigned r = 0; r < e->rows; r++) {
+		LLVMValueRef first = LLVMBuildExtractElement(e->b, wide, const_i32(r * e->width), "");
+		firsts[r] = LLVMBuildAdd(e->b, build_splat(e->b, first, e->width),
+		                         LLVMConstVector(distances, e->width), "");
+		rows[r] = is_narrow ? build_offset(e->b,
+		                                   build_offset(e->b, row_value(e, address.base, 0), first),
+		                                   const_i64(address.constant))
+		                    : LLVMBuildIntToPtr(e->b, first, LLVMTypeOf(access->pointer), "");
+	}
+	LLVMValueRef matches =
+		to_stored(e, LLVMBuildICmp(e->b, LLVMIntEQ, wide, build_concat(e->b, firsts, e->rows), ""));
+	return all_lanes(e, e->mask ? LLVMBuildAnd(e->b, matches, e->mask, "") : matches);
+}
+
+/* The plan decides speed alone. Whatever it says, no form is written without the facts that make it right. */
+static bool is_legal(const struct emitter *e, const struct access *access, struct move move,
+                     enum access_test passed)
+{
+	bool is_strided = shape_of(e->shapes, access->pointer).kind == SHAPE_STRIDED;
+	bool is_consecutive = is_strided && access->components == 1 && access->stride == access->size;
+	uint64_t bytes = access->size * access->components;
+	switch (move.form) {
+	case FORM_SPAN:
+		if (access->stored && access->stride != (int64_t)bytes && access->stride != -(int64_t)bytes)
+			return false;
+		__attribute__((fallthrough));
+	case FORM_STRIDED:
+		if (passed == TEST_SAME_PAGE)
+			return is_strided && !access->stored && access->stride > 0 &&
+			       row_span(e, access) <= LONGEST_IDLE_ROW;
+		return passed == TEST_STRIDE || (is_strided && (!e->mask || passed == TEST_ALL_ACTIVE));
+	case FORM_MASKED: return is_consecutive;
+	case FORM_SCRATCH_SPAN:
+		return is_consecutive && is_in_scratch(access->pointer) &&
+		       row_span(e, access) <= SCRATCH_MARGIN;
+	case FORM_UNROLLED:
+		return move.rows ? !e->mask && move.rows == relate_rows(e->shapes, access->instruction)
+		                 : !e->mask || !access->stored;
+	case FORM_TABLE: return !access->stored && LLVMIsAGlobalVariable(split_address(access->pointer).base);
+	case FORM_GATHER: return !access->stored;
+	default: return move.form == FORM_LOOP;
+	}
+}
+
+static void make_move(struct emitter *e, struct access *access, struct move move, enum access_test passed,
+                      LLVMValueRef *rows)
+{
+	require(is_legal(e, access, move, passed));
+	access->transposes = move.transposes;
+	switch (move.form) {
+	case FORM_TABLE: access_small_table(e, access); break;
+	case FORM_SPAN: access_span(e, access, rows); break;
+	case FORM_STRIDED: access_strided(e, access, rows); break;
+	case FORM_MASKED: access_masked(e, access, rows); break;
+	case FORM_SCRATCH_SPAN:
+		redirect_idle_rows(e, rows);
+		(access->stored ? store_blended : access_span)(e, access, rows);
+		break;
+	case FORM_GATHER: access_by_gather(e, access); break;
+	case FORM_UNROLLED: access_unrolled(e, access, move.rows); break;
+	default: access_by_lane(e, access); break;
+	}
+}
+
+static void test_and_move(struct emitter *e, struct access *access, const struct route *route,
+                          LLVMValueRef *rows)
+{
+	if (route->test == TEST_SAME_PAGE)
+		redirect_idle_rows(e, rows);
+	LLVMValueRef passed = route->test == TEST_STRIDE      ? check_stride(e, access, rows)
+	                      : route->test == TEST_SAME_PAGE ? rows_stay_on_pages(e, access, rows)
+	                                                      : all_lanes(e, e->mask);
+	LLVMBasicBlockRef after = add_block(e->b), slow = add_block(e->b), fast = add_block(e->b);
+	LLVMBuildCondBr(e->b, passed, fast, slow);
+	LLVMPositionBuilderAtEnd(e->b, fast);
+	struct access quick = *access;
+	quick.loaded = NEW(LLVMValueRef, access->components);
+	make_move(e, &quick, route->move, route->test, rows);
+	fast = LLVMGetInsertBlock(e->b);
+	LLVMBuildBr(e->b, after);
+
+	LLVMPositionBuilderAtEnd(e->b, slow);
+	make_move(e, access, route->fallback, TEST_NONE, rows);
+	slow = LLVMGetInsertBlock(e->b);
+	LLVMBuildBr(e->b, after);
+
+	LLVMPositionBuilderAtEnd(e->b, after);
+	for (unsigned c = 0; !access->stored && c < access->components; c++) {
+		LLVMValueRef phi = LLVMBuildPhi(e->b, LLVMTypeOf(quick.loaded[c]), "");
+		add_incoming(phi, quick.loaded[c], fast);
+		add_incoming(phi, access->loaded[c], slow);
+		access->loaded[c] = phi;
+	}
+}
+
+static void follow_route(struct emitter *e, struct access *access, const struct route *route)
+{
+	LLVMValueRef rows[VARIANT_MOST_ROWS] = { NULL };
+	bool starts_from_rows = route->move.form >= FORM_SPAN && route->move.form <= FORM_SCRATCH_SPAN;
+	for (unsigned r = 0; starts_from_rows && route->test != TEST_STRIDE && r < e->rows; r++)
+		rows[r] = row_value(e, access->pointer, r);
+	if (route->test)
+		test_and_move(e, access, route, rows);
+	else
+		make_move(e, access, route->move, TEST_NONE, rows);
+}
+
+/* The wide form of each of the plan's components. */
+static LLVMValueRef *take_apart(struct emitter *e, const struct access_plan *plan, LLVMValueRef value)
+{
+	LLVMTypeRef type = LLVMTypeOf(value), words = wide_type(e, plan->element);
+	LLVMValueRef whole = wide_value(e, value), *parts = NEW(LLVMValueRef, plan->components);
+	unsigned bits = 8 * stored_size(element_type(type)),
+		 per_word = element_count(type) / plan->components;
+	if (plan->element == type)
+		parts[0] = whole;
+	for (unsigned c = 0; plan->element != type && c < element_count(type); c++) {
+		LLVMValueRef piece = wide_member(e, whole, type, c), *word = &parts[c / per_word];
+		if (plan->as_words) {
+			piece = LLVMBuildFreeze(
+				e->b, LLVMBuildBitCast(e->b, piece, wide_type(e, LLVMIntType(bits)), ""), "");
+			piece = LLVMBuildShl(e->b, LLVMBuildZExt(e->b, piece, words, ""),
+			                     const_int(words, c % per_word * bits), "");
+		}
+		*word = *word ? LLVMBuildOr(e->b, *word, piece, "") : piece;
+	}
+	return parts;
+}
+
+static LLVMValueRef put_together(struct emitter *e, const struct access_plan *plan, LLVMTypeRef type,
+                                 const LLVMValueRef *parts)
+{
+	if (plan->element == type)
+		return parts[0];
+	if (!plan->as_words)
+		return join_members(e, type, parts);
+	LLVMValueRef *members = NEW(LLVMValueRef, element_count(type));
+	unsigned bits = 8 * stored_size(element_type(type)),
+		 per_word = element_count(type) / plan->components;
+	for (unsigned c = 0; c < element_count(type); c++) {
+		LLVMValueRef word = parts[c / per_word];
+		word = LLVMBuildLShr(e->b, word, const_int(LLVMTypeOf(word), c % per_word * bits), "");
+		members[c] = LLVMBuildBitCast(e->b,
+		                              LLVMBuildTrunc(e->b, word, wide_type(e, LLVMIntType(bits)), ""),
+		                              wide_type(e, element_type(type)), "");
+	}
+	return join_members(e, type, members);
+}
+
+static void move_data(struct emitter *e, LLVMValueRef instruction, const struct access_plan *plan,
+                      const struct route *route)
+{
+	require(!is_atomic_access(instruction) &&
+	        (!LLVMGetVolatile(instruction) || is_in_scratch(address_of(instruction))));
+	struct access access = {
+		.instruction = instruction,
+		.pointer = address_of(instruction),
+		.element = plan->element,
+		.size = plan->size,
+		.components = plan->components,
+		.lanes = e->lanes,
+		.stride = shape_of(e->shapes, address_of(instruction)).stride,
+		.pattern = route->pattern,
+		.stored = LLVMIsAStoreInst(instruction) ? take_apart(e, plan, LLVMGetOperand(instruction, 0))
+		                                        : NULL,
+		.streams = route->streams,
+		.loaded = NEW(LLVMValueRef, plan->components),
+	};
+	follow_route(e, &access, route);
+	if (!access.stored)
+		define_wide(e, instruction, put_together(e, plan, LLVMTypeOf(instruction), access.loaded));
+}
+
+void emit_access(struct emitter *e, LLVMValueRef instruction)
+{
+	const struct access_plan *plan = map_get(&e->plan->accesses, instruction);
+	const struct route *route = &plan->routes[e->mask != NULL];
+	e->used_choices |= route->choices;
+	switch (route->move.form) {
+	case FORM_SHARED:
+		require(is_same_in_row(shape_of(e->shapes, address_of(instruction))) &&
+		        !is_atomic_access(instruction));
+		emit_scalar_copies(e, instruction);
+		break;
+	case FORM_COPIES: define_wide(e, instruction, emit_for_each_lane(e, instruction)); break;
+	case FORM_COMBINED: emit_combined_atomic(e, instruction); break;
+	default: move_data(e, instruction, plan, route); break;
+	}
+}

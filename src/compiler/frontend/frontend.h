@@ -1,0 +1,53 @@
+/* The first half of the compiler: from source, or other modules, to a portable module. */
+#pragma once
+
+#include "abi/module.h"
+#include "compiler/ir/ir.h"
+#include "compiler/toolchain.h"
+
+/* Executable modules reach their program-scope variables at offsets from this external array. */
+#define VARIABLES_SYMBOL "chronocl.variables"
+
+/* Marks a kernel that takes subnormal numbers as zero. */
+#define FLUSH_ATTRIBUTE "chronocl-flushes-subnormals"
+
+/* Marks the kernels that were built with -g. */
+#define LINES_ATTRIBUTE "chronocl-lines"
+
+/* Marks the functions that were built with -cl-opt-disable. */
+#define REFERENCE_ATTRIBUTE "chronocl-reference"
+
+struct source {
+	struct contents text;
+	struct vec headers; /* struct memory_file, by include name */
+	struct vec options;
+	const char *depends_path;
+};
+
+/* source.c */
+LLVMModuleRef compile_source(const struct source *source);
+LLVMModuleRef import_bitcode(const struct source *source);
+
+/* module_file.c */
+struct module read_module_file(const char *path);
+/* A lazy module reads a function only when the linker needs it. */
+LLVMModuleRef parse_bitcode(const void *data, size_t size, bool lazy);
+void write_module_file(const char *path, const struct module *module);
+struct module make_module(LLVMModuleRef ir, enum module_type type);
+
+/* executable.c: checks that the program is whole, and drops what no kernel uses. */
+void make_executable(LLVMModuleRef ir, struct module *module);
+void describe_kernels(LLVMModuleRef ir, struct module *module);
+bool is_kernel(LLVMValueRef function);
+/* All functions and variables that a function reaches, itself first. */
+struct vec reachable_from(LLVMValueRef function);
+
+/* assembly.c */
+bool is_assembly(LLVMValueRef instruction);
+void remove_empty_assembly(LLVMModuleRef ir);
+
+/* variables.c: returns their size. */
+uint64_t gather_variables(LLVMModuleRef ir);
+
+/* describe.c */
+struct kernel_info describe_kernel(LLVMValueRef kernel);

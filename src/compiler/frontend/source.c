@@ -1,0 +1,236 @@
+/*
+ * OpenCL C to unoptimised IR, for spir64: that target passes vectors as vectors, keeps address spaces, and
+ * lays types out the same on every host.
+ */
+#include "abi/features.h"
+#include "compiler/frontend/frontend.h"
+
+#include <inttypes.h>
+#include <llvm-c/IRReader.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+/* Folders that exist only in clang's memory. */
+#define STANDARD_FOLDER "/<opencl>"
+#define HEADERS_FOLDER "/<headers>"
+#define BASE_HEADER "opencl-c-base.h"
+#define SOURCE_NAME "program.cl"
+#define FLUSH_OPTION "-cl-denorms-are-zero"
+
+__asm__(".section .rodata\n"
+        "base_header: .incbin \"" OPENCL_BASE_HEADER "\"\n"
+        ".byte 0\n"
+        ".previous");
+extern const char base_header[];
+
+#define ENABLE(name) ",+" #name
+#define DEFINE(name) "-D" #name "=1",
+
+static const char *const fixed_args[] = {
+	"-triple=spir64-unknown-unknown",
+	"-xcl",
+	"-finclude-default-header",
+	"-fdeclare-opencl-builtins",
+	"-nostdsysteminc",
+	"-nobuiltininc",
+	("-isystem" STANDARD_FOLDER),
+	("-I" HEADERS_FOLDER),
+	("-cl-ext=-all" CPU_LANGUAGE_EXTENSIONS(ENABLE) CPU_LANGUAGE_FEATURES(ENABLE)),
+	"-cl-kernel-arg-info",
+	"-D__OPENCL_VERSION__=300",
+	/* clang's header defines every optional extension for this target unless the macro is gone. */
+	"-U__SPIR__",
+	"-U__SPIR64__",
+	/* -O2 makes clang emit inline functions; the passes run later, on the kernels that are used. */
+	"-O2",
+	"-disable-llvm-passes",
+	"-disable-llvm-verifier",
+	"-disable-free",
+	"-discard-value-names",
+	"-no-enable-noundef-analysis",
+	/* Kernels pun types freely, and GPU compilers let them. */
+	"-relaxed-aliasing",
+	"-ffp-contract=on",
+	"-ferror-limit",
+	"20",
+	/* What older compilers only warned about. */
+	"-Wno-error=incompatible-pointer-types",
+	"-Wno-error=incompatible-function-pointer-types",
+	"-Wno-error=int-conversion",
+	"-Wno-error=implicit-int",
+};
+
+/* The folder is not named, since the cache and a program binary outlive it. */
+static const char *const line_table_args[] = { "-debug-info-kind=line-tables-only", "-dwarf-version=4",
+	                                       "-fdebug-compilation-dir=.", "-main-file-name", SOURCE_NAME };
+
+static const char *const feature_macros[] = { CPU_LANGUAGE_FEATURES(DEFINE) };
+
+/* They permit what this device never does, or finish_module() carries them out. */
+static bool is_not_for_clang(const char *option)
+{
+	static const char *const options[] = { "-cl-no-subgroup-ifp", "-cl-strict-aliasing",
+		                               "-cl-opt-disable", "-g", FLUSH_OPTION };
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
+		if (!strcmp(option, options[i]))
+			return true;
+	return false;
+}
+
+static bool has_option(const struct source *source, const char *wanted)
+{
+	vec_for_each(const char *, option, &source->options)
+		if (!strcmp(option, wanted))
+			return true;
+	return false;
+}
+
+static struct vec clang_args(const struct source *source)
+{
+	const struct vec *options = &source->options;
+	struct vec args = { 0 };
+	for (size_t i = 0; i < ARRAY_SIZE(fixed_args); i++)
+		vec_push(&args, fixed_args[i]);
+	const char *standard = "-cl-std=CL1.2";
+	bool warnings_are_errors = false;
+	vec_for_each(const char *, option, options) {
+		if (starts_with(option, "-cl-std="))
+			standard = option;
+		warnings_are_errors |= !strcmp(option, "-Werror");
+	}
+	if (warnings_are_errors)
+		while (starts_with(args.items[args.count - 1], "-Wno-error="))
+			vec_pop(&args);
+	vec_push(&args, standard);
+	for (size_t i = 0; !strcmp(standard, "-cl-std=CL3.0") && i < ARRAY_SIZE(feature_macros); i++)
+		vec_push(&args, feature_macros[i]);
+	vec_for_each(const char *, option, options)
+		if (!is_not_for_clang(option) && !starts_with(option, "-cl-std="))
+			vec_push(&args, option);
+	for (size_t i = 0; has_option(source, "-g") && i < ARRAY_SIZE(line_table_args); i++)
+		vec_push(&args, line_table_args[i]);
+	vec_push(&args, "-I.");
+	vec_push(&args, SOURCE_NAME);
+	return args;
+}
+
+static void note_clock_use(struct byte_writer *depends, const char *data, size_t size)
+{
+	if (memmem(data, size, "__DATE__", 8) || memmem(data, size, "__TIME", 6))
+		write_string(depends, (char[]){ DEPENDENCY_CLOCK, 0 });
+}
+
+static void note_file(void *depends, const char *path, const char *data, size_t size)
+{
+	if (starts_with(path, STANDARD_FOLDER) || starts_with(path, HEADERS_FOLDER))
+		return;
+	if (!data) {
+		write_string(depends, format_text("%c%s", DEPENDENCY_ABSENT, path));
+		return;
+	}
+	write_string(depends, format_text("%c%016" PRIx64 "%s", DEPENDENCY_FILE,
+	                                  (uint64_t)XXH3_64bits(data, size), path));
+	note_clock_use(depends, data, size);
+}
+
+/* The types of images, samplers and events crash the host's back end. Only text can change a type. */
+static LLVMModuleRef replace_opaque_types(LLVMModuleRef ir)
+{
+	static const char opaque[] = "target(\"spirv.";
+	bool found = false;
+	for_each_function(function, ir) {
+		LLVMTypeRef type = LLVMGlobalGetValueType(function);
+		found |= LLVMGetTypeKind(LLVMGetReturnType(type)) == LLVMTargetExtTypeKind;
+		for (unsigned i = 0; i < LLVMCountParams(function); i++)
+			found |= LLVMGetTypeKind(LLVMTypeOf(LLVMGetParam(function, i))) ==
+			         LLVMTargetExtTypeKind;
+		for_each_instruction(instruction, function) {
+			type = LLVMIsAAllocaInst(instruction) ? LLVMGetAllocatedType(instruction)
+			                                      : LLVMInt8Type();
+			while (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
+				type = LLVMGetElementType(type);
+			found |= LLVMGetTypeKind(type) == LLVMTargetExtTypeKind;
+		}
+	}
+	if (!found)
+		return ir;
+
+	struct byte_writer text = { 0 };
+	const char *rest = LLVMPrintModuleToString(ir);
+	for (const char *type; (type = strstr(rest, opaque)); rest = strchr(type, ')') + 1) {
+		write_bytes(&text, rest, type - rest);
+		write_bytes(&text, "ptr", 3);
+	}
+	write_string(&text, rest);
+	char *message = "out of memory";
+	LLVMContextSetDiscardValueNames(LLVMGetGlobalContext(), false);
+	if (text.failed || LLVMParseIRInContext(LLVMGetGlobalContext(),
+	                                        LLVMCreateMemoryBufferWithMemoryRange(
+							(char *)text.data, text.size - 1, "", true),
+	                                        &ir, &message))
+		fail(COMPILER_REJECTED, "cannot lower the program's images, samplers or events: %s", message);
+	return ir;
+}
+
+static LLVMModuleRef finish_module(LLVMModuleRef ir, const struct source *source)
+{
+	for_each_function(function, ir) {
+		/* A C99 inline definition serves every call, unless another unit has the external one. */
+		if (LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)
+			LLVMSetLinkage(function, LLVMWeakODRLinkage);
+		if (is_kernel(function) && has_option(source, "-cl-uniform-work-group-size"))
+			LLVMAddTargetDependentFunctionAttr(function, "uniform-work-group-size", "true");
+		if (is_kernel(function) && has_option(source, FLUSH_OPTION))
+			LLVMAddTargetDependentFunctionAttr(function, FLUSH_ATTRIBUTE, "");
+		if (is_kernel(function) && has_option(source, "-g"))
+			LLVMAddTargetDependentFunctionAttr(function, LINES_ATTRIBUTE, "");
+		if (!LLVMIsDeclaration(function) && has_option(source, "-cl-opt-disable"))
+			LLVMAddTargetDependentFunctionAttr(function, REFERENCE_ATTRIBUTE, "");
+	}
+	return replace_opaque_types(ir);
+}
+
+LLVMModuleRef compile_source(const struct source *source)
+{
+	struct byte_writer depends = { 0 };
+	const struct memory_file text = { .name = SOURCE_NAME,
+		                          .data = source->text.data,
+		                          .size = source->text.size };
+	note_clock_use(&depends, text.data, text.size);
+	struct memory_file *headers = NEW(struct memory_file, source->headers.count + 1);
+	unsigned count = 0;
+	vec_for_each(const struct memory_file *, header, &source->headers) {
+		headers[count] = *header;
+		headers[count++].path = format_text(HEADERS_FOLDER "/%s", header->name);
+		note_clock_use(&depends, header->data, header->size);
+	}
+	vec_for_each(const char *, option, &source->options)
+		note_clock_use(&depends, option, strlen(option));
+	headers[count++] = (struct memory_file){ BASE_HEADER, STANDARD_FOLDER "/" BASE_HEADER, base_header,
+		                                 strlen(base_header) };
+
+	struct vec args = clang_args(source);
+	LLVMModuleRef ir = run_clang((const char *const *)args.items, args.count, &text, headers, count,
+	                             note_file, &depends);
+	if (!ir)
+		_Exit(COMPILER_REJECTED);
+	if (depends.failed)
+		fail(COMPILER_REJECTED, "the compiler ran out of memory");
+	if (source->depends_path)
+		write_file(source->depends_path, depends.data, depends.size);
+	return finish_module(ir, source);
+}
+
+LLVMModuleRef import_bitcode(const struct source *source)
+{
+	LLVMModuleRef ir = parse_bitcode(source->text.data, source->text.size, false);
+	if (!starts_with(LLVMGetTarget(ir), "spir64"))
+		fail(COMPILER_REJECTED, "the module is for %s, and this device has 64-bit addresses",
+		     LLVMGetTarget(ir));
+	if (source->depends_path)
+		write_file(source->depends_path, "", 0);
+	return finish_module(ir, source);
+}

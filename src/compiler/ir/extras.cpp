@@ -1,0 +1,62 @@
+#include "compiler/ir/extras.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/StructuralHash.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+void analyse_blocks(LLVMValueRef function, struct block_facts *facts)
+{
+	llvm::Function &body = *llvm::unwrap<llvm::Function>(function);
+	llvm::DominatorTree dominators(body);
+	dominators.updateDFSNumbers();
+	llvm::LoopInfo loops(dominators);
+	for (llvm::BasicBlock &block : body) {
+		const llvm::Loop *loop = loops.getLoopFor(&block),
+				 *outer = loop ? loop->getParentLoop() : nullptr;
+		const llvm::DomTreeNode *node = dominators.getNode(&block);
+		*facts++ = { llvm::wrap(loop ? loop->getHeader() : nullptr),
+			     llvm::wrap(loop ? loop->getLoopLatch() : nullptr),
+			     llvm::wrap(outer ? outer->getHeader() : nullptr), node->getDFSNumIn(),
+			     node->getDFSNumOut() };
+	}
+}
+
+unsigned argument_number(LLVMValueRef argument)
+{
+	return llvm::unwrap<llvm::Argument>(argument)->getArgNo();
+}
+
+void drop_poison_flags(LLVMValueRef instruction)
+{
+	llvm::unwrap<llvm::Instruction>(instruction)->dropPoisonGeneratingAnnotations();
+}
+
+void remove_unreachable_blocks(LLVMModuleRef ir)
+{
+	for (llvm::Function &function : *llvm::unwrap(ir))
+		if (!function.isDeclaration())
+			llvm::EliminateUnreachableBlocks(function);
+}
+
+void move_body(LLVMValueRef from, LLVMValueRef to)
+{
+	llvm::Function *target = llvm::unwrap<llvm::Function>(to);
+	target->splice(target->begin(), llvm::unwrap<llvm::Function>(from));
+}
+
+uint64_t fingerprint(LLVMModuleRef ir)
+{
+	return llvm::StructuralHash(*llvm::unwrap(ir), true);
+}
+
+void set_llvm_option(const char *name, const char *value)
+{
+	llvm::cl::Option *option = llvm::cl::getRegisteredOptions().lookup(name);
+	if (option && value)
+		option->addOccurrence(0, name, value);
+	else if (option)
+		option->reset();
+}

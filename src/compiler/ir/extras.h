@@ -1,0 +1,36 @@
+/* What LLVM offers in C++ alone. */
+#pragma once
+
+#include <llvm-c/Types.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* From LLVM's loop and dominator analyses. The first three are NULL where there is no such loop. */
+struct block_facts {
+	LLVMBasicBlockRef header, latch; /* Of the innermost loop that has the block. */
+	LLVMBasicBlockRef outer_header;  /* Of the loop around that one. */
+	/* A block dominates those whose range lies within its own. */
+	unsigned dominance_first, dominance_last;
+};
+
+/* Fills in an entry for each block, in the function's order. All must be reachable. */
+void analyse_blocks(LLVMValueRef function, struct block_facts *facts);
+
+unsigned argument_number(LLVMValueRef argument);
+void drop_poison_flags(LLVMValueRef instruction);
+void remove_unreachable_blocks(LLVMModuleRef ir);
+/* The other function has no body yet. Uses of the parameters are left to the caller. */
+void move_body(LLVMValueRef from, LLVMValueRef to);
+/* Changes if an instruction, its type or its constants do. */
+uint64_t fingerprint(LLVMModuleRef ir);
+/* One of LLVM's command-line options, which hold for the whole process. A value of NULL restores the default.
+ */
+void set_llvm_option(const char *name, const char *value);
+
+#ifdef __cplusplus
+}
+#endif

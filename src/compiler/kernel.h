@@ -1,0 +1,67 @@
+/* One variant of one kernel, on its way from a portable module to machine code. */
+#pragma once
+
+#include "abi/module.h"
+#include "abi/variant.h"
+#include "compiler/item.h"
+#include "compiler/targets/target.h"
+
+/* Of the names that the program itself defines. */
+#define PROGRAM_PREFIX "program."
+
+/* What the lowering steps have placed in the thread's scratch block, for the group loop. */
+struct scratch {
+	uint64_t local_bytes, frame_bytes;
+	bool has_barriers, has_sub_group_barriers, has_deferred_sums;
+	struct vec count_sums; /* What each 64-bit sum at ITEM_COUNTS stands for. */
+};
+
+/* Scratch has so many spare bytes at each end, so a whole row may be accessed wherever one lane's element
+ * lies. */
+enum { SCRATCH_MARGIN = 512 };
+
+struct kernel {
+	/* The task. */
+	struct module program;
+	const struct kernel_info *info;
+	struct kernel_variant variant;
+	struct target target;
+	bool explain;
+	uint32_t allowed_choices; /* enum choice */
+
+	LLVMModuleRef ir;
+	LLVMValueRef source;        /* The program's own function, until it is inlined into the entry. */
+	LLVMValueRef entry;         /* The item function that the group loop calls. */
+	LLVMValueRef run;           /* The kernel_run_fn. */
+	LLVMMetadataRef subprogram; /* The source's debug information, or NULL. */
+	bool flushes_subnormals;
+	LLVMModuleRef scalar_ir; /* A copy from before the steps that only lanes need. */
+
+	const struct shapes *shapes; /* Of the IR as it is, or NULL if that has changed. */
+	const struct plan *plan;
+	uint32_t used_choices;
+	struct scratch scratch;
+};
+
+/* A step of the pipeline. Returns whether it changed the IR. */
+typedef bool step_fn(struct kernel *kernel);
+
+static inline bool has_flag(const struct kernel *kernel, enum variant_flag flag)
+{
+	return kernel->variant.flags & flag;
+}
+
+/* From a dimension of the program to that of the launch as it runs, or back. */
+static inline unsigned swapped_dimension(const struct kernel *kernel, unsigned d)
+{
+	unsigned along = has_flag(kernel, VARIANT_TRANSPOSED) ? kernel_dense_dimension(kernel->info) : 0;
+	return d == along ? 0 : d ? d : along;
+}
+
+void explain(const struct kernel *kernel, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Runs LLVM's passes, and returns whether they changed anything. */
+bool apply_passes(struct kernel *kernel, const char *pipeline);
+
+/* For as much of the chunk as has been planned. The IR must be in canonical form. */
+const struct shapes *current_shapes(struct kernel *kernel);

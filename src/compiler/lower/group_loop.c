@@ -1,0 +1,354 @@
+/*
+ * Creates the kernel_run_fn: loops over the work-groups, and over the chunks of each.
+ *
+ * Scratch:  | margin | local variables | local arguments | frames | margin |
+ *
+ * A kernel with barriers has a frame for each chunk, which ends with the chunk's state. Others share one.
+ */
+#include "compiler/lower/lower.h"
+#include "compiler/plan/plan.h"
+#include "compiler/transform/transform.h"
+
+#include <llvm-c/DebugInfo.h>
+
+enum run_param { RUN_LAUNCH, RUN_ARGS, RUN_SCRATCH, RUN_COUNTS, RUN_FIRST_GROUP, RUN_END_GROUP, RUN_PARAMS };
+
+/* Narrower groups that are merged run in tiles of about their own width, which keeps their locality. */
+enum { WIDE_GROUP = 128, TALLEST_TILE = 64 };
+
+struct looper {
+	struct kernel *kernel;
+	LLVMBuilderRef b;
+	LLVMValueRef run;
+	unsigned order[3]; /* The dimensions, from the one that changes fastest. */
+	LLVMValueRef params[ITEM_PARAMS];
+	LLVMValueRef global_size[3], global_offset[3], group_count[3], local_size[3];
+};
+
+/* The items from `origin` on, which is a global id. */
+struct box {
+	LLVMValueRef origin[3], size[3];
+};
+
+static void set_param(struct looper *l, enum item_param param, LLVMValueRef value)
+{
+	l->params[param] =
+		LLVMBuildIntCast2(l->b, value, LLVMTypeOf(LLVMGetParam(l->kernel->entry, param)), false, "");
+}
+
+static LLVMValueRef call_chunk(struct looper *l, const struct box *box, LLVMValueRef at[3])
+{
+	for (int d = 0; d < 3; d++) {
+		set_param(l, ITEM_LOCAL_ID + d, at[d]);
+		set_param(l, ITEM_GLOBAL_ID + d, LLVMBuildAdd(l->b, box->origin[d], at[d], ""));
+	}
+	LLVMValueRef left = LLVMBuildSub(l->b, box->size[0], at[0], "");
+	set_param(l, ITEM_ROW_LEFT, build_umin(l->b, left, const_i64(l->kernel->plan->width)));
+	return build_call(l->b, l->kernel->entry, l->params);
+}
+
+static LLVMValueRef chunk_extent(const struct looper *l, int d)
+{
+	return const_i64(d == 0 ? l->kernel->plan->width : d == 1 ? l->kernel->plan->rows : 1);
+}
+
+static void run_free_chunks(struct looper *l, const struct box *box)
+{
+	struct counted_loop loops[3];
+	LLVMValueRef at[3];
+	for (int i = 2; i >= 0; i--) {
+		loops[i] = begin_loop(l->b, LLVMInt64Type());
+		at[l->order[i]] = loops[i].index;
+	}
+	call_chunk(l, box, at);
+	for (int i = 0; i < 3; i++)
+		end_loop(l->b, loops[i], chunk_extent(l, l->order[i]), box->size[l->order[i]]);
+}
+
+static LLVMValueRef new_variable(struct looper *l, LLVMValueRef initial)
+{
+	LLVMValueRef variable = build_entry_alloca(l->run, LLVMTypeOf(initial));
+	LLVMBuildStore(l->b, initial, variable);
+	return variable;
+}
+
+static LLVMValueRef read_variable(struct looper *l, LLVMValueRef variable)
+{
+	return LLVMBuildLoad2(l->b, LLVMGetAllocatedType(variable), variable, "");
+}
+
+static LLVMBasicBlockRef enter_block(struct looper *l)
+{
+	LLVMBasicBlockRef block = add_block(l->b);
+	LLVMBuildBr(l->b, block);
+	LLVMPositionBuilderAtEnd(l->b, block);
+	return block;
+}
+
+static void repeat_if(struct looper *l, LLVMValueRef condition, LLVMBasicBlockRef header)
+{
+	LLVMBasicBlockRef after = add_block(l->b);
+	LLVMBuildCondBr(l->b, condition, header, after);
+	LLVMPositionBuilderAtEnd(l->b, after);
+}
+
+/* Steps a three-digit odometer, and returns whether it has not yet run over. */
+static LLVMValueRef advance(struct looper *l, LLVMValueRef digits[3], LLVMValueRef steps[3],
+                            const LLVMValueRef limits[3])
+{
+	LLVMValueRef carry = const_int(LLVMInt1Type(), true);
+	for (int i = 0; i < 3; i++) {
+		unsigned d = l->order[i];
+		LLVMValueRef step = LLVMBuildSelect(l->b, carry, steps[d], const_i64(0), "");
+		LLVMValueRef next = LLVMBuildAdd(l->b, read_variable(l, digits[d]), step, "");
+		carry = LLVMBuildICmp(l->b, LLVMIntUGE, next, limits[d], "");
+		LLVMBuildStore(l->b, LLVMBuildSelect(l->b, carry, const_i64(0), next, ""), digits[d]);
+	}
+	return LLVMBuildNot(l->b, carry, "");
+}
+
+static LLVMValueRef is_sub_group_state(struct looper *l, LLVMValueRef state)
+{
+	return LLVMBuildIsNotNull(l->b, LLVMBuildAnd(l->b, state, const_i32(STATE_SUB_GROUP), ""), "");
+}
+
+/* `round` is the states of the last round, or-ed together. Returns the chunk's new state. */
+static LLVMValueRef resume_chunk(struct looper *l, const struct box *box, LLVMValueRef at[3],
+                                 LLVMValueRef state, LLVMValueRef round)
+{
+	l->params[ITEM_STATE] = state;
+	if (!l->kernel->scratch.has_sub_group_barriers)
+		return call_chunk(l, box, at);
+	/* A work-group barrier holds its chunks while any sub-group is still on its way. */
+	LLVMValueRef held = LLVMBuildICmp(l->b, LLVMIntUGT, is_sub_group_state(l, round),
+	                                  is_sub_group_state(l, state), "");
+	l->params[ITEM_STATE] = LLVMBuildSelect(l->b, held, const_i32(STATE_FINISHED), state, "");
+	return LLVMBuildSelect(l->b, held, state, call_chunk(l, box, at), "");
+}
+
+/* Each round takes every chunk to its next barrier. One flat loop, so nothing is hoisted for each row. */
+static void run_waiting_chunks(struct looper *l, const struct box *box)
+{
+	LLVMValueRef digits[3], steps[3], at[3], waiting = new_variable(l, const_i32(STATE_FINISHED));
+	LLVMBasicBlockRef round = enter_block(l);
+	LLVMValueRef last_round = read_variable(l, waiting);
+	LLVMBuildStore(l->b, const_i32(STATE_FINISHED), waiting);
+	for (int d = 0; d < 3; d++) {
+		digits[d] = new_variable(l, const_i64(0));
+		steps[d] = chunk_extent(l, d);
+	}
+	LLVMValueRef frame = new_variable(l, l->params[ITEM_FRAMES_START]);
+
+	LLVMBasicBlockRef chunk = enter_block(l);
+	for (int d = 0; d < 3; d++)
+		at[d] = read_variable(l, digits[d]);
+	l->params[ITEM_FRAME] = read_variable(l, frame);
+	LLVMValueRef kept =
+		build_offset(l->b, l->params[ITEM_FRAME], const_i64(l->kernel->scratch.frame_bytes - 4));
+	LLVMValueRef state =
+		LLVMBuildSelect(l->b, LLVMBuildIsNull(l->b, last_round, ""), const_i32(STATE_START),
+	                        build_load(l->b, LLVMInt32Type(), kept, 4), "");
+	state = resume_chunk(l, box, at, state, last_round);
+	build_store(l->b, state, kept, 4);
+	LLVMBuildStore(l->b, LLVMBuildOr(l->b, read_variable(l, waiting), state, ""), waiting);
+	LLVMBuildStore(l->b,
+	               build_offset(l->b, l->params[ITEM_FRAME], const_i64(l->kernel->scratch.frame_bytes)),
+	               frame);
+	repeat_if(l, advance(l, digits, steps, box->size), chunk);
+	repeat_if(l, LLVMBuildIsNotNull(l->b, read_variable(l, waiting), ""), round);
+}
+
+/* Sets the box's extent in one dimension to `groups` groups from `group` on, less what lies past the end. */
+static void cover_groups(struct looper *l, struct box *box, int d, LLVMValueRef group, LLVMValueRef groups)
+{
+	LLVMValueRef start =
+		build_umin(l->b, LLVMBuildMul(l->b, group, l->local_size[d], ""), l->global_size[d]);
+	box->origin[d] = LLVMBuildAdd(l->b, start, l->global_offset[d], "");
+	box->size[d] = build_umin(l->b, LLVMBuildMul(l->b, groups, l->local_size[d], ""),
+	                          LLVMBuildSub(l->b, l->global_size[d], start, ""));
+}
+
+/* Rounds a group up to one that starts a chunk. Every caller does so, so each item is run by exactly one. */
+static LLVMValueRef next_chunk_boundary(struct looper *l, LLVMValueRef group)
+{
+	LLVMValueRef width = const_i64(l->kernel->plan->width),
+		     bits = LLVMBuildOr(l->b, l->local_size[0], width, "");
+	LLVMValueRef shift = build_intrinsic(l->b, "llvm.cttz", (LLVMTypeRef[]){ LLVMInt64Type() }, 1,
+	                                     (LLVMValueRef[]){ bits, const_int(LLVMInt1Type(), true) });
+	LLVMValueRef slack = LLVMBuildSub(l->b, LLVMBuildLShr(l->b, width, shift, ""), const_i64(1), "");
+	return LLVMBuildAnd(l->b, LLVMBuildAdd(l->b, group, slack, ""), LLVMBuildNot(l->b, slack, ""), "");
+}
+
+static void run_merged_groups(struct looper *l, struct box *box, LLVMValueRef group, LLVMValueRef groups)
+{
+	LLVMValueRef first = next_chunk_boundary(l, group);
+	LLVMValueRef end = next_chunk_boundary(l, LLVMBuildAdd(l->b, group, groups, ""));
+	cover_groups(l, box, 0, first, LLVMBuildSub(l->b, end, first, ""));
+	LLVMBasicBlockRef done = add_block(l->b), some = add_block(l->b);
+	LLVMBuildCondBr(l->b, LLVMBuildIsNull(l->b, box->size[0], ""), done, some);
+	LLVMPositionBuilderAtEnd(l->b, some);
+
+	LLVMValueRef tiled = LLVMBuildAnd(
+		l->b, LLVMBuildICmp(l->b, LLVMIntUGT, box->size[1], const_i64(l->kernel->plan->rows), ""),
+		LLVMBuildICmp(l->b, LLVMIntULT, l->local_size[0], const_i64(WIDE_GROUP), ""), "");
+	tiled = LLVMBuildAnd(l->b, tiled,
+	                     LLVMBuildICmp(l->b, LLVMIntULE, box->size[1], const_i64(TALLEST_TILE), ""), "");
+	LLVMValueRef slack = const_i64(max_u64(l->kernel->plan->width, 16) - 1);
+	LLVMValueRef rounded = LLVMBuildAnd(l->b, LLVMBuildAdd(l->b, l->local_size[0], slack, ""),
+	                                    LLVMBuildNot(l->b, slack, ""), "");
+	LLVMValueRef tile_width = LLVMBuildSelect(l->b, tiled, rounded, box->size[0], "");
+	struct counted_loop tiles = begin_loop(l->b, LLVMInt64Type());
+	struct box tile = *box;
+	tile.origin[0] = LLVMBuildAdd(l->b, box->origin[0], tiles.index, "");
+	tile.size[0] = build_umin(l->b, tile_width, LLVMBuildSub(l->b, box->size[0], tiles.index, ""));
+	run_free_chunks(l, &tile);
+	end_loop(l->b, tiles, tile_width, box->size[0]);
+	LLVMBuildBr(l->b, done);
+	LLVMPositionBuilderAtEnd(l->b, done);
+}
+
+static void run_groups(struct looper *l)
+{
+	LLVMValueRef number = LLVMGetParam(l->run, RUN_FIRST_GROUP), digits[3], group[3];
+	LLVMValueRef left =
+		new_variable(l, LLVMBuildSub(l->b, LLVMGetParam(l->run, RUN_END_GROUP), number, ""));
+	for (int d = 0; d < 3; d++)
+		digits[d] = new_variable(l, const_i64(0));
+	/* The divisions would be a good part of a small launch's time. */
+	LLVMBasicBlockRef found = add_block(l->b), later = add_block(l->b);
+	LLVMBuildCondBr(l->b, LLVMBuildIsNull(l->b, number, ""), found, later);
+	LLVMPositionBuilderAtEnd(l->b, later);
+	for (int i = 0; i < 3; i++) {
+		unsigned d = l->order[i];
+		LLVMBuildStore(l->b, i < 2 ? LLVMBuildURem(l->b, number, l->group_count[d], "") : number,
+		               digits[d]);
+		number = LLVMBuildUDiv(l->b, number, l->group_count[d], "");
+	}
+	LLVMBuildBr(l->b, found);
+	LLVMPositionBuilderAtEnd(l->b, found);
+
+	LLVMBasicBlockRef header = enter_block(l);
+	LLVMValueRef steps[3] = { const_i64(1), const_i64(1), const_i64(1) };
+	struct box box;
+	for (int d = 0; d < 3; d++) {
+		group[d] = read_variable(l, digits[d]);
+		cover_groups(l, &box, d, group[d], const_i64(1));
+		set_param(l, ITEM_GROUP_ID + d, group[d]);
+		set_param(l, ITEM_GROUP_SIZE + d, box.size[d]);
+	}
+	if (l->kernel->used_choices & CHOICE_MERGED_GROUPS) {
+		steps[0] = build_umin(l->b, read_variable(l, left),
+		                      LLVMBuildSub(l->b, l->group_count[0], group[0], ""));
+		run_merged_groups(l, &box, group[0], steps[0]);
+	} else if (l->kernel->scratch.has_barriers) {
+		run_waiting_chunks(l, &box);
+	} else {
+		run_free_chunks(l, &box);
+	}
+	advance(l, digits, steps, l->group_count);
+	LLVMBuildStore(l->b, LLVMBuildSub(l->b, read_variable(l, left), steps[0], ""), left);
+	repeat_if(l, LLVMBuildIsNotNull(l->b, read_variable(l, left), ""), header);
+}
+
+static void read_launch(struct looper *l)
+{
+	LLVMValueRef launch = l->params[ITEM_LAUNCH] = LLVMGetParam(l->run, RUN_LAUNCH);
+	LLVMTypeRef i64 = LLVMInt64Type();
+	for (int d = 0; d < 3; d++) {
+		l->global_size[d] =
+			build_fixed_load(l->b, i64, launch, offsetof(struct kernel_launch, global_size[d]));
+		l->global_offset[d] =
+			build_fixed_load(l->b, i64, launch, offsetof(struct kernel_launch, global_offset[d]));
+		l->group_count[d] =
+			build_fixed_load(l->b, i64, launch, offsetof(struct kernel_launch, group_count[d]));
+		l->local_size[d] =
+			LLVMBuildZExt(l->b,
+		                      build_fixed_load(l->b, LLVMInt32Type(), launch,
+		                                       offsetof(struct kernel_launch, local_size[d])),
+		                      i64, "");
+	}
+}
+
+static void divide_scratch(struct looper *l)
+{
+	LLVMValueRef *params = l->params, frames = const_i64(l->kernel->scratch.frame_bytes);
+	for (int d = 0; l->kernel->scratch.has_barriers && d < 3; d++) {
+		LLVMValueRef last = LLVMBuildSub(l->b, l->local_size[d], const_i64(1), "");
+		LLVMValueRef chunks = LLVMBuildAdd(l->b, LLVMBuildUDiv(l->b, last, chunk_extent(l, d), ""),
+		                                   const_i64(1), "");
+		frames = LLVMBuildMul(l->b, frames, chunks, "");
+	}
+	LLVMValueRef argument_bytes = build_fixed_load(l->b, LLVMInt64Type(), params[ITEM_LAUNCH],
+	                                               offsetof(struct kernel_launch, local_bytes));
+	params[ITEM_LOCAL_VARIABLES] =
+		build_offset(l->b, LLVMGetParam(l->run, RUN_SCRATCH), const_i64(SCRATCH_MARGIN));
+	params[ITEM_LOCAL_ARGS] =
+		build_offset(l->b, params[ITEM_LOCAL_VARIABLES], const_i64(l->kernel->scratch.local_bytes));
+	params[ITEM_FRAMES_START] = params[ITEM_FRAME] =
+		build_offset(l->b, params[ITEM_LOCAL_ARGS], argument_bytes);
+	params[ITEM_FRAMES_END] = build_offset(l->b, params[ITEM_FRAMES_START], frames);
+}
+
+static LLVMValueRef declare_run(const struct kernel *kernel)
+{
+	LLVMTypeRef types[RUN_PARAMS];
+	for (int i = 0; i < RUN_PARAMS; i++)
+		types[i] = i < RUN_FIRST_GROUP ? pointer_type(SPACE_PRIVATE) : LLVMInt64Type();
+	/* The name is what perf and gdb show. The suffix keeps it apart from those of C functions. */
+	LLVMValueRef run = LLVMAddFunction(kernel->ir, format_text("%s.kernel", kernel->info->name),
+	                                   LLVMFunctionType(LLVMVoidType(), types, RUN_PARAMS, false));
+	LLVMSetVisibility(run, LLVMHiddenVisibility);
+	add_frame_attributes(run);
+	add_attribute(run, RUN_LAUNCH + 1, "dereferenceable", sizeof(struct kernel_launch));
+	if (kernel->info->args_bytes)
+		add_attribute(run, RUN_ARGS + 1, "dereferenceable", kernel->info->args_bytes);
+	add_attribute(run, RUN_SCRATCH + 1, "noalias", 0);
+	return run;
+}
+
+bool create_group_loop(struct kernel *kernel)
+{
+	kernel->scratch.frame_bytes = align_up(
+		kernel->scratch.frame_bytes + (kernel->scratch.has_barriers ? 4 : 0), KERNEL_ALIGNMENT);
+	LLVMSetLinkage(kernel->entry, LLVMInternalLinkage);
+	add_attribute(kernel->entry, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+	remove_attribute(kernel->entry, LLVMAttributeFunctionIndex, "convergent");
+	for (int param = ITEM_LOCAL_ID; param < ITEM_PARAMS; param++)
+		remove_attribute(kernel->entry, param + 1, "range");
+
+	struct looper l = { .kernel = kernel, .run = declare_run(kernel) };
+	for (unsigned i = 0; i < 3; i++)
+		l.order[i] = kernel->plan->keeps_order ? swapped_dimension(kernel, i) : i;
+	l.b = builder_in(LLVMAppendBasicBlock(l.run, ""));
+	l.params[ITEM_ARGS] = LLVMGetParam(l.run, RUN_ARGS);
+	l.params[ITEM_COUNTS] =
+		build_entry_alloca(l.run, LLVMArrayType2(LLVMInt64Type(), kernel->scratch.count_sums.count));
+	LLVMBuildMemSet(l.b, l.params[ITEM_COUNTS], const_int(LLVMInt8Type(), 0),
+	                const_i64(8 * kernel->scratch.count_sums.count), 8);
+	l.params[ITEM_LANE] = const_i32(0);
+	l.params[ITEM_LANE_COUNT] = const_i32(kernel->plan->width * kernel->plan->rows);
+	l.params[ITEM_STATE] = const_i32(STATE_START);
+	if (kernel->flushes_subnormals)
+		build_float_mode(l.b, true);
+	read_launch(&l);
+	divide_scratch(&l);
+	l.params[ITEM_DEFERRED_SUMS] = begin_deferred_sums(kernel, l.b);
+	run_groups(&l);
+	end_deferred_sums(kernel, l.b, l.params[ITEM_DEFERRED_SUMS]);
+	if (has_flag(kernel, VARIANT_COUNTING))
+		add_up_counts(kernel, l.b, l.params[ITEM_COUNTS], LLVMGetParam(l.run, RUN_COUNTS),
+		              LLVMBuildSub(l.b, LLVMGetParam(l.run, RUN_END_GROUP),
+		                           LLVMGetParam(l.run, RUN_FIRST_GROUP), ""));
+	if (kernel->used_choices & CHOICE_STREAMING_STORES)
+		build_store_drain(l.b);
+	if (kernel->flushes_subnormals)
+		build_float_mode(l.b, false);
+	LLVMBuildRetVoid(l.b);
+	kernel->run = l.run;
+
+	LLVMSetSubprogram(kernel->entry, NULL);
+	apply_passes(kernel, "always-inline,globaldce");
+	LLVMSetSubprogram(kernel->run, kernel->subprogram);
+	kernel->entry = NULL;
+	return true;
+}

@@ -1,0 +1,49 @@
+/* The steps that every kernel needs, in the reference mode too. pipeline.c gives their order. */
+#pragma once
+
+#include "compiler/ir/build.h"
+#include "compiler/kernel.h"
+
+/* Marks an alloca that holds no work-item's data and so stays on the stack. */
+#define TEMPORARY_MARKER "chronocl.temporary"
+
+step_fn load_kernel, count_source_operations, add_builtins, retarget, add_guards, create_item_function;
+step_fn lower_calls, lower_primitives, lower_printf, merge_counts;
+step_fn prepare_for_lanes, separate_private_memory, size_private_memory, return_to_scalar;
+step_fn lower_counts, lower_vector_library_calls, place_variables, split_at_barriers, relax_alignment;
+step_fn create_group_loop, export_code;
+
+/* guards.c */
+void guard_divisions(LLVMModuleRef ir);
+
+/* item.c: an item function with these parameters of its own, and no body. */
+LLVMValueRef declare_item_function(const struct kernel *kernel, LLVMTypeRef result, const LLVMTypeRef *own,
+                                   unsigned count);
+/* For a function that may end up as machine code of its own. */
+void add_frame_attributes(LLVMValueRef function);
+
+/* calls.c: the functions that cannot be real calls, as a set. */
+struct map must_be_inlined(const struct kernel *kernel);
+/* Inlines a set that has those in it, and runs the function passes on each function. */
+void inline_functions(struct kernel *kernel, const struct map *functions, const char *clean_up);
+/* A library function that is called for each active lane, and whose code is left as it is. */
+bool is_out_of_lanes(LLVMValueRef function);
+
+/* canonical.c: runs the function passes, and restores the form that analyse_flow() needs. */
+bool apply_and_canonicalise(struct kernel *kernel, const char *passes);
+/* For passes that make no switch and no unreachable. */
+void tidy_up(struct kernel *kernel);
+
+/* counters.c */
+void add_up_counts(const struct kernel *kernel, LLVMBuilderRef builder, LLVMValueRef sums,
+                   LLVMValueRef counts, LLVMValueRef groups);
+
+/* primitives.c: a builtin that the compiler lowers itself. */
+bool is_primitive(const char *name);
+/* What a kernel that calls it can observe, as enum kernel_trait. */
+uint32_t primitive_traits(const char *name);
+
+/* vector_library.c: a function that takes vectors of any width, under the name that wide_library_name()
+ * gives. */
+bool is_vector_library_call(LLVMValueRef call);
+const char *wide_library_name(LLVMValueRef call);

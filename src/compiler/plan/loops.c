@@ -1,0 +1,85 @@
+/*
+ * Loops that step through memory. Two kinds are common in kernels written for GPUs, and slow on a CPU as they
+ * stand: each work-item walks along a row of its own, or all of them take a long stride in each trip.
+ */
+#include "compiler/analysis/objects.h"
+#include "compiler/analysis/reorder.h"
+#include "compiler/plan/planner.h"
+
+#include <stdlib.h>
+
+enum { LONGEST_VECTOR = 16 };
+
+static bool has_address_from_phi(LLVMModuleRef ir)
+{
+	struct vec values = { 0 };
+	struct map seen = { 0 };
+	for_each_item_instruction(access, ir)
+		if (address_of(access))
+			vec_push(&values, address_of(access));
+	vec_for_each(LLVMValueRef, value, &values) {
+		if (LLVMIsAPHINode(value))
+			return true;
+		if (LLVMIsAInstruction(value) && map_add(&seen, value))
+			for (int i = 0; i < LLVMGetNumOperands(value); i++)
+				vec_push(&values, LLVMGetOperand(value, i));
+	}
+	return false;
+}
+
+/*
+ * A higher limit than LLVM's takes in small windows such as 3x3, whose private arrays then become registers.
+ * LLVM counts a barrier as one instruction, so it would multiply those; and a loop that indexes no memory
+ * would only become a long block that is slow to compile.
+ */
+unsigned unrolling_limit(const struct kernel *kernel)
+{
+	bool gains = !(kernel->info->traits & KERNEL_COOPERATES) && has_address_from_phi(kernel->ir);
+	return gains ? kernel->target.costs.unrolled_window : 0;
+}
+
+unsigned longest_run(const struct shapes *shapes, LLVMValueRef instruction)
+{
+	if (!is_plain_access(instruction))
+		return 0;
+	LLVMTypeRef type = accessed_type(instruction);
+	uint64_t size = stored_size(type);
+	if (is_vector(type) || is_aggregate(type) || !is_power_of_two(size) || size > 8 ||
+	    LLVMSizeOfTypeInBits(data_layout(), type) != 8 * size)
+		return 0;
+	struct shape shape = shape_of(shapes, address_of(instruction));
+	if (shape.kind == SHAPE_VARYING)
+		return LONGEST_VECTOR;
+	return shape.stride > 0 ? min_u64(shape.stride / size, LONGEST_VECTOR) : 0;
+}
+
+unsigned row_walk_trips(const struct shapes *shapes, const struct loop *loop)
+{
+	unsigned length = 0, trips = 0;
+	if (loop->latch != loop->header || loop->divergent)
+		return 0;
+	for_each_instruction_in(instruction, loop->header->ir) {
+		if (++length > costs_of(shapes)->walk_body || orders_memory(instruction))
+			return 0;
+		if (longest_run(shapes, instruction) > 1 && walks_row(shapes, instruction))
+			trips = min_u64(costs_of(shapes)->walk_bytes /
+			                        stored_size(accessed_type(instruction)),
+			                LONGEST_VECTOR);
+	}
+	return trips;
+}
+
+unsigned prefetch_trips(const struct shapes *shapes, LLVMValueRef instruction)
+{
+	if (!has_flag(shapes->kernel, VARIANT_LARGE_BUFFERS) || !is_plain_access(instruction))
+		return 0;
+	struct affine affine = affine_address(shapes, instruction);
+	struct trip_step step = affine.per_trip;
+	bool is_consecutive = affine.shape.kind == SHAPE_STRIDED &&
+	                      affine.shape.stride == (int64_t)allocated_size(accessed_type(instruction));
+	bool is_far = step.kind == STEP_KNOWN && step.constant &&
+	              (step.factor || labs(step.constant) >= costs_of(shapes)->prefetch_stride);
+	return is_consecutive && is_far && pointer_space(address_of(instruction)) == SPACE_GLOBAL
+	               ? costs_of(shapes)->prefetch_trips
+	               : 0;
+}

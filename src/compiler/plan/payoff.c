@@ -1,0 +1,139 @@
+/* Whether a kernel can run in lanes, and whether it would be the faster for it. */
+#include "compiler/analysis/objects.h"
+#include "compiler/analysis/reorder.h"
+#include "compiler/plan/planner.h"
+
+/* LLVM vectorises such a loop along itself: it walks rows, and sums no floating-point numbers in order. */
+static bool suits_loop_vectoriser(const struct shapes *shapes, const struct loop *loop)
+{
+	bool walks = false;
+	if (loop->latch != loop->header)
+		return false;
+	for_each_instruction_in(instruction, loop->header->ir) {
+		if (orders_memory(instruction) ||
+		    (LLVMIsAPHINode(instruction) &&
+		     step_per_trip(shapes, loop, instruction).kind == STEP_IRREGULAR))
+			return false;
+		if (!address_of(instruction) || is_same_in_row(shape_of(shapes, address_of(instruction))))
+			continue;
+		if (!is_plain_access(instruction) || !walks_row(shapes, instruction))
+			return false;
+		walks = true;
+	}
+	return walks;
+}
+
+/* It becomes part of another instruction, or is done once for many items. */
+static bool costs_nothing(const struct shapes *shapes, const struct block *block, LLVMValueRef instruction)
+{
+	LLVMOpcode opcode = opcode_of(instruction);
+	return opcode == LLVMGetElementPtr || opcode == LLVMPHI || opcode == LLVMZExt || opcode == LLVMSExt ||
+	       opcode == LLVMTrunc || opcode == LLVMRet || is_count(instruction) ||
+	       (LLVMIsAFenceInst(instruction) && LLVMIsAtomicSingleThread(instruction)) ||
+	       (!block->loop->depth && is_uniform(shape_of(shapes, instruction)));
+}
+
+/* The values that come from one which the trip before has worked out, other than a count. */
+static void note_if_carried(const struct shapes *shapes, const struct block *block, LLVMValueRef instruction,
+                            struct map *carried)
+{
+	bool is_carried = false;
+	if (LLVMIsAPHINode(instruction) && is_header(block))
+		is_carried = step_per_trip(shapes, block->loop, instruction).kind == STEP_IRREGULAR;
+	else
+		for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
+			LLVMValueRef operand = LLVMGetOperand(instruction, i);
+			is_carried |= map_get(carried, operand) &&
+			              loop_contains(block->loop, block_of(&shapes->flow, operand));
+		}
+	if (is_carried)
+		map_add(carried, instruction);
+}
+
+static unsigned cost_alone(const struct shapes *shapes, const struct loop *loop, LLVMValueRef instruction,
+                           const struct map *carried)
+{
+	const struct costs *costs = costs_of(shapes);
+	if (is_barrier(instruction))
+		return costs->barrier;
+	bool waits = loop->depth && LLVMIsALoadInst(instruction) && is_scattered(shapes, instruction) &&
+	             pointer_space(address_of(instruction)) != SPACE_PRIVATE &&
+	             affine_address(shapes, instruction).per_trip.kind == STEP_IRREGULAR;
+	/* The processor overlaps independent trips by itself, and then runs no idle lanes. */
+	if (waits && loop->divergent)
+		waits = map_get(carried, address_of(instruction));
+	return waits ? costs->dependent_load : costs->alone;
+}
+
+static bool is_own_branch(const struct block *from, const struct block *to)
+{
+	return to->predecessors.count == 1 && to->loop == from->loop;
+}
+
+/* By index: the share of the items that reach each block, if each if-else sends half of them either way. */
+static double *find_shares(const struct flow *flow)
+{
+	double *shares = NEW(double, flow->blocks.count);
+	vec_for_each(const struct block *, block, &flow->blocks) {
+		double *share = &shares[block->index];
+		if (!block->predecessors.count || *share > 1)
+			*share = 1;
+		bool halves = block->splits && is_own_branch(block, block->successors[0]) &&
+		              is_own_branch(block, block->successors[1]);
+		for (unsigned i = 0; i < block->successor_count; i++)
+			if (!is_back_edge(block, block->successors[i]))
+				shares[block->successors[i]->index] += halves ? *share / 2 : *share;
+	}
+	return shares;
+}
+
+static double at_most_one(double share)
+{
+	return share < 1 ? share : 1;
+}
+
+static bool is_faster_alone(const struct shapes *shapes)
+{
+	/* Neighbours often branch alike, and an item alone pays for mispredictions. So only a rare block is
+	 * cheaper alone. */
+	enum { LEEWAY_ALONE = 4, LEEWAY_IN_LANES = 32 };
+	const struct costs *costs = costs_of(shapes);
+	struct plan trial = *shapes->kernel->plan;
+	trial.width = native_lanes(shapes->kernel);
+	trial.rows = 1;
+	const double *shares = find_shares(&shapes->flow);
+	struct map carried = { 0 };
+	double alone = 0, in_lanes = 0;
+	vec_for_each(const struct block *, block, &shapes->flow.blocks) {
+		const struct loop *loop = block->loop;
+		bool is_vectorised_alone = suits_loop_vectoriser(shapes, loop);
+		uint64_t block_alone = 0, block_in_lanes = 0;
+		for_each_instruction_in(instruction, block->ir) {
+			note_if_carried(shapes, block, instruction, &carried);
+			if (costs_nothing(shapes, block, instruction))
+				continue;
+			block_alone += is_vectorised_alone ? costs->in_lanes
+			                                   : cost_alone(shapes, loop, instruction, &carried);
+			block_in_lanes += address_of(instruction)
+			                          ? classify_access(shapes, &trial, instruction, false).cost
+			                          : costs->in_lanes;
+		}
+		alone += at_most_one(LEEWAY_ALONE * shares[block->index]) * loop->weight * block_alone;
+		/* About half the lanes of a divergent loop have left it. */
+		in_lanes += at_most_one(LEEWAY_IN_LANES * shares[block->index]) * loop->weight *
+		            block_in_lanes * (loop->divergent ? 2 : 1);
+	}
+	return alone < in_lanes;
+}
+
+bool plan_payoff(struct kernel *kernel)
+{
+	const struct shapes *shapes = current_shapes(kernel);
+	if (may_wait(&shapes->flow))
+		plan_to_run_alone(kernel, "a loop may wait for another work-item");
+	else if (!kernel->variant.forced_width && is_faster_alone(shapes))
+		plan_to_run_alone(
+			kernel,
+			"the work-items' memory or branches lie far apart, and each is faster by itself");
+	return false;
+}

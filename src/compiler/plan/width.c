@@ -1,0 +1,229 @@
+/*
+ * Chooses a chunk's size. More lanes than a register holds give the processor independent chains to overlap,
+ * and spread the scalar work more thinly; but they cost registers, code, compile time, and idle lanes in
+ * divergent loops.
+ */
+#include "compiler/analysis/objects.h"
+#include "compiler/plan/planner.h"
+
+static bool takes_registers(const struct shapes *shapes, LLVMValueRef value)
+{
+	return is_wide(shape_of(shapes, value));
+}
+
+/* Far apart along a row, but one access for each lane of a row does for all rows. */
+static bool serves_all_rows(const struct shapes *shapes, LLVMValueRef instruction)
+{
+	return is_scattered(shapes, instruction) && relate_rows(shapes, instruction) != ROWS_UNRELATED;
+}
+
+static unsigned count_divergent_loops(const struct shapes *shapes)
+{
+	unsigned count = 0;
+	vec_for_each(const struct loop *, loop, &shapes->flow.loops)
+		count += loop->divergent;
+	return count;
+}
+
+/*
+ * Rows pay where one is too short to fill the chunk, where near neighbours are likelier to leave a loop
+ * together or to store to the same lines, or where a loop loads the same vector for all of them.
+ */
+static bool rows_pay(const struct shapes *with_rows, const struct shapes *without)
+{
+	if (count_divergent_loops(with_rows) > count_divergent_loops(without))
+		return false;
+	if (with_rows->kernel->plan->max_width < 32 || count_divergent_loops(without))
+		return true;
+	vec_for_each(const struct block *, block, &with_rows->flow.blocks)
+		for_each_instruction_in(instruction, block->ir) {
+			if ((LLVMIsAStoreInst(instruction) && is_scattered(with_rows, instruction)) ||
+			    serves_all_rows(with_rows, instruction))
+				return true;
+			if (!block->loop->depth || !LLVMIsALoadInst(instruction))
+				continue;
+			struct shape shape = shape_of(with_rows, address_of(instruction));
+			if (shape.kind == SHAPE_STRIDED && shape.stride && !shape.row_step)
+				return true;
+		}
+	return false;
+}
+
+static unsigned words_of(LLVMValueRef value)
+{
+	return divide_up(allocated_size(LLVMTypeOf(value)), 4);
+}
+
+struct loop_needs {
+	unsigned carried, invariant, peak; /* Words of varying values. */
+	unsigned operations;               /* On varying values. */
+	unsigned scattered;
+	bool walks_rows;
+};
+
+/* What all rows share takes the registers of one. */
+static unsigned live_words(const struct shapes *shapes, LLVMValueRef value)
+{
+	bool is_shared = LLVMIsALoadInst(value) && is_vector(LLVMTypeOf(value)) &&
+	                 relate_rows(shapes, value) == ROWS_SAME;
+	return divide_up(words_of(value), is_shared ? shapes->kernel->plan->max_rows : 1);
+}
+
+/* The most words that the block's own values take at once. */
+static unsigned peak_words(const struct shapes *shapes, LLVMBasicBlockRef block)
+{
+	struct map live = { 0 };
+	unsigned words = 0, peak = 0;
+	for (LLVMValueRef at = LLVMGetLastInstruction(block); at && !LLVMIsAPHINode(at);
+	     at = LLVMGetPreviousInstruction(at)) {
+		words -= map_get(&live, at) ? live_words(shapes, at) : 0;
+		for (int i = 0; i < LLVMGetNumOperands(at); i++) {
+			LLVMValueRef operand = LLVMGetOperand(at, i);
+			if (LLVMIsAInstruction(operand) && takes_registers(shapes, operand) &&
+			    LLVMGetInstructionParent(operand) == block && map_add(&live, operand))
+				words += live_words(shapes, operand);
+		}
+		peak = max_u64(peak, words);
+	}
+	return peak;
+}
+
+static struct loop_needs measure_loop(const struct shapes *shapes, const struct loop *loop)
+{
+	struct loop_needs needs = { 0 };
+	struct map seen = { 0 };
+	for_each_block_of(block, &shapes->flow, loop) {
+		if (block->loop != loop)
+			continue;
+		needs.peak = max_u64(needs.peak, peak_words(shapes, block->ir));
+		for_each_instruction_in(instruction, block->ir) {
+			if (LLVMIsAPHINode(instruction)) {
+				needs.carried += is_header(block) && takes_registers(shapes, instruction)
+				                         ? words_of(instruction)
+				                         : 0;
+				continue;
+			}
+			needs.operations += takes_registers(shapes, instruction);
+			if (is_scattered(shapes, instruction) && LLVMIsALoadInst(instruction)) {
+				needs.scattered++;
+				needs.walks_rows |= loop->depth &&
+				                    stored_size(LLVMTypeOf(instruction)) >= 16 &&
+				                    stored_size(element_type(LLVMTypeOf(instruction))) >= 4 &&
+				                    !serves_all_rows(shapes, instruction);
+			}
+			for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
+				LLVMValueRef operand = LLVMGetOperand(instruction, i);
+				if (takes_registers(shapes, operand) &&
+				    !loop_contains(loop, block_of(&shapes->flow, operand)) &&
+				    map_add(&seen, operand))
+					needs.invariant += words_of(operand);
+			}
+		}
+	}
+	vec_for_each(const struct block *, exit, &loop->exits)
+		for_each_phi(phi, exit->ir)
+			needs.carried += loop->divergent ? words_of(phi) : 0;
+	return needs;
+}
+
+static unsigned widest_value(const struct shapes *shapes)
+{
+	unsigned words = 1;
+	for_each_item_instruction(instruction, shapes->kernel->ir)
+		if (takes_registers(shapes, instruction) && is_vector(LLVMTypeOf(instruction)))
+			words = max_u64(words, words_of(instruction));
+	return words;
+}
+
+static unsigned lanes_wanted(const struct shapes *shapes)
+{
+	const struct kernel *kernel = shapes->kernel;
+	unsigned native = native_lanes(kernel), all_words = native * kernel->target.register_count;
+	unsigned lanes = VARIANT_MOST_LANES, operations = 1,
+		 value_words = kernel->plan->packs_vectors ? widest_value(shapes) : 1;
+	bool has_loop = false;
+	vec_for_each(const struct loop *, loop, &shapes->flow.loops) {
+		struct loop_needs needs = measure_loop(shapes, loop);
+		operations += needs.operations + 8 * needs.scattered;
+		if (loop->has_inner || !needs.operations)
+			continue;
+		has_loop |= loop->depth;
+		/*
+		 * A few spills cost less than the latency that they hide, and an invariant can stay in
+		 * memory.
+		 */
+		unsigned words = needs.carried + min_u64(needs.invariant, 2 * value_words) + loop->divergent;
+		if (loop->depth)
+			lanes = min_u64(lanes, (all_words + all_words / 2) /
+			                               max_u64(max_u64(words, needs.peak * 3 / 4), 1));
+		else
+			lanes = min_u64(lanes, 3 * all_words / max_u64(needs.peak, 1));
+		/* Rows often lie a power of two apart, and then only a few fit the cache at once. */
+		if (needs.walks_rows)
+			lanes = min_u64(lanes, native);
+		if (needs.scattered || loop->divergent)
+			lanes = min_u64(lanes, 4 * native);
+	}
+	/* Without a loop, the processor overlaps one chunk with the next. */
+	unsigned registers_per_value = has_loop ? min_u64(8, costs_of(shapes)->loop_code / operations)
+	                                        : min_u64(4, costs_of(shapes)->straight_code / operations);
+	return min_u64(lanes, registers_per_value * native / value_words);
+}
+
+/* No row may be longer than the runs of neighbours that the accesses are likely to have. */
+static unsigned longest_row(const struct shapes *shapes)
+{
+	unsigned longest = shapes->kernel->plan->max_width, native = native_lanes(shapes->kernel);
+	for_each_item_instruction(instruction, shapes->kernel->ir) {
+		if (!address_of(instruction))
+			continue;
+		struct shape shape = shape_of(shapes, address_of(instruction));
+		if (shape.kind == SHAPE_LIKELY && shape.run)
+			longest = min_u64(longest, shape.run);
+		if ((shapes->with_rows && LLVMIsAStoreInst(instruction) &&
+		     is_scattered(shapes, instruction)) ||
+		    serves_all_rows(shapes, instruction))
+			longest = min_u64(longest, native);
+	}
+	return longest;
+}
+
+static void choose_chunk(struct plan *plan, const struct shapes *shapes)
+{
+	const struct kernel *kernel = shapes->kernel;
+	unsigned forced = kernel->variant.forced_width, native = native_lanes(kernel);
+	unsigned lanes = plan->packs_vectors ? 2 : native, wanted = lanes_wanted(shapes);
+	/* A few more spills cost less than the barriers that a whole sub-group can do without. */
+	if (kernel->info->traits & KERNEL_HAS_SUB_GROUP_BARRIERS && 2 * wanted >= KERNEL_SUB_GROUP_SIZE)
+		wanted = KERNEL_SUB_GROUP_SIZE;
+	uint64_t private_memory = private_bytes(kernel->ir);
+	while (2 * lanes <= wanted && 2 * lanes * private_memory <= costs_of(shapes)->chunk_private_bytes)
+		lanes *= 2;
+	if (forced)
+		lanes = forced;
+	unsigned longest = forced ? plan->max_width : longest_row(shapes), rows = 1;
+	unsigned narrowest =
+		min_u64(count_divergent_loops(shapes) ? native : costs_of(shapes)->cache_line / 4, longest);
+	if (plan->packs_vectors)
+		narrowest = max_u64(narrowest / widest_value(shapes), 2);
+	while (shapes->with_rows && rows < plan->max_rows && lanes / rows > narrowest)
+		rows *= 2;
+	plan->width = min_u64(lanes / rows, longest);
+	plan->rows = rows;
+}
+
+bool plan_chunk(struct kernel *kernel)
+{
+	const struct shapes *shapes = current_shapes(kernel);
+	const struct shapes *one_row = shapes->with_rows ? analyse_shapes(kernel, false, 0) : shapes;
+	struct plan *plan = revise_plan(kernel);
+	choose_chunk(plan, shapes->with_rows && rows_pay(shapes, one_row) ? shapes : one_row);
+	if (plan->rows > 1)
+		kernel->used_choices |= CHOICE_ROWS;
+	if (plan->packs_vectors)
+		explain(kernel, "vectors are kept whole");
+	unsigned along = swapped_dimension(kernel, 0);
+	explain(kernel, "%u lanes in %u rows on %s%s", plan_lanes(plan), plan->rows, kernel->target.name,
+	        along ? format_text(", along dimension %u", along) : "");
+	return false;
+}

@@ -1,0 +1,70 @@
+/* All that the rest of the compiler knows of the processor. */
+#pragma once
+
+#include "compiler/ir/ir.h"
+
+#include <llvm-c/TargetMachine.h>
+
+/* Every figure that the plan weighs. None of them bears on a result. */
+struct costs {
+	/* For one work-item, in eighths of a scalar instruction. */
+	unsigned in_lanes, alone;
+	unsigned dependent_load; /* Alone, when the loop has only just found its address. Lanes overlap such
+	                            waits. */
+	unsigned gather, load_by_lane, store_by_lane;
+	unsigned interleaving; /* The arithmetic of a private address, which an item alone does not need. */
+	unsigned byte_packing; /* Gathered bytes enter a register one after another, and are mostly widened
+	                          next. */
+	unsigned barrier;      /* Alone. */
+	unsigned shuffle; /* In operations on components that keeping vectors whole must spare for each. */
+
+	/* Memory, in bytes. */
+	unsigned cache_line;
+	unsigned chunk_private_bytes; /* What a chunk's private arrays may take of the first-level cache. */
+	unsigned item_private_bytes;  /* Above this, an item runs alone. */
+	unsigned walk_bytes;          /* Of a row that a loop walks, to take at once. */
+	unsigned prefetch_stride;     /* The processor follows shorter steps by itself. */
+	unsigned prefetch_trips;      /* How far to look ahead. */
+	unsigned widest_gap;          /* In elements: so sparse a row is still loaded whole. */
+	unsigned table_bytes, table_words; /* The longest tables that are looked up faster in registers. */
+
+	/* Code, in varying instructions times the registers that each value takes. */
+	unsigned straight_code, loop_code;
+	unsigned copied_code; /* Above this, short code matters more than the last bit of speed. */
+
+	/* Code, in the instructions of one item. */
+	unsigned call;           /* What a real call is worth. */
+	unsigned inlined_values; /* By how much functions that take only values may grow a kernel. */
+	unsigned inlined_memory; /* The same for those that would keep the caller's variables out of
+	                            registers. */
+	unsigned unrolled_window, walk_body;
+};
+
+struct target {
+	LLVMTargetMachineRef machine;
+	const char *name;
+	unsigned register_bytes, register_count;
+	unsigned page_bytes;
+	bool has_masked_memory; /* Masked loads and stores, and gathers, of 32 and 64 bits. */
+	bool has_mask_registers;
+	const char *sleef_prefix, *sleef_suffix;
+	struct costs costs;
+};
+
+/* name is NULL for this machine. */
+struct target target_create(const char *name, bool optimises);
+
+/* Sets the default floating-point modes, or those with subnormals taken as zero. */
+void build_float_mode(LLVMBuilderRef builder, bool flushes_subnormals);
+/* Makes stores that bypassed the caches visible to other threads. */
+void build_store_drain(LLVMBuilderRef builder);
+
+/* The intrinsic that estimates 1 / sqrt(x), and how many floats it takes. */
+const char *rsqrt_estimate_name(const struct target *target, unsigned *length);
+
+/* How many elements of that size, 1 or 4 bytes, build_table_lookup() takes at once. */
+unsigned table_piece_length(unsigned element_bytes);
+/* Both are vectors of that length. Indices from 0 to 127 wrap round the piece; others give any value. */
+LLVMValueRef build_table_lookup(LLVMBuilderRef builder, LLVMValueRef piece, LLVMValueRef indices);
+
+void write_shared_object(LLVMModuleRef ir, const struct target *target, const char *path);

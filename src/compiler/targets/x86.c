@@ -1,0 +1,143 @@
+#include "compiler/ir/build.h"
+#include "compiler/targets/target.h"
+
+#include <string.h>
+
+/* Measured on AMD Zen 3. */
+static const struct costs common_costs = {
+	.in_lanes = 2,
+	.alone = 8,
+	.dependent_load = 40,
+	.gather = 24,
+	.load_by_lane = 24,
+	.store_by_lane = 28,
+	.interleaving = 24,
+	.byte_packing = 32,
+	.barrier = 80,
+	.shuffle = 4,
+
+	.cache_line = 64,
+	.chunk_private_bytes = 24 << 10,
+	.item_private_bytes = 256 << 10,
+	.walk_bytes = 32,
+	.prefetch_stride = 512,
+	.prefetch_trips = 4,
+	.widest_gap = 4,
+
+	.straight_code = 2400,
+	.loop_code = 6000,
+	.copied_code = 3000,
+
+	.call = 24,
+	.inlined_values = 1500,
+	.inlined_memory = 20000,
+	.unrolled_window = 300,
+	.walk_body = 48,
+};
+
+/* An estimate for the processors whose gathers are not microcoded, as AMD's are. */
+enum { COST_OF_FAST_GATHER = 12 };
+
+static const struct instruction_set {
+	const char *name, *cpu, *sleef_suffix;
+	unsigned register_bytes;
+	const char *needs[3];
+} instruction_sets[] = {
+	{ "avx512", "x86-64-v4", "avx512f", 64, { "+avx512bw,", "+avx512dq,", "+avx512vl," } },
+	{ "avx2", "x86-64-v3", "avx2", 32, { "+avx2,", "+fma," } },
+	{ "sse4.2", "x86-64-v2", "sse4", 16, { "+sse4.2," } },
+	{ "sse2", "x86-64", "sse2", 16, { NULL } },
+};
+
+static bool runs_on(const struct instruction_set *set, const char *features)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(set->needs) && set->needs[i]; i++)
+		if (!strstr(features, set->needs[i]))
+			return false;
+	return true;
+}
+
+static struct target describe(const struct instruction_set *set, bool has_fast_gather)
+{
+	bool has_avx2 = set->register_bytes >= 32, has_avx512 = set->register_bytes == 64;
+	struct target target = {
+		.name = set->name,
+		.register_bytes = set->register_bytes,
+		.register_count = has_avx512 ? 32 : 16,
+		.page_bytes = 4096,
+		.has_masked_memory = has_avx2,
+		.has_mask_registers = has_avx512,
+		.sleef_prefix = has_avx2 ? "finz" : "cinz",
+		.sleef_suffix = set->sleef_suffix,
+		.costs = common_costs,
+	};
+	if (has_avx2) {
+		target.costs.table_bytes = 96;
+		target.costs.table_words = 24;
+	}
+	if (has_avx2 && has_fast_gather)
+		target.costs.gather = COST_OF_FAST_GATHER;
+	return target;
+}
+
+struct target target_create(const char *name, bool optimises)
+{
+	static const char triple[] = "x86_64-unknown-linux-gnu";
+	LLVMInitializeX86TargetInfo();
+	LLVMInitializeX86Target();
+	LLVMInitializeX86TargetMC();
+	LLVMInitializeX86AsmPrinter();
+
+	const char *features = name ? "" : format_text("%s,", LLVMGetHostCPUFeatures());
+	const struct instruction_set *set = instruction_sets;
+	while (name ? strcmp(name, set->name) != 0 : !runs_on(set, features))
+		if (++set == instruction_sets + ARRAY_SIZE(instruction_sets))
+			fail(COMPILER_MISUSED, "unknown target '%s': use sse2, sse4.2, avx2 or avx512", name);
+
+	struct target target = describe(set, name || !__builtin_cpu_is("amd"));
+	LLVMTargetRef x86;
+	char *message;
+	if (LLVMGetTargetFromTriple(triple, &x86, &message))
+		fail(COMPILER_MISUSED, "%s", message);
+	/* The plan has chosen its gathers and its register size, so LLVM must not choose again. */
+	target.machine = LLVMCreateTargetMachine(
+		x86, triple, name ? set->cpu : LLVMGetHostCPUName(),
+		format_text("%s+fast-gather,-prefer-no-gather,-prefer-256-bit", features),
+		optimises ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone, LLVMRelocPIC, LLVMCodeModelSmall);
+	return target;
+}
+
+void build_float_mode(LLVMBuilderRef builder, bool flushes_subnormals)
+{
+	enum { MXCSR_DEFAULT = 0x1f80, SUBNORMALS_ARE_ZERO = 0x40, FLUSH_TO_ZERO = 0x8000 };
+	LLVMValueRef mode = build_entry_alloca(builder_function(builder), LLVMInt32Type());
+	LLVMBuildStore(
+		builder,
+		const_i32(MXCSR_DEFAULT | (flushes_subnormals ? SUBNORMALS_ARE_ZERO | FLUSH_TO_ZERO : 0)),
+		mode);
+	build_intrinsic(builder, "llvm.x86.sse.ldmxcsr", NULL, 0, &mode);
+}
+
+void build_store_drain(LLVMBuilderRef builder)
+{
+	build_intrinsic(builder, "llvm.x86.sse.sfence", NULL, 0, NULL);
+}
+
+/* AVX-512 has estimates of its own, which differ. */
+const char *rsqrt_estimate_name(const struct target *target, unsigned *length)
+{
+	*length = target->register_bytes >= 32 ? 8 : 4;
+	return *length == 8 ? "llvm.x86.avx.rsqrt.ps.256" : "llvm.x86.sse.rsqrt.ps";
+}
+
+unsigned table_piece_length(unsigned element_bytes)
+{
+	return element_bytes == 1 ? 16 : 8;
+}
+
+LLVMValueRef build_table_lookup(LLVMBuilderRef builder, LLVMValueRef piece, LLVMValueRef indices)
+{
+	bool has_bytes = element_type(LLVMTypeOf(piece)) == LLVMInt8Type();
+	return build_intrinsic(builder, has_bytes ? "llvm.x86.ssse3.pshuf.b.128" : "llvm.x86.avx2.permd",
+	                       NULL, 0, (LLVMValueRef[]){ piece, indices });
+}

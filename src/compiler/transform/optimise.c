@@ -1,0 +1,37 @@
+/*
+ * LLVM's own optimisations, of one work-item and of the finished group loop.
+ *
+ *   before:  for (k = 0; k < 2; k++) sum += a[k] * 1;
+ *   after:   sum + a[0] + a[1]
+ *
+ * Legal because the IR says all that LLVM must respect: divisions are guarded, a barrier is a convergent call
+ * that may touch any memory, and the kernel's volatile and atomic accesses are LLVM's.
+ */
+#include "compiler/ir/extras.h"
+#include "compiler/ir/passes.h"
+#include "compiler/plan/plan.h"
+#include "compiler/transform/transform.h"
+
+/*
+ * Far shorter than default<O2>, which takes twice as long and hides the index arithmetic from the vectoriser.
+ * So does GVN's partial redundancy elimination, with the phis that it puts where lanes meet.
+ */
+bool optimise_item(struct kernel *kernel)
+{
+	unsigned limit = unrolling_limit(kernel);
+	if (limit)
+		set_llvm_option("unroll-threshold", format_text("%u", limit));
+	bool changed = apply_passes(kernel, "function(sroa<modify-cfg>," INSTCOMBINE
+	                                    ",simplifycfg,loop-mssa(loop-rotate,licm),simplifycfg,"
+	                                    "lower-constant-intrinsics,loop(loop-deletion,loop-unroll-full),"
+	                                    "sroa<modify-cfg>,gvn<no-pre>," INSTCOMBINE ",adce,simplifycfg)");
+	set_llvm_option("unroll-threshold", NULL);
+	return changed;
+}
+
+/* No instcombine, which would undo the plan's choices of mask and address forms. */
+bool optimise_group(struct kernel *kernel)
+{
+	return apply_passes(kernel, "deadargelim,function(sroa<preserve-cfg>,early-cse<memssa>,simplifycfg,"
+	                            "loop-mssa(licm),adce,sink)");
+}

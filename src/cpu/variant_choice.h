@@ -1,0 +1,29 @@
+/* Which class a launch falls into. The classes are few, so that a new size seldom needs a new compile. */
+#pragma once
+
+#include "abi/variant.h"
+
+/* What else the runtime knows about a launch. */
+struct launch_facts {
+	const void *args;        /* The argument block, with its images in place. */
+	uint64_t largest_buffer; /* In bytes; UINT64_MAX if a pointer's extent is unknown. */
+	uint64_t total_bytes;    /* Of all buffer arguments. */
+	uint64_t cache_bytes;    /* Of the last-level cache. */
+	uint32_t forced_width;   /* A power of two up to 64, or 0 to let the compiler choose. */
+	bool may_overlap;        /* The memory of two arguments; or one is shared with the host. */
+	bool counting;           /* Exact counters are on. */
+	bool reference;
+	bool may_merge, may_swap; /* Groups, and dimensions. */
+};
+
+/* Picks local_size for a launch that has none, from global_size and work_dim. */
+void launch_choose_local_size(struct kernel_launch *launch, const struct kernel_info *kernel,
+                              unsigned workers);
+
+/* The fastest variant for the launch, which it may transpose. */
+void variant_choose(struct kernel_variant *variant, const struct kernel_info *kernel,
+                    struct kernel_launch *launch, const struct launch_facts *facts);
+
+/* Turns that choice into the one variant that runs every size of launch and buffer, and transposes back. */
+void variant_generalise(struct kernel_variant *variant, const struct kernel_info *kernel,
+                        struct kernel_launch *launch, const struct launch_facts *facts);
