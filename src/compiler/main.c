@@ -1,6 +1,8 @@
 /* chronocl-cc, the CPU device's compiler. abi/compiler.h describes the command line. */
 #include "compiler/frontend/frontend.h"
 #include "compiler/pipeline.h"
+#include "compiler/plan/plan.h"
+#include "util/host_time.h"
 
 #include <getopt.h>
 #include <llvm-c/ErrorHandling.h>
@@ -17,7 +19,7 @@ static const char usage[] =
 	"       chronocl-cc link     -o MODULE [--library] MODULE...\n"
 	"       chronocl-cc describe -o MODULE MODULE\n"
 	"       chronocl-cc kernel   -o SHARED_OBJECT --name KERNEL --variant TEXT [--target NAME] "
-        "[--explain]\n"
+	"[--explain]\n"
 	"                            [--disable STEPS] [--print-before STEPS] [--print-after STEPS]\n"
 	"                            [--verify-after STEPS] [--time-steps] MODULE\n"
 	"       chronocl-cc steps\n"
@@ -138,7 +140,10 @@ static void compile_kernel(const struct command_line *line)
 	kernel.program = read_module_file(line->inputs.items[0]);
 	kernel.info = find_kernel(&kernel.program, line->name);
 	run_pipeline(&kernel, &line->pipeline);
-	write_shared_object(kernel.ir, &kernel.target, line->output);
+	uint64_t start_ns = host_time_ns();
+	write_shared_object(kernel.ir, &kernel.target, has_huge_graph(&kernel), line->output);
+	if (line->pipeline.time_steps)
+		print_time(start_ns, "(machine code)");
 }
 
 static void report_diagnostic(LLVMDiagnosticInfoRef info, void *unused)

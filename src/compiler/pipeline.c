@@ -161,6 +161,11 @@ static bool is_due(const struct kernel *kernel, const struct step *step, bool la
 	return step->when == ALWAYS || last_changed;
 }
 
+void print_time(uint64_t start_ns, const char *what)
+{
+	fprintf(stderr, "%9.2f ms  %s\n", (host_time_ns() - start_ns) * 1e-6, what);
+}
+
 static bool run_step(struct kernel *kernel, const struct step *step, const struct pipeline_options *options)
 {
 	uint64_t start_ns = host_time_ns();
@@ -168,7 +173,7 @@ static bool run_step(struct kernel *kernel, const struct step *step, const struc
 	if (changed)
 		kernel->shapes = NULL;
 	if (options->time_steps)
-		fprintf(stderr, "%9.2f ms  %s\n", (host_time_ns() - start_ns) * 1e-6, step->name);
+		print_time(start_ns, step->name);
 	if (names_step(options->verify_after, step->name))
 		verify_after(kernel, step->name);
 	return changed;

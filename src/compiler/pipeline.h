@@ -10,6 +10,7 @@ struct pipeline_options {
 };
 
 void run_pipeline(struct kernel *kernel, const struct pipeline_options *options);
+void print_time(uint64_t start_ns, const char *what);
 
 /* A line for each step: its name, "required" or "optional", and what it does, separated by tabs. */
 void list_steps(void);

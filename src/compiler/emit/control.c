@@ -24,9 +24,16 @@
 /* The level of a masked version is the depth of the loop in which the lanes parted. */
 enum { FULL = -1 };
 
+/* A branch to a masked version, and the blocks that were waiting there. */
+struct arrival {
+	LLVMValueRef branch;
+	struct vec waiting;
+};
+
 struct version {
 	LLVMBasicBlockRef ir;
-	struct vec waiting; /* Later blocks that may have lanes. */
+	struct vec waiting;  /* Later blocks that may have lanes, the earliest last. */
+	struct vec arrivals; /* struct arrival */
 	bool may_be_empty;
 };
 
@@ -66,10 +73,34 @@ static LLVMValueRef current_mask(const struct controller *c)
 	return c->e.mask ? c->e.mask : LLVMConstAllOnes(mask_type(&c->e));
 }
 
+static unsigned place_among(const struct vec *waiting, const struct block *block)
+{
+	unsigned low = 0, high = waiting->count;
+	while (low < high) {
+		unsigned middle = (low + high) / 2;
+		if (((const struct block *)waiting->items[middle])->index > block->index)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static bool is_among(const struct vec *waiting, const struct block *block)
+{
+	unsigned place = place_among(waiting, block);
+	return place < waiting->count && waiting->items[place] == block;
+}
+
 static void add_waiting(struct vec *waiting, const struct block *block)
 {
-	if (!vec_contains(waiting, block))
-		vec_push(waiting, block);
+	if (!is_among(waiting, block))
+		vec_insert(waiting, place_among(waiting, block), block);
+}
+
+static const struct vec *now_waiting(const struct controller *c)
+{
+	return &versions_of(c, c->block)->versions[c->level + 1].waiting;
 }
 
 /* Goes on to the first block that may have lanes. `sure` is one that certainly has. */
@@ -77,14 +108,11 @@ static void go_to_next(struct controller *c, struct block *const *entered, unsig
                        const struct block *sure)
 {
 	struct vec waiting = { 0 };
-	vec_for_each(struct block *, block, &versions_of(c, c->block)->versions[c->level + 1].waiting)
+	vec_for_each(struct block *, block, now_waiting(c))
 		vec_push(&waiting, block);
 	for (unsigned i = 0; i < count; i++)
 		add_waiting(&waiting, entered[i]);
-	struct block *next = NULL;
-	vec_for_each(struct block *, block, &waiting)
-		if (!next || block->index < next->index)
-			next = block;
+	const struct block *next = vec_pop(&waiting);
 	if (!next) {
 		emit_return(&c->e, NULL);
 		return;
@@ -92,7 +120,7 @@ static void go_to_next(struct controller *c, struct block *const *entered, unsig
 
 	int depth = next->loop->depth - is_header(next);
 	int level = c->level == FULL ? (int)c->block->loop->depth : c->level;
-	bool all_meet = waiting.count == 1 && depth <= level && versions_of(c, next)->has_full;
+	bool all_meet = !waiting.count && depth <= level && versions_of(c, next)->has_full;
 	bool must_ask = c->starts_full && c->level == 0;
 	if (all_meet && !must_ask) {
 		LLVMBuildBr(c->e.b, version_of(c, next, FULL)->ir);
@@ -100,19 +128,20 @@ static void go_to_next(struct controller *c, struct block *const *entered, unsig
 	}
 	struct version *masked = version_of(c, next, depth < level ? depth : level);
 	vec_for_each(struct block *, block, &waiting)
-		if (block != next)
-			add_waiting(&masked->waiting, block);
-	masked->may_be_empty |= next != sure && waiting.count > 1;
-	if (all_meet)
-		LLVMBuildCondBr(c->e.b, c->starts_full, version_of(c, next, FULL)->ir, masked->ir);
-	else
-		LLVMBuildBr(c->e.b, masked->ir);
+		add_waiting(&masked->waiting, block);
+	masked->may_be_empty |= next != sure && waiting.count;
+	struct arrival arrival = { all_meet ? LLVMBuildCondBr(c->e.b, c->starts_full,
+		                                              version_of(c, next, FULL)->ir, masked->ir)
+		                            : LLVMBuildBr(c->e.b, masked->ir),
+		                   waiting };
+	vec_push(&masked->arrivals, COPY(arrival));
 }
 
 /* Hands the phis of `to` their values, and `to` its lanes. mask is NULL for all lanes. */
 static void send_lanes(struct controller *c, const struct block *to, LLVMValueRef mask)
 {
 	struct emitter *e = &c->e;
+	bool has_others = mask && is_among(now_waiting(c), to);
 	for_each_phi(phi, to->ir) {
 		LLVMValueRef value = incoming_from(phi, c->block->ir);
 		const struct parts *variables = map_get(&c->arriving, phi);
@@ -122,7 +151,7 @@ static void send_lanes(struct controller *c, const struct block *to, LLVMValueRe
 			continue;
 		}
 		LLVMValueRef wide = to_stored(e, wide_value(e, value));
-		if (to->joins && mask)
+		if (to->joins && has_others)
 			wide = select_wide(e, active_lanes(e, mask), wide,
 			                   read_variable(e, variables->part[0]));
 		LLVMBuildStore(e->b, wide, variables->part[0]);
@@ -132,9 +161,7 @@ static void send_lanes(struct controller *c, const struct block *to, LLVMValueRe
 		     lanes = mask ? mask : LLVMConstAllOnes(mask_type(e));
 	if (!variable || (is_back_edge(c->block, to) && !to->loop->divergent))
 		return;
-	LLVMBuildStore(e->b,
-	               mask && !is_header(to) ? LLVMBuildOr(e->b, read_variable(e, variable), lanes, "")
-	                                      : lanes,
+	LLVMBuildStore(e->b, has_others ? LLVMBuildOr(e->b, read_variable(e, variable), lanes, "") : lanes,
 	               variable);
 }
 
@@ -225,29 +252,45 @@ static void emit_terminator(struct controller *c)
 	}
 }
 
-static void forget(struct emitter *e, const struct parts *variables)
+static void forget(LLVMBuilderRef builder, const struct parts *variables)
 {
 	for (unsigned i = 0; variables && i < VARIANT_MOST_ROWS && variables->part[i]; i++)
-		LLVMBuildStore(e->b, LLVMGetUndef(LLVMGetAllocatedType(variables->part[i])),
+		LLVMBuildStore(builder, LLVMGetUndef(LLVMGetAllocatedType(variables->part[i])),
 		               variables->part[i]);
 }
 
-/* No lanes have reached any block yet, and what a skipped block held must not be carried round the loop. */
+/* Otherwise what a block held would be live from wherever it last ran: round its loop, or from the very
+ * start. */
+static void forget_values(struct controller *c, const struct block *block)
+{
+	for_each_instruction_in(instruction, block->ir)
+		if (!LLVMIsAAllocaInst(instruction))
+			forget(c->e.b, map_get(&c->e.variables, instruction));
+}
+
 static void start_trip(struct controller *c)
 {
-	struct emitter *e = &c->e;
 	const struct loop *loop = c->block->loop;
-	for_each_block_of(block, &e->shapes->flow, loop) {
-		if (block->loop != loop || is_header(block))
-			continue;
-		if (block->divergent)
-			LLVMBuildStore(e->b, LLVMConstNull(mask_type(e)), versions_of(c, block)->mask);
-		for_each_instruction_in(instruction, block->ir) {
-			if (!loop->depth)
-				break;
-			forget(e, map_get(&e->variables, instruction));
-			forget(e, map_get(&c->arriving, instruction));
+	for_each_block_of(block, &c->e.shapes->flow, loop)
+		if (block->loop == loop && !is_header(block))
+			forget_values(c, block);
+}
+
+/* A block that waits on one way into a version has no lanes on the other ways, and its mask must say so. */
+static void empty_absent_blocks(struct controller *c, const struct version *version)
+{
+	vec_for_each(const struct arrival *, arrival, &version->arrivals) {
+		LLVMBuilderRef builder = builder_before(arrival->branch);
+		vec_for_each(const struct block *, block, &version->waiting) {
+			if (is_among(&arrival->waiting, block))
+				continue;
+			if (versions_of(c, block)->mask)
+				LLVMBuildStore(builder, LLVMConstNull(mask_type(&c->e)),
+				               versions_of(c, block)->mask);
+			for_each_phi(phi, block->ir)
+				forget(builder, map_get(&c->arriving, phi));
 		}
+		LLVMDisposeBuilder(builder);
 	}
 }
 
@@ -270,6 +313,7 @@ static void skip_if_empty(struct controller *c)
 	LLVMValueRef branch = LLVMBuildCondBr(c->e.b, any_lane(&c->e, c->e.mask), some, none);
 	set_metadata(branch, "prof", rarity_of(c->block));
 	LLVMPositionBuilderAtEnd(c->e.b, none);
+	forget_values(c, c->block);
 	go_to_next(c, NULL, 0, NULL);
 	LLVMPositionBuilderAtEnd(c->e.b, some);
 }
@@ -303,8 +347,10 @@ static void emit_version(struct controller *c, struct version *version)
 				add_waiting(&version->waiting, exit);
 		if (block->loop->depth && c->level == FULL)
 			LLVMBuildStore(e->b, current_mask(c), versions_of(c, block)->mask);
-		start_trip(c);
+		if (block->loop->depth)
+			start_trip(c);
 	}
+	empty_absent_blocks(c, version);
 	if (e->mask && block->divergent && version->may_be_empty)
 		skip_if_empty(c);
 	for_each_instruction_in(instruction, block->ir) {

@@ -294,8 +294,7 @@ static LLVMValueRef declare_run(const struct kernel *kernel)
 	LLVMTypeRef types[RUN_PARAMS];
 	for (int i = 0; i < RUN_PARAMS; i++)
 		types[i] = i < RUN_FIRST_GROUP ? pointer_type(SPACE_PRIVATE) : LLVMInt64Type();
-	/* The name is what perf and gdb show. The suffix keeps it apart from those of C functions. */
-	LLVMValueRef run = LLVMAddFunction(kernel->ir, format_text("%s.kernel", kernel->info->name),
+	LLVMValueRef run = LLVMAddFunction(kernel->ir, format_text("%s.groups", kernel->info->name),
 	                                   LLVMFunctionType(LLVMVoidType(), types, RUN_PARAMS, false));
 	LLVMSetVisibility(run, LLVMHiddenVisibility);
 	add_frame_attributes(run);
@@ -306,15 +305,29 @@ static LLVMValueRef declare_run(const struct kernel *kernel)
 	return run;
 }
 
+/* The function with the kernel's own code has the name that perf and gdb show. A suffix keeps it apart from
+ * C's. */
+static void settle_entry(struct kernel *kernel)
+{
+	LLVMValueRef entry = kernel->entry;
+	LLVMSetLinkage(entry, LLVMInternalLinkage);
+	set_name(entry, format_text("%s.kernel", kernel->info->name));
+	remove_attribute(entry, LLVMAttributeFunctionIndex, "convergent");
+	for (int param = ITEM_LOCAL_ID; param < ITEM_PARAMS; param++)
+		remove_attribute(entry, param + 1, "range");
+	if (!inlines_entry(kernel))
+		return;
+	add_attribute(entry, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+	LLVMSetSubprogram(entry, NULL);
+	apply_passes(kernel, "always-inline,globaldce");
+	set_name(kernel->run, format_text("%s.kernel", kernel->info->name));
+	LLVMSetSubprogram(kernel->run, kernel->subprogram);
+}
+
 bool create_group_loop(struct kernel *kernel)
 {
 	kernel->scratch.frame_bytes = align_up(
 		kernel->scratch.frame_bytes + (kernel->scratch.has_barriers ? 4 : 0), KERNEL_ALIGNMENT);
-	LLVMSetLinkage(kernel->entry, LLVMInternalLinkage);
-	add_attribute(kernel->entry, LLVMAttributeFunctionIndex, "alwaysinline", 0);
-	remove_attribute(kernel->entry, LLVMAttributeFunctionIndex, "convergent");
-	for (int param = ITEM_LOCAL_ID; param < ITEM_PARAMS; param++)
-		remove_attribute(kernel->entry, param + 1, "range");
 
 	struct looper l = { .kernel = kernel, .run = declare_run(kernel) };
 	for (unsigned i = 0; i < 3; i++)
@@ -345,10 +358,7 @@ bool create_group_loop(struct kernel *kernel)
 		build_float_mode(l.b, false);
 	LLVMBuildRetVoid(l.b);
 	kernel->run = l.run;
-
-	LLVMSetSubprogram(kernel->entry, NULL);
-	apply_passes(kernel, "always-inline,globaldce");
-	LLVMSetSubprogram(kernel->run, kernel->subprogram);
+	settle_entry(kernel);
 	kernel->entry = NULL;
 	return true;
 }

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { GROWTH_BY_VALUES = 3, GROWTH_BY_MEMORY = 8 };
+enum { GROWTH_BY_VALUES = 2, GROWTH_BY_MEMORY = 8 };
 #define NO_LIMIT (UINT64_C(1) << 32)
 
 enum inlining {

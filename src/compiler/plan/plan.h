@@ -115,6 +115,10 @@ step_fn plan_limits, plan_layout, plan_payoff, plan_chunk, plan_emission;
 /* describe.c: the form of each access, for people. */
 void print_plan(struct kernel *kernel);
 
+/* effort.c */
+bool inlines_entry(const struct kernel *kernel);
+bool has_huge_graph(const struct kernel *kernel);
+
 /* inlining.c: a set of functions, with all that are required in it. */
 struct map choose_inlined(const struct kernel *kernel, const struct map *required);
 

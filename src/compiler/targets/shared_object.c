@@ -1,4 +1,5 @@
 /* Machine code, linked into a shared object that names only the libraries it uses. */
+#include "compiler/ir/extras.h"
 #include "compiler/targets/target.h"
 #include "compiler/toolchain.h"
 
@@ -48,8 +49,12 @@ static void add_libraries(struct vec *args, LLVMMemoryBufferRef object)
 	}
 }
 
-void write_shared_object(LLVMModuleRef ir, const struct target *target, const char *path)
+void write_shared_object(LLVMModuleRef ir, const struct target *target, bool hurries, const char *path)
 {
+	if (hurries) {
+		set_llvm_option("disable-machine-licm", "true");
+		set_llvm_option("disable-block-placement", "true");
+	}
 	LLVMMemoryBufferRef object;
 	char *message;
 	if (LLVMTargetMachineEmitToMemoryBuffer(target->machine, ir, LLVMObjectFile, &message, &object))

@@ -33,11 +33,16 @@ struct costs {
 	unsigned copied_code; /* Above this, short code matters more than the last bit of speed. */
 
 	/* Code, in the instructions of one item. */
-	unsigned call;           /* What a real call is worth. */
-	unsigned inlined_values; /* By how much functions that take only values may grow a kernel. */
-	unsigned inlined_memory; /* The same for those that would keep the caller's variables out of
-	                            registers. */
-	unsigned unrolled_window, walk_body;
+	unsigned call;            /* What a real call is worth. */
+	unsigned inlined_values;  /* By how much functions that take only values may grow a kernel. */
+	unsigned inlined_memory;  /* The same for those that would keep the caller's variables out of
+	                             registers. */
+	unsigned unrolled_window; /* The longest loop that indexes memory and is unrolled in full. */
+	unsigned walk_body;       /* The longest loop along a row that is unrolled. */
+
+	/* The finished code. */
+	unsigned inlined_entry; /* In instructions: a longer entry is called from the group loop. */
+	unsigned huge_graph;    /* In blocks: a larger function is compiled with less effort. */
 };
 
 struct target {
@@ -67,4 +72,5 @@ unsigned table_piece_length(unsigned element_bytes);
 /* Both are vectors of that length. Indices from 0 to 127 wrap round the piece; others give any value. */
 LLVMValueRef build_table_lookup(LLVMBuilderRef builder, LLVMValueRef piece, LLVMValueRef indices);
 
-void write_shared_object(LLVMModuleRef ir, const struct target *target, const char *path);
+/* `hurries` leaves out the passes whose time grows with the square of the number of blocks. */
+void write_shared_object(LLVMModuleRef ir, const struct target *target, bool hurries, const char *path);

@@ -29,10 +29,13 @@ static const struct costs common_costs = {
 	.copied_code = 3000,
 
 	.call = 24,
-	.inlined_values = 1500,
+	.inlined_values = 1000,
 	.inlined_memory = 20000,
 	.unrolled_window = 300,
 	.walk_body = 48,
+
+	.inlined_entry = 3000,
+	.huge_graph = 1500,
 };
 
 /* An estimate for the processors whose gathers are not microcoded, as AMD's are. */
