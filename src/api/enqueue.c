@@ -86,6 +86,36 @@ cl_int enqueue_nothing(const struct enqueue *call)
 	return enqueue_command(call, command_create(call->queue, COMMAND_NOTHING, NULL, 0));
 }
 
+struct held_mems {
+	cl_uint count;
+	struct mem *mems[];
+};
+
+static void release_held(struct command *command, struct unref_batch *batch)
+{
+	const struct held_mems *held = command_payload(command);
+	for (cl_uint i = 0; i < held->count; i++)
+		object_unref_later(&held->mems[i]->base, batch);
+}
+
+cl_int enqueue_holding(const struct enqueue *call, struct mem *const *mems, cl_uint count)
+{
+	static const struct command_hooks hooks = { .release = release_held };
+	struct command *command = command_create(call->queue, COMMAND_NOTHING, &hooks,
+	                                         sizeof(struct held_mems) + count * sizeof(struct mem *));
+	if (!command)
+		return out_of_memory();
+	struct held_mems *held = command_payload(command);
+	held->count = 0;
+	for (cl_uint i = 0; i < count; i++) {
+		if (mems[i]) {
+			object_ref(&mems[i]->base);
+			held->mems[held->count++] = mems[i];
+		}
+	}
+	return enqueue_command(call, command);
+}
+
 static void hold(const struct surface *surface)
 {
 	if (surface->mem)
@@ -114,7 +144,7 @@ cl_int enqueue_copy(const struct enqueue *call, const struct copy *copy)
 {
 	static const struct command_hooks hooks = { .release = release_copy };
 	if (!extent_bytes(copy->extent))
-		return enqueue_nothing(call);
+		return enqueue_holding(call, (struct mem *[]){ copy->to.mem, copy->from.mem }, 2);
 	struct command *command = command_create(call->queue, COMMAND_COPY, &hooks, sizeof *copy);
 	if (command) {
 		struct copy *own = memcpy(command_payload(command), copy, sizeof *copy);
@@ -129,7 +159,7 @@ cl_int enqueue_fill(const struct enqueue *call, const struct fill *fill)
 {
 	static const struct command_hooks hooks = { .release = release_fill };
 	if (!extent_bytes(fill->extent))
-		return enqueue_nothing(call);
+		return enqueue_holding(call, &fill->to.mem, 1);
 	struct command *command = command_create(call->queue, COMMAND_FILL, &hooks, sizeof *fill);
 	if (command) {
 		struct fill *own = memcpy(command_payload(command), fill, sizeof *fill);
@@ -148,7 +178,7 @@ cl_int enqueue_map(const struct enqueue *call, struct mem *mem, cl_map_flags fla
 		error = check_host_may_write(mem);
 	if (error || (error = mem_add_mapping(mem, address)))
 		return error;
-	if ((error = enqueue_nothing(call)))
+	if ((error = enqueue_holding(call, &mem, 1)))
 		mem_remove_mapping(mem, address);
 	return error;
 }

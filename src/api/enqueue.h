@@ -27,7 +27,10 @@ cl_int enqueue_check_mem(const struct enqueue *call, const struct mem *mem);
 /* Takes the command, even on failure. NULL stands for one that could not be allocated. */
 cl_int enqueue_command(const struct enqueue *call, struct command *command);
 
+/* For a command that has no work and names no memory object. */
 cl_int enqueue_nothing(const struct enqueue *call);
+/* For one that has no work, but keeps these alive until it retires. Null entries are skipped. */
+cl_int enqueue_holding(const struct enqueue *call, struct mem *const *mems, cl_uint count);
 /* These two keep the surfaces' memory objects alive. An empty extent makes a command that does nothing. */
 cl_int enqueue_copy(const struct enqueue *call, const struct copy *copy);
 cl_int enqueue_fill(const struct enqueue *call, const struct fill *fill);

@@ -117,8 +117,10 @@ static cl_int enqueue_kernel(struct enqueue *call, cl_command_queue queue, cl_ke
 	err = set_global_range(&range, given);
 	if (err)
 		return err;
-	if (is_empty(&range))
-		return enqueue_nothing(call);
+	if (is_empty(&range)) {
+		err = kernel_check_mems(kernel);
+		return err ? err : enqueue_holding(call, kernel->mems, kernel->info->arg_count);
+	}
 	err = set_local_size(&range, given.local_size, &kernel->versions[build - program->builds],
 	                     &call->queue->device->info);
 	struct command *command = NULL;

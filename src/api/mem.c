@@ -238,7 +238,7 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem handle, void *addr
 		return error;
 	if (!mem_remove_mapping(mem, address))
 		return api_error(CL_INVALID_VALUE, "%p is not an open mapping of the memory object", address);
-	if ((error = enqueue_nothing(&call)))
+	if ((error = enqueue_holding(&call, &mem, 1)))
 		mem_add_mapping(mem, address);
 	return error;
 }
@@ -259,5 +259,5 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const c
 		return api_error(CL_INVALID_VALUE, "%#lx has bits that are no migration flags", flags);
 	for (cl_uint i = 0; i < count && !error; i++)
 		error = enqueue_check_mem(&call, mem_from_handle(mems[i]));
-	return error ? error : enqueue_nothing(&call);
+	return error ? error : enqueue_holding(&call, (struct mem *const *)mems, count);
 }

@@ -51,6 +51,16 @@ static inline cl_int kernel_check_index(const struct kernel *kernel, cl_uint ind
 	return CL_SUCCESS;
 }
 
+/* Refuses a kernel with a buffer or an image that has ended since it became an argument. */
+static inline cl_int kernel_check_mems(const struct kernel *kernel)
+{
+	for (uint32_t i = 0; i < kernel->info->arg_count; i++)
+		if (kernel->mems[i] && !mem_from_handle((cl_mem)kernel->mems[i]))
+			return api_error(CL_INVALID_MEM_OBJECT, "argument %u of %s has been released", i,
+			                 kernel->info->name);
+	return CL_SUCCESS;
+}
+
 /* The caller holds the program's lock. */
 cl_int kernel_create(struct program *program, const char *name, struct kernel **kernel);
 cl_int kernel_clone(const struct kernel *source, struct kernel **clone);

@@ -33,10 +33,9 @@ static const struct command_hooks launch_hooks = { .finish = finish_launch, .rel
 static cl_int check_arguments(const struct kernel *kernel, const struct kernel_info *info,
                               const struct device *device)
 {
-	for (uint32_t i = 0; i < info->arg_count; i++)
-		if (kernel->mems[i] && !mem_from_handle((cl_mem)kernel->mems[i]))
-			return api_error(CL_INVALID_MEM_OBJECT, "argument %u of %s has been released", i,
-			                 info->name);
+	cl_int err = kernel_check_mems(kernel);
+	if (err)
+		return err;
 	uint64_t local_bytes = kernel_local_bytes(kernel, info);
 	if (local_bytes > device->info.local_mem_size)
 		return api_error(CL_OUT_OF_RESOURCES,

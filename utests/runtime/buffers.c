@@ -285,6 +285,63 @@ TEST(destructors_run_newest_first_once_the_work_is_done)
 	RELEASE_EVENTS(gate, store);
 }
 
+static void CL_CALLBACK note_end(cl_mem buffer, void *ended)
+{
+	(void)buffer;
+	atomic_store((atomic_int *)ended, true);
+}
+
+enum idle_command { MAP, UNMAP, MIGRATE, EMPTY_READ, EMPTY_WRITE, EMPTY_FILL, EMPTY_LAUNCH, IDLE_COMMANDS };
+
+static cl_int enqueue_idle_command(enum idle_command which, cl_mem buffer, cl_mem other, cl_event after)
+{
+	static char host[4];
+	cl_command_queue queue = test_queue();
+	cl_int error = CL_SUCCESS;
+	switch (which) {
+	case MAP:
+		clEnqueueMapBuffer(queue, buffer, CL_FALSE, CL_MAP_READ, 0, 4, 1, &after, NULL, &error);
+		break;
+	case UNMAP: {
+		void *mapped =
+			clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ, 0, 4, 0, NULL, NULL, NULL);
+		return clEnqueueUnmapMemObject(queue, buffer, mapped, 1, &after, NULL);
+	}
+	case MIGRATE:
+		return clEnqueueMigrateMemObjects(queue, 2, (cl_mem[]){ other, buffer }, 0, 1, &after, NULL);
+	case EMPTY_READ: return clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, 0, host, 1, &after, NULL);
+	case EMPTY_WRITE: return clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, 0, host, 1, &after, NULL);
+	case EMPTY_FILL: return clEnqueueFillBuffer(queue, buffer, host, 1, 0, 0, 1, &after, NULL);
+	default: {
+		cl_kernel kernel = build_kernel("kernel void k(global int *p) {}", "k", NULL);
+		set_arg(kernel, 0, buffer);
+		error = clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){ 0 }, NULL, 1, &after, NULL);
+		assert_cl(clReleaseKernel(kernel));
+	}
+	}
+	return error;
+}
+
+TEST(commands_that_move_no_data_hold_their_buffers_too)
+{
+	static atomic_int ended;
+	cl_mem other = make_buffer(4, NULL);
+	for (enum idle_command which = 0; which < IDLE_COMMANDS; which++) {
+		cl_mem buffer = make_buffer(4, NULL);
+		cl_event start = make_user_event();
+		ended = false;
+		assert_cl(clSetMemObjectDestructorCallback(buffer, note_end, &ended));
+		assert_cl(enqueue_idle_command(which, buffer, other, start));
+		assert_cl(clReleaseMemObject(buffer));
+		bool ended_early = ended;
+		assert_cl(clSetUserEventStatus(start, CL_COMPLETE) || clFinish(test_queue()));
+		assert_false(ended_early);
+		assert_true(ended);
+		RELEASE_EVENTS(start);
+	}
+	assert_cl(clReleaseMemObject(other));
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -298,6 +355,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(maps_are_zero_copy_and_counted),
 		cmocka_unit_test(flags_are_checked_and_enforced),
 		cmocka_unit_test(destructors_run_newest_first_once_the_work_is_done),
+		cmocka_unit_test(commands_that_move_no_data_hold_their_buffers_too),
 	};
 	return run_cl_tests(tests, argc, argv);
 }
