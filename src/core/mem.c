@@ -57,9 +57,12 @@ static cl_int find_memory(struct mem *mem, const struct mem_request *request)
 		mem->uses_svm = mem->parent->uses_svm;
 		return CL_SUCCESS;
 	}
-	mem->data = mem->flags & CL_MEM_USE_HOST_PTR
-	                    ? request->host_ptr
-	                    : storage_alloc(&mem->storage, mem->size, storage_alignment(mem->context));
+	if (mem->flags & CL_MEM_USE_HOST_PTR)
+		mem->data = request->host_ptr;
+	else if (mem->flags & CL_MEM_COPY_HOST_PTR)
+		mem->data = storage_alloc(&mem->storage, mem->size, storage_alignment(mem->context));
+	else /* OpenCL leaves the contents undefined, but programs such as FFmpeg count on zeros. */
+		mem->data = storage_alloc_zeroed(&mem->storage, mem->size, storage_alignment(mem->context));
 	mem->uses_svm = mem->flags & CL_MEM_USE_HOST_PTR && svm_bytes_from(mem->context, mem->data);
 	if (!mem->data)
 		return api_error(CL_MEM_OBJECT_ALLOCATION_FAILURE, "the host cannot give %zu bytes",

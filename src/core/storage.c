@@ -5,6 +5,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -16,7 +17,7 @@ enum {
 };
 
 /*
- * Array libraries make and drop buffers of one size all the time, and new pages have to be cleared. So the
+ * Array libraries make and drop buffers of one size all the time, and new pages have to be faulted in. So the
  * last few mappings are kept, each with its size in its first word.
  */
 static _Atomic(size_t *) spares[4];
@@ -51,17 +52,25 @@ static void keep_or_unmap(size_t *block, size_t bytes)
 	put_spare(atomic_fetch_add(&turn, 1) % ARRAY_SIZE(spares), block);
 }
 
-void *storage_map(struct storage *storage, size_t size)
+/* The first zero_bytes of the result read as zeros. */
+static char *map_block(struct storage *storage, size_t size, size_t zero_bytes)
 {
 	size_t bytes = align_up(size, getpagesize());
 	void *block = take_spare(bytes);
-	if (!block && size <= SIZE_MAX / 2)
+	if (block)
+		memset(block, 0, zero_bytes);
+	else if (size <= SIZE_MAX / 2)
 		block = map_at_huge_page(bytes);
 	*storage = (struct storage){ block, block ? bytes : 0 };
 	return block;
 }
 
-void *storage_alloc(struct storage *storage, size_t size, size_t alignment)
+void *storage_map(struct storage *storage, size_t size)
+{
+	return map_block(storage, size, 0);
+}
+
+static void *allocate(struct storage *storage, size_t size, size_t alignment, bool zeroed)
 {
 	static atomic_uint turn;
 	*storage = (struct storage){ 0 };
@@ -70,12 +79,24 @@ void *storage_alloc(struct storage *storage, size_t size, size_t alignment)
 	size = align_up(size, alignment);
 	if (size < HUGE_PAGE_BYTES) {
 		/* With aligned_alloc, glibc maps and unmaps a few hundred KiB every time. */
-		storage->block = malloc(size + alignment - 1);
+		size_t bytes = size + alignment - 1;
+		storage->block = zeroed ? calloc(1, bytes) : malloc(bytes);
 		return (void *)align_up((uintptr_t)storage->block, alignment);
 	}
 	size_t offset = align_up(atomic_fetch_add(&turn, 1) % STAGGERS * STAGGER_BYTES, alignment);
-	char *block = storage_map(storage, align_up(STAGGERS * STAGGER_BYTES, alignment) + size);
+	char *block = map_block(storage, align_up(STAGGERS * STAGGER_BYTES, alignment) + size,
+	                        zeroed ? offset + size : 0);
 	return block ? block + offset : NULL;
+}
+
+void *storage_alloc(struct storage *storage, size_t size, size_t alignment)
+{
+	return allocate(storage, size, alignment, false);
+}
+
+void *storage_alloc_zeroed(struct storage *storage, size_t size, size_t alignment)
+{
+	return allocate(storage, size, alignment, true);
 }
 
 void storage_free(struct storage *storage)

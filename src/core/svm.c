@@ -47,8 +47,8 @@ void *svm_alloc(struct context *context, size_t size, size_t alignment)
 		return NULL;
 	alignment = max_u64(alignment, MEM_ALIGNMENT);
 	size_t slack = alignment > STORAGE_MAX_ALIGNMENT ? alignment : 0;
-	void *block =
-		storage_alloc(&allocation->storage, size + slack, min_u64(alignment, STORAGE_MAX_ALIGNMENT));
+	void *block = storage_alloc_zeroed(&allocation->storage, size + slack,
+	                                   min_u64(alignment, STORAGE_MAX_ALIGNMENT));
 	allocation->start = align_up((uintptr_t)block, alignment);
 	allocation->end = allocation->start + size;
 	lock_acquire(&context->svm_lock);

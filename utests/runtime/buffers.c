@@ -342,6 +342,47 @@ TEST(commands_that_move_no_data_hold_their_buffers_too)
 	assert_cl(clReleaseMemObject(other));
 }
 
+/* Fails unless the memory is zero, and leaves it dirty for whatever gets it next. */
+static void assert_zero_and_spoil(unsigned char *bytes, size_t size)
+{
+	assert_non_null(bytes);
+	assert_true(!bytes[0] && !memcmp(bytes, bytes + 1, size - 1));
+	memset(bytes, 0xa5, size);
+}
+
+static void assert_mem_is_zero_and_release(cl_mem mem, void *mapped, size_t size)
+{
+	assert_zero_and_spoil(mapped, size);
+	assert_cl(clEnqueueUnmapMemObject(test_queue(), mem, mapped, 0, NULL, NULL));
+	assert_cl(clFinish(test_queue()) || clReleaseMemObject(mem));
+}
+
+TEST(new_memory_reads_as_zeros_even_if_it_is_reused)
+{
+	const cl_map_flags both = CL_MAP_READ | CL_MAP_WRITE;
+	const size_t sides[] = { 7, 100, 1000, 1500 };
+	for (size_t round = 0; round < 4 * ARRAY_SIZE(sides); round++) {
+		size_t side = sides[round / 4], size = side * side, pitch;
+		cl_mem mem = clCreateBuffer(test_context(), round % 2 ? CL_MEM_ALLOC_HOST_PTR : 0, size, NULL,
+		                            NULL);
+		void *mapped =
+			clEnqueueMapBuffer(test_queue(), mem, CL_TRUE, both, 0, size, 0, NULL, NULL, NULL);
+		assert_mem_is_zero_and_release(mem, mapped, size);
+		if (!test_device_is_cpu())
+			continue;
+
+		mem = clCreateImage2D(test_context(), 0, &(cl_image_format){ CL_R, CL_UNORM_INT8 }, side,
+		                      side, 0, NULL, NULL);
+		mapped = clEnqueueMapImage(test_queue(), mem, CL_TRUE, both, (size_t[3]){ 0 },
+		                           (size_t[]){ side, side, 1 }, &pitch, NULL, 0, NULL, NULL, NULL);
+		assert_mem_is_zero_and_release(mem, mapped, size);
+
+		mapped = clSVMAlloc(test_context(), CL_MEM_SVM_FINE_GRAIN_BUFFER, size, 0);
+		assert_zero_and_spoil(mapped, size);
+		clSVMFree(test_context(), mapped);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -356,6 +397,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(flags_are_checked_and_enforced),
 		cmocka_unit_test(destructors_run_newest_first_once_the_work_is_done),
 		cmocka_unit_test(commands_that_move_no_data_hold_their_buffers_too),
+		cmocka_unit_test(new_memory_reads_as_zeros_even_if_it_is_reused),
 	};
 	return run_cl_tests(tests, argc, argv);
 }
