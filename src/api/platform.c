@@ -5,6 +5,7 @@
 #include "cpu/device.h"
 #include "intel/driver.h"
 #include "metrics/trace.h"
+#include "util/affinity.h"
 #include "util/host_time.h"
 
 #include <pthread.h>
@@ -28,6 +29,7 @@ static const struct {
 static void start_platform(void)
 {
 	debug_init();
+	process_cpus(); /* Before the application has more time to pin its threads. */
 	trace_start();
 	object_init(&platform.base, OBJECT_PLATFORM);
 	const char *wanted = secure_getenv("CHRONOCL_DEVICES");

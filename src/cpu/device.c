@@ -5,10 +5,10 @@
 #include "cpu/counters.h"
 #include "cpu/launch.h"
 #include "cpu/program.h"
+#include "util/affinity.h"
 #include "util/thread.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 enum {
 	DWORDS_PER_COMMAND = 32,
@@ -103,9 +103,9 @@ void cpu_driver_start(void)
 	root.base.counter_ops = &cpu_counter_ops;
 	root.base.clock = &host_clock;
 	cpu_describe(&root.base.info);
-	if (!sched_getaffinity(getpid(), sizeof root.cpus, &root.cpus))
-		root.base.partition_ops = &cpu_partition_ops;
-	root.pool = pool_create(root.base.info.max_compute_units, NULL);
+	root.base.partition_ops = &cpu_partition_ops;
+	root.cpus = *process_cpus();
+	root.pool = pool_create(root.base.info.max_compute_units, &root.cpus);
 	if (root.pool)
 		platform_add_device(&root.base);
 }

@@ -1,5 +1,6 @@
 #include "cpu/machine.h"
 
+#include "util/affinity.h"
 #include "util/macros.h"
 
 #include <fcntl.h>
@@ -129,11 +130,8 @@ static void identify(struct machine *machine, const char *root)
 
 void machine_probe(struct machine *machine, const char *root)
 {
-	cpu_set_t allowed;
 	*machine = (struct machine){
-		.cpus = sched_getaffinity(getpid(), sizeof allowed, &allowed)
-		                ? min_u64(sysconf(_SC_NPROCESSORS_ONLN), CPU_SETSIZE)
-		                : (unsigned)CPU_COUNT(&allowed),
+		.cpus = CPU_COUNT(process_cpus()),
 		.memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * getpagesize(),
 	};
 	identify(machine, root);

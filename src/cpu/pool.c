@@ -7,7 +7,6 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum {
 	/* An offer is ripe once a poller has seen it on two polls. */
@@ -40,7 +39,6 @@ struct pool {
 	sem_t alarm;
 
 	unsigned size;
-	bool confined;
 	cpu_set_t cpus;
 };
 
@@ -71,11 +69,8 @@ static void worker_main(void *argument);
 /* Under the lock, so that a failure is never counted on. Threads are started seldom. */
 static bool add_thread(struct pool *pool)
 {
-	cpu_set_t cpus = pool->cpus;
-	/* The main thread's CPUs, as the calling thread may be pinned. */
-	bool has_cpus = pool->confined || !sched_getaffinity(getpid(), sizeof cpus, &cpus);
 	if (pool->threads >= pool->size + MOST_QUEUE_THREADS ||
-	    !thread_start("chronocl-worker", has_cpus ? &cpus : NULL, worker_main, pool))
+	    !thread_start("chronocl-worker", &pool->cpus, worker_main, pool))
 		return false;
 	pool->threads++;
 	pool->polling++;
@@ -224,7 +219,7 @@ static void worker_main(void *argument)
 
 void pool_after_fork(struct pool *pool)
 {
-	*pool = (struct pool){ .size = pool->size, .confined = pool->confined, .cpus = pool->cpus };
+	*pool = (struct pool){ .size = pool->size, .cpus = pool->cpus };
 	sem_init(&pool->alarm, 0, 0);
 	for (int kind = 0; kind < OFFER_KINDS; kind++) {
 		list_init(&pool->offers[kind]);
@@ -237,9 +232,7 @@ struct pool *pool_create(unsigned size, const cpu_set_t *cpus)
 	struct pool *pool = malloc(sizeof *pool);
 	if (!pool)
 		return NULL;
-	*pool = (struct pool){ .size = size, .confined = cpus };
-	if (cpus)
-		pool->cpus = *cpus;
+	*pool = (struct pool){ .size = size, .cpus = *cpus };
 	pool_after_fork(pool);
 	return pool;
 }

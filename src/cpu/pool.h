@@ -30,7 +30,7 @@ struct offer {
 	atomic_bool open;
 };
 
-/* If cpus is NULL, the threads run wherever the process may. Returns NULL if out of memory. */
+/* The threads stay on those CPUs. Returns NULL if out of memory. */
 struct pool *pool_create(unsigned size, const cpu_set_t *cpus);
 /* No offer is open. The threads exit, and the last frees the pool. Any thread may call this. */
 void pool_close(struct pool *pool);

@@ -12,6 +12,7 @@
  */
 #include "util/process.h"
 
+#include "util/affinity.h"
 #include "util/macros.h"
 
 #include <errno.h>
@@ -189,6 +190,8 @@ static void *launch_supervisor(void *argument)
 {
 	struct launch *launch = argument;
 	char *stack = launch->supervisor_stack + CLONE_STACK_BYTES;
+	/* The program inherits this, and the caller may be pinned to a CPU that is busy. */
+	sched_setaffinity(0, sizeof(cpu_set_t), process_cpus());
 	pid_t pid = __clone(supervise, stack, CLONE_VM | CLONE_VFORK, launch);
 	/* Emulators insist on the usual exit signal. */
 	if (pid < 0 && errno == EINVAL)

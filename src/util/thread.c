@@ -1,5 +1,6 @@
 #include "util/thread.h"
 
+#include "util/affinity.h"
 #include "util/float_mode.h"
 #include "util/macros.h"
 
@@ -64,9 +65,8 @@ static bool create(pthread_t *thread, size_t stack_bytes, const struct start *st
 
 bool thread_start(const char *name, const cpu_set_t *cpus, void (*run)(void *), void *argument)
 {
-	struct start start = { .name = name, .confined = cpus, .run = run, .argument = argument };
-	if (cpus)
-		start.cpus = *cpus;
+	struct start start = { .name = name, .confined = true, .run = run, .argument = argument };
+	start.cpus = cpus ? *cpus : *process_cpus();
 	pthread_t thread;
 	return create(&thread, STACK_BYTES, &start) && !pthread_detach(thread);
 }

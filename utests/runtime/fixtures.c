@@ -50,7 +50,7 @@ void release_events(const cl_event *events, size_t count)
 		assert_cl(clReleaseEvent(events[i]));
 }
 
-void assert_child_succeeds(int (*run)(void))
+static int child_status(int (*run)(void))
 {
 	fflush(NULL);
 	pid_t child = fork();
@@ -65,7 +65,17 @@ void assert_child_succeeds(int (*run)(void))
 	}
 	int status;
 	assert_int_equal(waitpid(child, &status, 0), child);
-	assert_int_equal(status, 0);
+	return status;
+}
+
+bool child_succeeds(int (*run)(void))
+{
+	return !child_status(run);
+}
+
+void assert_child_succeeds(int (*run)(void))
+{
+	assert_int_equal(child_status(run), 0);
 }
 
 long process_status(const char *key)

@@ -41,6 +41,8 @@ void release_events(const cl_event *events, size_t count);
 
 /* Runs the function in a child process, and fails unless that exits with 0 in good time. */
 void assert_child_succeeds(int (*run)(void));
+/* The same as a question, for what a test needs of the machine. */
+bool child_succeeds(int (*run)(void));
 
 /* A line of /proc/self/status, such as "VmRSS" or "Threads". */
 long process_status(const char *key);
