@@ -71,36 +71,65 @@ static void apply_v1_memory(struct machine *machine, const char *folder)
 	apply_memory_limit(machine, folder, "memory.limit_in_bytes");
 }
 
-static const struct hierarchy {
-	const char *controllers, *mount;
-	void (*apply)(struct machine *, const char *folder);
-} hierarchies[] = {
-	{ "::", "", apply_unified },
-	{ ":cpu:", "/cpu", apply_v1_cpu },
-	{ ":cpu,cpuacct:", "/cpu", apply_v1_cpu },
-	{ ":cpuacct,cpu:", "/cpu", apply_v1_cpu },
-	{ ":memory:", "/memory", apply_v1_memory },
-};
-
 /* The limits of every group up to the top hold. In a container the top may be all that is mounted. */
+static void apply_up_to_top(struct machine *machine, const char *root, const char *mount, const char *group,
+                            void (*apply)(struct machine *, const char *folder))
+{
+	char folder[PATH_MAX];
+	for (int length = (int)strlen(group); length >= 0; length--) {
+		bool ends_name = group[length] == '/' || !group[length];
+		if (!ends_name || (length && group[length - 1] == '/'))
+			continue;
+		snprintf(folder, sizeof folder, "%s/sys/fs/cgroup/%s%.*s", root, mount, length, group);
+		apply(machine, folder);
+	}
+}
+
+static bool has_controller(const char *list, const char *name)
+{
+	for (size_t length; *list; list += length + (list[length] == ',')) {
+		length = strcspn(list, ",");
+		if (length == strlen(name) && !strncmp(list, name, length))
+			return true;
+	}
+	return false;
+}
+
+/* A line is "ID:CONTROLLERS:GROUP". Version 2 lists no controllers. */
+static void apply_hierarchy(struct machine *machine, const char *root, char *line)
+{
+	static const struct {
+		const char *name;
+		void (*apply)(struct machine *, const char *folder);
+	} v1_controllers[] = { { "cpu", apply_v1_cpu }, { "memory", apply_v1_memory } };
+	strsep(&line, ":");
+	const char *controllers = strsep(&line, ":"), *group = strsep(&line, "\n");
+	if (!group)
+		return;
+	if (!*controllers)
+		apply_up_to_top(machine, root, "", group, apply_unified);
+	for (size_t i = 0; i < ARRAY_SIZE(v1_controllers); i++) {
+		if (!has_controller(controllers, v1_controllers[i].name))
+			continue;
+		/* Controllers that share a mount have it under their joint name, their own names, or both. */
+		apply_up_to_top(machine, root, controllers, group, v1_controllers[i].apply);
+		if (strchr(controllers, ','))
+			apply_up_to_top(machine, root, v1_controllers[i].name, group,
+			                v1_controllers[i].apply);
+	}
+}
+
 static void apply_cgroups(struct machine *machine, const char *root)
 {
-	char groups[TEXT_BYTES], folder[PATH_MAX];
-	read_text(groups, "%s/proc/self/cgroup", root);
-	for (const struct hierarchy *it = hierarchies; it < hierarchies + ARRAY_SIZE(hierarchies); it++) {
-		const char *group = strstr(groups, it->controllers);
-		if (!group)
-			continue;
-		group += strlen(it->controllers);
-		for (int length = (int)strcspn(group, "\n"); length >= 0; length--) {
-			bool ends_name = group[length] == '/' || group[length] == '\n' || !group[length];
-			if (!ends_name || (length && group[length - 1] == '/'))
-				continue;
-			snprintf(folder, sizeof folder, "%s/sys/fs/cgroup%s%.*s", root, it->mount, length,
-			         group);
-			it->apply(machine, folder);
-		}
-	}
+	char path[PATH_MAX], *line = NULL;
+	snprintf(path, sizeof path, "%s/proc/self/cgroup", root);
+	FILE *file = fopen(path, "re");
+	if (!file)
+		return;
+	for (size_t capacity = 0; getline(&line, &capacity, file) > 0;)
+		apply_hierarchy(machine, root, line);
+	free(line);
+	fclose(file);
 }
 
 static void copy_field(char *value, size_t size, const char *cpuinfo, const char *key, const char *fallback)

@@ -164,6 +164,20 @@ TEST(packets_have_the_gen9_encoding_and_print_by_name)
 	assert_true(batch.overflowed);
 }
 
+TEST(cgroup_limits_hold_from_any_line_and_any_joint_mount)
+{
+	char groups[16384] = "", *end = groups;
+	for (int i = 20; i > 2; i--)
+		end += sprintf(end, "%d:name=other%d:/%0400d\n", i, i, 0);
+	sprintf(end, "2:cpuset,cpu,cpuacct:/pod:a\n1:blkio,memory:/pod");
+	struct machine machine =
+		PROBE("proc/self/cgroup", groups, "sys/fs/cgroup/cpuset,cpu,cpuacct/pod:a/cpu.cfs_quota_us",
+	              "1000\n", "sys/fs/cgroup/cpuset,cpu,cpuacct/pod:a/cpu.cfs_period_us", "1000\n",
+	              "sys/fs/cgroup/memory/pod/memory.limit_in_bytes", "1048576\n");
+	assert_int_equal(machine.cpus, 1);
+	assert_int_equal(machine.memory_bytes, 1 << 20);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -172,6 +186,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(laps_that_nobody_saw_are_counted),
 		cmocka_unit_test(cgroup_limits_hold_from_any_level),
 		cmocka_unit_test(packets_have_the_gen9_encoding_and_print_by_name),
+		cmocka_unit_test(cgroup_limits_hold_from_any_line_and_any_joint_mount),
 	};
 	return run_cl_tests(tests, argc, argv);
 }
