@@ -166,3 +166,26 @@ void machine_probe(struct machine *machine, const char *root)
 	identify(machine, root);
 	apply_cgroups(machine, root);
 }
+
+unsigned machine_order_by_core(const char *root, const cpu_set_t *cpus, uint16_t order[CPU_SETSIZE])
+{
+	cpu_set_t left = *cpus;
+	unsigned count = 0;
+	for (unsigned first = 0; first < CPU_SETSIZE; first++) {
+		if (!CPU_ISSET(first, &left))
+			continue;
+		char text[TEXT_BYTES];
+		cpu_set_t core;
+		read_text(text, "%s/sys/devices/system/cpu/cpu%u/topology/thread_siblings_list", root, first);
+		if (!cpu_list_parse(text, &core))
+			CPU_ZERO(&core);
+		CPU_SET(first, &core);
+		for (unsigned cpu = first; cpu < CPU_SETSIZE; cpu++) {
+			if (CPU_ISSET(cpu, &core) && CPU_ISSET(cpu, &left)) {
+				order[count++] = cpu;
+				CPU_CLR(cpu, &left);
+			}
+		}
+	}
+	return count;
+}

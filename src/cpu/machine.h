@@ -1,6 +1,7 @@
 /* What the host has, and how much of it this process may use. */
 #pragma once
 
+#include <sched.h>
 #include <stdint.h>
 
 struct machine {
@@ -12,3 +13,6 @@ struct machine {
 
 /* root is the folder that holds proc and sys: "" for the real ones. */
 void machine_probe(struct machine *machine, const char *root);
+
+/* Lists the CPUs so that the hardware threads of each core follow one another. Returns how many there are. */
+unsigned machine_order_by_core(const char *root, const cpu_set_t *cpus, uint16_t order[CPU_SETSIZE]);

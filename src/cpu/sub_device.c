@@ -1,6 +1,7 @@
 /* A sub-device is a CPU device with some of its parent's CPUs, and threads of its own that stay on them. */
 #include "core/partition.h"
 #include "cpu/device.h"
+#include "cpu/machine.h"
 #include "cpu/topology.h"
 
 static void destroy_sub_device(struct object *object)
@@ -30,18 +31,20 @@ static const cpu_set_t *cpus_of(const struct device *device)
 	return &((const struct cpu_device *)device)->cpus;
 }
 
-/* Under a cgroup quota there are more CPUs than compute units, and each unit stands for several. */
+/*
+ * Units go core by core, because sub-devices that shared one would disturb each other's times. Under a cgroup
+ * quota there are more CPUs than compute units, and each unit stands for several.
+ */
 static struct device *create_from_units(struct device *parent, unsigned first, unsigned count)
 {
-	unsigned cpu_count = CPU_COUNT(cpus_of(parent)), units = parent->info.max_compute_units, rank = 0;
+	uint16_t order[CPU_SETSIZE];
+	unsigned cpu_count = machine_order_by_core("", cpus_of(parent), order);
 	cpu_set_t cpus;
 	CPU_ZERO(&cpus);
-	for (unsigned cpu = 0; cpu < CPU_SETSIZE; cpu++) {
-		if (!CPU_ISSET(cpu, cpus_of(parent)))
-			continue;
-		unsigned unit = rank++ * units / cpu_count;
+	for (unsigned rank = 0; rank < cpu_count; rank++) {
+		unsigned unit = rank * parent->info.max_compute_units / cpu_count;
 		if (unit >= first && unit < first + count)
-			CPU_SET(cpu, &cpus);
+			CPU_SET(order[rank], &cpus);
 	}
 	return create_on(parent, &cpus, count);
 }

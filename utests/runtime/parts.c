@@ -2,6 +2,7 @@
 #include "core/clock.h"
 #include "cpu/machine.h"
 #include "support/support.h"
+#include "util/affinity.h"
 #include "util/host_time.h"
 
 #include <ftw.h>
@@ -83,9 +84,9 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 }
 
 /* files alternates paths and contents, and ends with NULL. */
-static struct machine probe_files(const char *const *files)
+static void make_tree(char *root, const char *const *files)
 {
-	char root[] = TEST_BUILD_DIR "/machine-XXXXXX", path[4096];
+	char path[4096];
 	assert_non_null(mkdtemp(root));
 	for (; *files; files += 2) {
 		snprintf(path, sizeof path, "%s/%s", root, files[0]);
@@ -98,6 +99,12 @@ static struct machine probe_files(const char *const *files)
 		fputs(files[1], file);
 		fclose(file);
 	}
+}
+
+static struct machine probe_files(const char *const *files)
+{
+	char root[] = TEST_BUILD_DIR "/machine-XXXXXX";
+	make_tree(root, files);
 	struct machine machine;
 	machine_probe(&machine, root);
 	assert_false(nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS));
@@ -178,6 +185,24 @@ TEST(cgroup_limits_hold_from_any_line_and_any_joint_mount)
 	assert_int_equal(machine.memory_bytes, 1 << 20);
 }
 
+#define SIBLINGS(cpu) "sys/devices/system/cpu/cpu" #cpu "/topology/thread_siblings_list"
+
+TEST(the_threads_of_a_core_are_dealt_out_together)
+{
+	/* CPU 6 is not the device's, 3 has no sibling, and nothing is known of 9. */
+	char root[] = TEST_BUILD_DIR "/machine-XXXXXX";
+	make_tree(root, (const char *const[]){ SIBLINGS(0), "0,4\n", SIBLINGS(1), "1,5\n", SIBLINGS(2),
+	                                       "2,6\n", SIBLINGS(3), "3\n", SIBLINGS(7), "7-8\n", NULL });
+	cpu_set_t cpus;
+	assert_true(cpu_list_parse("0-5,7-9", &cpus));
+	uint16_t order[CPU_SETSIZE];
+	unsigned count = machine_order_by_core(root, &cpus, order);
+	assert_false(nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS));
+	const uint16_t expected[] = { 0, 4, 1, 5, 2, 3, 7, 8, 9 };
+	assert_int_equal(count, ARRAY_SIZE(expected));
+	assert_memory_equal(order, expected, sizeof expected);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -187,6 +212,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(cgroup_limits_hold_from_any_level),
 		cmocka_unit_test(packets_have_the_gen9_encoding_and_print_by_name),
 		cmocka_unit_test(cgroup_limits_hold_from_any_line_and_any_joint_mount),
+		cmocka_unit_test(the_threads_of_a_core_are_dealt_out_together),
 	};
 	return run_cl_tests(tests, argc, argv);
 }
