@@ -2,8 +2,8 @@
 
 #include "core/cache.h"
 #include "core/debug.h"
+#include "util/library.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -57,7 +57,7 @@ static void *open_from_memory(const char *name, struct span object, struct build
 		return NULL;
 	}
 	name_descriptor(fd, path);
-	void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+	void *library = library_open(path);
 	if (!library)
 		log_error(log, "cannot load the code of %s: %s", name, dlerror());
 	close(fd);
@@ -68,7 +68,7 @@ static void *open_from_memory(const char *name, struct span object, struct build
 static void *open_from_cache(struct digest key)
 {
 	char path[PATH_MAX];
-	void *library = cache_path(key, path) ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
+	void *library = cache_path(key, path) ? library_open(path) : NULL;
 	if (!library)
 		dlerror(); /* Leaves no error for the host to find. */
 	return library;
@@ -91,7 +91,7 @@ static void close_retired(void)
 {
 	for (struct machine_code *code = atomic_exchange(&retired, NULL), *next; code; code = next) {
 		next = code->next;
-		dlclose(code->library);
+		library_close(code->library);
 		free(code);
 	}
 }
@@ -139,7 +139,7 @@ cl_int machine_code_load(const struct machine_object *object, struct machine_cod
 	const struct kernel_code *code = dlsym(library, KERNEL_CODE_SYMBOL);
 	*loaded = code ? malloc(sizeof **loaded) : NULL;
 	if (!*loaded) {
-		dlclose(library);
+		library_close(library);
 		log_error(log, "the code of %s %s", object->name,
 		          code ? "does not fit in memory" : "has no entry point");
 		return code ? CL_OUT_OF_HOST_MEMORY : CL_BUILD_PROGRAM_FAILURE;

@@ -1,6 +1,6 @@
 #include "intel/libraries.h"
 
-#include <dlfcn.h>
+#include "util/library.h"
 
 struct libdrm libdrm;
 struct libelf libelf;
@@ -9,7 +9,7 @@ struct libyaml libyaml;
 /* A table has a pointer for each name, in order. */
 static bool load(const char *library, const char *const *names, void *table)
 {
-	void *handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
+	void *handle = library_open(library);
 
 	for (void **pointer = table; handle && *names; names++)
 		if (!(*pointer++ = dlsym(handle, *names)))

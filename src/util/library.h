@@ -1,4 +1,4 @@
-/* Libraries that a plain run does not need are loaded at first use, and stay loaded. */
+/* Loading at run time: kernels' code, and the libraries that a plain run does not need. */
 #pragma once
 
 #include <dlfcn.h>
@@ -10,7 +10,6 @@
 /* Sets such a member. Gives NULL if the library lacks the function. */
 #define LIBRARY_BIND(functions, library, name) ((functions).name = (__typeof__(name) *)dlsym(library, #name))
 
-static inline void *library_open(const char *soname)
-{
-	return dlopen(soname, RTLD_NOW | RTLD_LOCAL);
-}
+/* dlopen() and dlclose(), made safe against a fork() on another thread. */
+void *library_open(const char *name);
+void library_close(void *library);

@@ -282,6 +282,49 @@ TEST(idle_and_waiting_threads_sleep)
 	assert_child_succeeds(go_idle);
 }
 
+/* Each call loads the kernel's code, and unloads that of an earlier call. */
+static bool load_and_run(const struct session *own, const char *source)
+{
+	cl_program program = clCreateProgramWithSource(own->context, 1, &source, NULL, NULL);
+	cl_kernel kernel = clBuildProgram(program, 0, NULL, NULL, NULL, NULL)
+	                           ? NULL
+	                           : clCreateKernel(program, "k", NULL);
+	return kernel && !clEnqueueTask(own->queue, kernel, 0, NULL, NULL) && !clFinish(own->queue) &&
+	       !clReleaseKernel(kernel) && !clReleaseProgram(program);
+}
+
+static void *load_for_ever(void *unused)
+{
+	while (load_and_run(&session, "kernel void k(void) {}"))
+		;
+	_exit(1);
+	return unused;
+}
+
+static bool loads_in_a_new_context(void)
+{
+	struct session fresh;
+	return session_open(&fresh) && load_and_run(&fresh, "kernel void k(void) { int other; }");
+}
+
+static int fork_while_kernels_load(void)
+{
+	pthread_t thread;
+	if (!session_open(&session) || !loads_in_a_new_context() ||
+	    !load_and_run(&session, "kernel void k(void) {}") ||
+	    pthread_create(&thread, NULL, load_for_ever, NULL))
+		return 1;
+	for (int i = 0; i < 300; i++)
+		if (!in_child(loads_in_a_new_context))
+			return 2;
+	_exit(0);
+}
+
+TEST(child_forked_while_kernels_load_can_load_its_own)
+{
+	assert_child_succeeds(fork_while_kernels_load);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -293,6 +336,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(listing_devices_starts_no_thread_and_keeps_no_file_open),
 		cmocka_unit_test(library_speaks_only_when_asked),
 		cmocka_unit_test(idle_and_waiting_threads_sleep),
+		cmocka_unit_test(child_forked_while_kernels_load_can_load_its_own),
 	};
 	return run_cl_tests(tests, argc, argv);
 }
