@@ -5,7 +5,7 @@
  * handle it, or reap every child that it finds. So the program's parent is a supervisor that never calls
  * execve and has no exit signal, which hides it from all of those.
  *
- * Both clones share the host's memory and suspend their parent, as vfork does. The supervisor therefore
+ * Both clones share the host's memory, and their parent only waits for them. The supervisor therefore
  * borrows the thread-local storage of a thread that does nothing else, while the caller stays free to take
  * signals. Code that runs in the clones makes only system calls, and avoids the wrappers that sanitizers
  * and preloaded libraries replace.
@@ -20,6 +20,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -48,7 +49,9 @@ struct launch {
 	const struct process *process;
 	struct environment environment;
 	long page_bytes;
-	pid_t parent; /* Of whichever clone started last. */
+	int supervisor_flags;
+	pid_t parent;           /* Of whichever clone started last. */
+	char launcher_stat[64]; /* The path of that thread's stat file. */
 	struct process_result result;
 	int spare_files[];
 };
@@ -143,6 +146,28 @@ IN_CLONE static uint64_t resident_pages(long statistics)
 	return pages;
 }
 
+/* The state in a stat file follows the name, which is in parentheses and may contain anything. */
+IN_CLONE static bool is_stopped(long stat)
+{
+	char text[64];
+	long size = syscall(SYS_pread64, stat, text, sizeof text, 0);
+	for (long at = size - 3; at >= 0; at--)
+		if (text[at] == ')')
+			return text[at + 2] == 'T';
+	return false;
+}
+
+/* By the host's state and not by its signals, as it may handle or ignore Ctrl-Z. */
+IN_CLONE static void pause_with_host(long host_stat, pid_t pid, const struct timespec *interval)
+{
+	if (!is_stopped(host_stat))
+		return;
+	syscall(SYS_kill, -pid, SIGSTOP);
+	while (is_stopped(host_stat))
+		syscall(SYS_nanosleep, interval, NULL);
+	syscall(SYS_kill, -pid, SIGCONT);
+}
+
 /* Time is counted in waits, so that a host which is stopped for an hour does not fail its build. */
 IN_CLONE static void watch(struct launch *launch, pid_t pid)
 {
@@ -150,6 +175,7 @@ IN_CLONE static void watch(struct launch *launch, pid_t pid)
 	static const struct timespec interval = { .tv_nsec = 1000000000 / CHECKS_PER_SECOND };
 	const struct process *process = launch->process;
 	long statistics = open_memory_statistics(pid);
+	long host_stat = syscall(SYS_openat, AT_FDCWD, launch->launcher_stat, O_RDONLY);
 	int status = 0;
 	for (uint64_t checks = 0; syscall(SYS_wait4, pid, &status, WNOHANG, NULL) != pid; checks++) {
 		bool late = checks / CHECKS_PER_SECOND >= process->max_seconds;
@@ -161,6 +187,7 @@ IN_CLONE static void watch(struct launch *launch, pid_t pid)
 			return;
 		}
 		syscall(SYS_rt_sigtimedwait, &child_signal, NULL, &interval, KERNEL_SIGSET_BYTES);
+		pause_with_host(host_stat, pid, &interval);
 	}
 	if (launch->result.end == PROCESS_NOT_STARTED)
 		return;
@@ -186,20 +213,38 @@ IN_CLONE static int supervise(void *argument)
 	return 0;
 }
 
+/*
+ * No signal but SIGKILL interrupts the wait of CLONE_VFORK, so the host could not be stopped until the
+ * program had ended. But Valgrind ends the process at a clone that shares memory in any other way.
+ */
+static int supervisor_flags(void)
+{
+	const char *preloaded = getenv("LD_PRELOAD");
+	return preloaded && strstr(preloaded, "vgpreload_core") ? CLONE_VM | CLONE_VFORK : CLONE_VM;
+}
+
+static void name_own_stat_file(char *path, size_t size)
+{
+	char task[32] = "";
+	if (readlink("/proc/thread-self", task, sizeof task - 1) > 0)
+		snprintf(path, size, "/proc/%s/stat", task);
+}
+
 static void *launch_supervisor(void *argument)
 {
 	struct launch *launch = argument;
 	char *stack = launch->supervisor_stack + CLONE_STACK_BYTES;
 	/* The program inherits this, and the caller may be pinned to a CPU that is busy. */
 	sched_setaffinity(0, sizeof(cpu_set_t), process_cpus());
-	pid_t pid = __clone(supervise, stack, CLONE_VM | CLONE_VFORK, launch);
-	/* Emulators insist on the usual exit signal. */
+	name_own_stat_file(launch->launcher_stat, sizeof launch->launcher_stat);
+	pid_t pid = __clone(supervise, stack, launch->supervisor_flags, launch);
+	/* Emulators insist on the flags of vfork. */
 	if (pid < 0 && errno == EINVAL)
 		pid = __clone(supervise, stack, CLONE_VM | CLONE_VFORK | SIGCHLD, launch);
 	if (pid < 0)
 		give_up(launch);
-	else
-		TEMP_FAILURE_RETRY(waitpid(pid, NULL, __WALL));
+	else /* Not waitpid(), which writes to the thread-local storage that the supervisor is using. */
+		TEMP_FAILURE_RETRY(syscall(SYS_wait4, pid, NULL, __WALL, NULL));
 	return NULL;
 }
 
@@ -243,6 +288,7 @@ struct process_result process_run(const struct process *process)
 	launch->process = process;
 	launch->page_bytes = sysconf(_SC_PAGESIZE);
 	launch->parent = getpid();
+	launch->supervisor_flags = supervisor_flags();
 	/* Nothing else can keep the supervisor from reporting. */
 	launch->result = (struct process_result){ PROCESS_SIGNALLED, SIGKILL };
 	launch->environment = process->environment ? *process->environment : environment_choose();

@@ -348,6 +348,50 @@ TEST(kernels_ignore_the_hosts_locale)
 	free(text.data);
 }
 
+static bool is_stopped(pid_t pid)
+{
+	char path[64], state = 0;
+	snprintf(path, sizeof path, "/proc/%d/stat", pid);
+	FILE *stat = fopen(path, "re");
+	assert_non_null(stat);
+	assert_int_equal(fscanf(stat, "%*d %*s %c", &state), 1);
+	fclose(stat);
+	return state == 'T';
+}
+
+/* The compiler goes on only once both have been seen to stop. */
+TEST(a_host_that_is_stopped_stops_at_once_with_its_compiler)
+{
+	enum { POLL_US = 1000, MOST_POLLS = 60000 };
+	assert_false(mkfifo("proceed", 0600));
+	put_compiler(
+		"[ -e pid ] || { echo $$ >draft; mv draft pid; read -r line <proceed; }\n" REAL_COMPILER);
+	pid_t host = start_child();
+	if (!host) {
+		expect_work();
+		_exit(0);
+	}
+	struct blob text = { 0 };
+	for (int poll = 0; poll < MOST_POLLS && !file_read_path("pid", &text); poll++)
+		usleep(POLL_US);
+	assert_non_null(text.data);
+	pid_t compiler = (pid_t)strtol(text.data, NULL, 10);
+	free(text.data);
+
+	kill(host, SIGSTOP);
+	bool host_stopped = false;
+	for (int poll = 0; poll < MOST_POLLS && !(host_stopped && is_stopped(compiler)); poll++) {
+		host_stopped |= waitpid(host, NULL, WUNTRACED | WNOHANG) == host;
+		usleep(POLL_US);
+	}
+	bool compiler_stopped = is_stopped(compiler);
+	kill(host, SIGCONT);
+	put_file("proceed", "\n");
+	finish_child(host);
+	assert_true(host_stopped);
+	assert_true(compiler_stopped);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -364,6 +408,7 @@ int main(int argc, char **argv)
 		IN_FOLDER(a_launch_that_cannot_compile_can_be_tried_again),
 		IN_FOLDER(the_host_notices_nothing),
 		IN_FOLDER(kernels_ignore_the_hosts_locale),
+		IN_FOLDER(a_host_that_is_stopped_stops_at_once_with_its_compiler),
 	};
 	return run_cl_tests(tests, argc, argv);
 }
