@@ -192,7 +192,7 @@ cl_int queue_set_counters(struct queue *queue, const cl_counter_chronocl *ids, u
 
 void counter_set_unref(struct counter_set *set)
 {
-	if (set && atomic_fetch_sub(&set->refs, 1) == 1) {
+	if (set && refs_drop(&set->refs)) {
 		close_groups(set, set->group_count);
 		free(set);
 	}

@@ -106,6 +106,12 @@ static struct event_callback *take_due_callbacks(struct event *event, cl_int sta
 	return due;
 }
 
+static void store_status(struct event *event, cl_int status)
+{
+	host_tsan_release(&event->status);
+	atomic_store_explicit(&event->status, status, memory_order_release);
+}
+
 bool event_advance(struct event *event, cl_int status)
 {
 	/*
@@ -113,7 +119,7 @@ bool event_advance(struct event *event, cl_int status)
 	 * step.
 	 */
 	if (!status_is_final(status) && !atomic_load_explicit(&event->has_callbacks, memory_order_relaxed)) {
-		atomic_store_explicit(&event->status, status, memory_order_release);
+		store_status(event, status);
 		return true;
 	}
 	lock_acquire(&event->lock);
@@ -129,7 +135,7 @@ bool event_advance(struct event *event, cl_int status)
 		event->watchers = NULL;
 		wakes = event->has_sleepers;
 	}
-	atomic_store_explicit(&event->status, status, memory_order_release);
+	store_status(event, status);
 	lock_release(&event->lock);
 
 	if (wakes)

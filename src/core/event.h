@@ -39,7 +39,9 @@ static inline struct event *event_from_handle(cl_event handle)
 
 static inline cl_int event_status(struct event *event)
 {
-	return atomic_load_explicit(&event->status, memory_order_acquire);
+	cl_int status = atomic_load_explicit(&event->status, memory_order_acquire);
+	host_tsan_acquire(&event->status);
+	return status;
 }
 
 static inline bool status_is_final(cl_int status)

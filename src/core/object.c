@@ -43,7 +43,9 @@ void object_destroy(struct object *object)
 	if (object->destroy)
 		object->destroy(object);
 	unsigned grave = atomic_fetch_add_explicit(&burials, 1, memory_order_relaxed) % ARRAY_SIZE(graveyard);
+	host_tsan_release(&graveyard[grave]);
 	struct object *oldest = atomic_exchange(&graveyard[grave], object);
+	host_tsan_acquire(&graveyard[grave]);
 	if (oldest && oldest->in_slab)
 		slab_free(&small_objects, oldest);
 	else

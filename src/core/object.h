@@ -3,6 +3,7 @@
 
 #include "core/debug.h"
 #include "core/opencl.h"
+#include "util/host_tsan.h"
 #include "util/unref_batch.h"
 
 #include <stdatomic.h>
@@ -60,7 +61,7 @@ static inline void object_ref(struct object *object)
 
 static inline void object_unref(struct object *object)
 {
-	if (atomic_fetch_sub_explicit(&object->refs, 1, memory_order_acq_rel) == 1)
+	if (refs_drop(&object->refs))
 		object_destroy(object);
 }
 

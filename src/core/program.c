@@ -7,7 +7,7 @@
 
 void code_unref(struct code *code)
 {
-	if (!code || atomic_fetch_sub_explicit(&code->refs, 1, memory_order_acq_rel) != 1)
+	if (!code || !refs_drop(&code->refs))
 		return;
 	if (code->executable)
 		code->ops->unload(code->executable);

@@ -1,5 +1,6 @@
 #include "core/storage.h"
 
+#include "util/host_tsan.h"
 #include "util/macros.h"
 #include "util/slab.h"
 
@@ -22,9 +23,17 @@ enum {
  */
 static _Atomic(size_t *) spares[4];
 
+static size_t *swap_spare(unsigned slot, size_t *block)
+{
+	host_tsan_release(&spares[slot]);
+	size_t *displaced = atomic_exchange(&spares[slot], block);
+	host_tsan_acquire(&spares[slot]);
+	return displaced;
+}
+
 static void put_spare(unsigned slot, size_t *block)
 {
-	size_t *displaced = atomic_exchange(&spares[slot], block);
+	size_t *displaced = swap_spare(slot, block);
 	if (displaced)
 		munmap(displaced, *displaced);
 }
@@ -32,7 +41,7 @@ static void put_spare(unsigned slot, size_t *block)
 static void *take_spare(size_t bytes)
 {
 	for (unsigned slot = 0; slot < ARRAY_SIZE(spares); slot++) {
-		size_t *block = atomic_exchange(&spares[slot], NULL);
+		size_t *block = swap_spare(slot, NULL);
 		if (block && *block == bytes)
 			return block;
 		if (block)

@@ -184,6 +184,7 @@ static void help(struct offer *offer, unsigned lane)
 	runner_end(&runner);
 	/* The spread may be gone right after this; a wake-up needs only its address. */
 	atomic_int *helpers = &spread->helpers;
+	host_tsan_release(helpers);
 	if (atomic_fetch_sub(helpers, 1) == OWNER_SLEEPS + 1)
 		futex_wake(helpers, 1);
 }
@@ -229,6 +230,7 @@ static void lead(const struct share *share, struct cpu_worker *worker)
 	/* A split may have been under way, or a thief may have had slices in hand. */
 	work_in_lane(&spread, 0, worker);
 	wait_for_helpers(&spread);
+	host_tsan_acquire(&spread.helpers);
 }
 
 static void work(const struct share *share, struct cpu_worker *worker)

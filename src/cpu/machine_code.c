@@ -2,6 +2,7 @@
 
 #include "core/cache.h"
 #include "core/debug.h"
+#include "util/host_tsan.h"
 #include "util/library.h"
 
 #include <errno.h>
@@ -82,6 +83,7 @@ static _Atomic(struct machine_code *) retired;
 
 void machine_code_unload(struct machine_code *machine_code)
 {
+	host_tsan_release(&retired);
 	machine_code->next = atomic_load(&retired);
 	while (!atomic_compare_exchange_weak(&retired, &machine_code->next, machine_code))
 		;
@@ -89,7 +91,9 @@ void machine_code_unload(struct machine_code *machine_code)
 
 static void close_retired(void)
 {
-	for (struct machine_code *code = atomic_exchange(&retired, NULL), *next; code; code = next) {
+	struct machine_code *code = atomic_exchange(&retired, NULL);
+	host_tsan_acquire(&retired);
+	for (struct machine_code *next; code; code = next) {
 		next = code->next;
 		library_close(code->library);
 		free(code);

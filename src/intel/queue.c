@@ -15,7 +15,9 @@ static bool take_run_order(struct gpu_queue *engine)
 {
 	int expected = ORDER_RUN;
 
-	return atomic_compare_exchange_strong(&engine->order, &expected, ORDER_NONE);
+	bool taken = atomic_compare_exchange_strong(&engine->order, &expected, ORDER_NONE);
+	host_tsan_acquire(&engine->order);
+	return taken;
 }
 
 static void serve_queue(void *argument)
@@ -28,11 +30,13 @@ static void serve_queue(void *argument)
 		else
 			futex_wait(&engine->order, ORDER_NONE);
 	}
+	host_tsan_acquire(&engine->order);
 	free(engine);
 }
 
 static void give_order(struct gpu_queue *engine, enum order order)
 {
+	host_tsan_release(&engine->order);
 	engine->order = order;
 	futex_wake(&engine->order, 1);
 }

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include "util/host_tsan.h"
+
 #include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -49,10 +51,12 @@ static inline void lock_acquire(struct lock *lock)
 	int expected = LOCK_FREE;
 	if (!atomic_compare_exchange_strong(&lock->state, &expected, LOCK_HELD))
 		lock_acquire_contended(lock);
+	host_tsan_acquire(lock);
 }
 
 static inline void lock_release(struct lock *lock)
 {
+	host_tsan_release(lock);
 	if (atomic_exchange(&lock->state, LOCK_FREE) == LOCK_WANTED)
 		futex_wake(&lock->state, 1);
 }

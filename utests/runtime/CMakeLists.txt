@@ -18,6 +18,12 @@ runtime_test(allocation_failure LABELS asan)
 runtime_test(soak)
 set_target_properties(test_allocation_failure PROPERTIES ENABLE_EXPORTS ON C_VISIBILITY_PRESET default)
 
+if(NOT CHRONOCL_SANITIZE)
+  runtime_test(tsan_host)
+  target_compile_options(test_tsan_host PRIVATE -fsanitize=thread)
+  target_link_options(test_tsan_host PRIVATE -fsanitize=thread)
+endif()
+
 # What no application can steer: a counter's wrap, the machine's files, and broken batches.
 chronocl_test(runtime_parts SOURCES parts.c ${PROJECT_SOURCE_DIR}/src/core/clock.c
   ${PROJECT_SOURCE_DIR}/src/cpu/machine.c LIBRARIES chronocl_batch LABELS asan)
