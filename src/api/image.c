@@ -181,8 +181,7 @@ cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, const cl_image_fo
 		.image_type = CL_MEM_OBJECT_IMAGE3D,
 		.image_width = image_width,
 		.image_height = image_height,
-		.image_depth =
-			image_depth > 1 ? image_depth : 0, /* This call alone refuses a single slice. */
+		.image_depth = image_depth,
 		.image_row_pitch = image_row_pitch,
 		.image_slice_pitch = image_slice_pitch,
 	};

@@ -34,9 +34,6 @@ cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint arg_indx, cl_kernel_arg_info
 	cl_int err = kernel_check_index(kernel, arg_indx);
 	if (err)
 		return err;
-	if (kernel->program->hides_argument_info)
-		return api_error(CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
-		                 "the program was built without -cl-kernel-arg-info");
 	const struct kernel_arg_info *arg = &kernel->info->args[arg_indx];
 	struct info out = { param_value_size, param_value, param_value_size_ret };
 	switch (param_name) {

@@ -139,7 +139,8 @@ static cl_int check_device_type(cl_device_type type)
 {
 	const cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
 	                             CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
-	if (type != CL_DEVICE_TYPE_ALL && (!type || type & ~known))
+	/* Other bits are let through: Java widens CL_DEVICE_TYPE_ALL to all 64. */
+	if (!(type & known))
 		return api_error(CL_INVALID_DEVICE_TYPE, "%#lx is not a set of device types", type);
 	return CL_SUCCESS;
 }

@@ -194,6 +194,21 @@ static cl_int build_and_notify(struct program *program, const struct build_order
 	}
 }
 
+/* OpenCL has no build of a linked program, but other runtimes allow one, and an executable needs nothing
+ * more. */
+static cl_int accept_as_built(struct program *program, program_notify_fn *notify, void *user_data)
+{
+	lock_acquire(&program->lock);
+	bool is_executable = program_executable(program);
+	lock_release(&program->lock);
+	if (!is_executable)
+		return api_error(CL_INVALID_OPERATION,
+		                 "the program comes from clLinkProgram, and is no executable");
+	if (notify)
+		notify((cl_program)program, user_data);
+	return CL_SUCCESS;
+}
+
 cl_int clBuildProgram(cl_program handle, cl_uint num_devices, const cl_device_id *device_list,
                       const char *options, program_notify_fn *pfn_notify, void *user_data)
 {
@@ -206,7 +221,7 @@ cl_int clBuildProgram(cl_program handle, cl_uint num_devices, const cl_device_id
 	if (err)
 		return err;
 	if (program->origin == PROGRAM_FROM_LINK)
-		return api_error(CL_INVALID_OPERATION, "the program comes from clLinkProgram");
+		return accept_as_built(program, pfn_notify, user_data);
 	return build_and_notify(program, &order, pfn_notify, user_data);
 }
 

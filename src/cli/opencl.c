@@ -132,9 +132,7 @@ cl_program build_program(cl_context context, const char *source, const char *opt
 	cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &error);
 	if (!succeeded(error, "create the program"))
 		return NULL;
-	char *all_options = format_text("-cl-kernel-arg-info %s", options ? options : "");
-	error = clBuildProgram(program, 0, NULL, all_options, NULL, NULL);
-	free(all_options);
+	error = clBuildProgram(program, 0, NULL, options, NULL, NULL);
 	print_build_log(program);
 	if (succeeded(error, "build the program"))
 		return program;

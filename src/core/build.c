@@ -213,8 +213,6 @@ cl_int program_build(struct program *program, const struct build_order *order)
 		debug_print(DEBUG_API, "invalid options: %s", options.complaint);
 	lock_acquire(&program->lock);
 	program->building = false;
-	program->hides_argument_info =
-		program->origin == PROGRAM_FROM_SOURCE && !options_have(&options, "-cl-kernel-arg-info");
 	lock_release(&program->lock);
 	options_finish(&options);
 	return err;

@@ -26,6 +26,7 @@ static const struct {
 	{ "-cl-fp32-correctly-rounded-divide-sqrt", COMPILING },
 	{ "-cl-kernel-arg-info", COMPILING | LINKING },
 	{ "-cl-mad-enable", COMPILING },
+	{ "-cl-no-signed-zeroes", LINKING },
 	{ "-cl-no-signed-zeros", COMPILING | LINKING },
 	{ "-cl-no-subgroup-ifp", COMPILING | LINKING },
 	{ "-cl-opt-disable", COMPILING },
@@ -191,7 +192,9 @@ cl_int options_parse(struct options *options, const char *text, enum build_step 
 		const char *fault = split_option(&splitter, step);
 		if (fault)
 			return refuse(options, step, word, fault);
-		options->words[options->count++] = word;
+		/* The linker's option is spelt so in the text of OpenCL 2.2. */
+		options->words[options->count++] =
+			strcmp(word, "-cl-no-signed-zeroes") ? word : "-cl-no-signed-zeros";
 	}
 	if (options_have(options, "-enable-link-options") && !options_have(options, "-create-library"))
 		return refuse(options, step, "-enable-link-options", "needs -create-library");

@@ -47,7 +47,6 @@ struct program {
 	struct lock lock;
 	struct blob specialised; /* The SPIR-V with the application's constants, if it has set any. */
 	bool building;
-	bool hides_argument_info; /* Its last build was from source, without -cl-kernel-arg-info. */
 	unsigned kernel_count;
 	cl_uint device_count;
 	struct build builds[];

@@ -301,6 +301,17 @@ TEST(images_work_at_their_largest_sizes)
 	                 "-DTYPE=image3d_t -DPART=xyzw");
 }
 
+TEST(the_call_of_opencl_1_0_makes_a_volume_of_one_slice)
+{
+	cl_int status, pixels[] = { 1, 2, 3, 4 }, seen[4];
+	cl_mem image = clCreateImage3D(test_context(), CL_MEM_COPY_HOST_PTR, &one_int, 2, 2, 1, 0, 0, pixels,
+	                               &status);
+	assert_cl(status);
+	read_image(image, corner, (size_t[]){ 2, 2, 1 }, seen);
+	assert_memory_equal(seen, pixels, sizeof pixels);
+	assert_cl(clReleaseMemObject(image));
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -310,6 +321,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(bad_images_and_regions_are_refused),
 		cmocka_unit_test(one_kernel_follows_changes_of_sampler_and_format),
 		cmocka_unit_test(images_work_at_their_largest_sizes),
+		cmocka_unit_test(the_call_of_opencl_1_0_makes_a_volume_of_one_slice),
 	};
 	return run_cl_tests(tests, argc, argv);
 }

@@ -109,14 +109,10 @@ TEST(a_kernel_does_not_keep_its_buffers)
 	assert_cl(clReleaseKernel(kernel));
 }
 
-TEST(arguments_describe_themselves_on_request)
+TEST(arguments_describe_themselves_without_an_option)
 {
 	const char *source = "kernel void k(global const uint4 *restrict in) {}";
 	cl_kernel kernel = build_kernel(source, "k", NULL);
-	assert_cl_status(clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_NAME, 0, NULL, NULL),
-	                 CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
-	assert_cl(clReleaseKernel(kernel));
-	kernel = build_kernel(source, "k", "-cl-kernel-arg-info");
 	char text[16];
 	cl_kernel_arg_type_qualifier qualifiers;
 	assert_cl(clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_NAME, sizeof text, text, NULL));
@@ -351,7 +347,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(bad_arguments_change_nothing),
 		cmocka_unit_test(bad_ranges_are_refused_and_empty_ones_do_nothing),
 		cmocka_unit_test(a_kernel_does_not_keep_its_buffers),
-		cmocka_unit_test(arguments_describe_themselves_on_request),
+		cmocka_unit_test(arguments_describe_themselves_without_an_option),
 		cmocka_unit_test(the_last_group_may_be_smaller),
 		cmocka_unit_test(sub_group_queries_agree_with_the_kernel),
 		cmocka_unit_test(a_required_size_is_the_default_and_the_only_one),

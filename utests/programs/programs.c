@@ -269,6 +269,19 @@ TEST(spirv_builds_with_its_constants)
 	assert_int_equal(result_of(built(program)), value);
 }
 
+TEST(a_linked_executable_counts_as_built)
+{
+	cl_program program =
+		linked("-cl-no-signed-zeroes", 1, (cl_program[]){ compiled(seven_source) }, CL_SUCCESS);
+	int calls = 0;
+	assert_cl(clBuildProgram(program, 0, NULL, NULL, count_call, &calls));
+	assert_int_equal(calls, 1);
+	assert_int_equal(result_of(program), 7);
+	program = linked("-create-library", 1, (cl_program[]){ compiled(seven_source) }, CL_SUCCESS);
+	assert_cl_status(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), CL_INVALID_OPERATION);
+	assert_cl(clReleaseProgram(program));
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -281,6 +294,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(a_failed_link_leaves_its_log),
 		cmocka_unit_test(each_program_has_its_own_variables),
 		cmocka_unit_test(spirv_builds_with_its_constants),
+		cmocka_unit_test(a_linked_executable_counts_as_built),
 	};
 	return run_cl_tests(tests, argc, argv);
 }

@@ -383,6 +383,20 @@ TEST(new_memory_reads_as_zeros_even_if_it_is_reused)
 	}
 }
 
+TEST(a_map_may_invalidate_beside_other_flags)
+{
+	cl_mem buffer = make_buffer(4, &(cl_int){ 7 });
+	const cl_map_flags all = CL_MAP_READ | CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION;
+	cl_int *mapped = clEnqueueMapBuffer(test_queue(), buffer, CL_TRUE, all, 0, 4, 0, NULL, NULL, NULL);
+	assert_non_null(mapped);
+	assert_int_equal(*mapped, 7);
+	assert_refused(
+		clEnqueueMapBuffer(test_queue(), buffer, CL_TRUE, all + 1, 0, 4, 0, NULL, NULL, &error),
+		CL_INVALID_VALUE);
+	assert_cl(clEnqueueUnmapMemObject(test_queue(), buffer, mapped, 0, NULL, NULL) ||
+	          clReleaseMemObject(buffer));
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -398,6 +412,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(destructors_run_newest_first_once_the_work_is_done),
 		cmocka_unit_test(commands_that_move_no_data_hold_their_buffers_too),
 		cmocka_unit_test(new_memory_reads_as_zeros_even_if_it_is_reused),
+		cmocka_unit_test(a_map_may_invalidate_beside_other_flags),
 	};
 	return run_cl_tests(tests, argc, argv);
 }

@@ -57,6 +57,9 @@ TEST(devices_are_found_by_type)
 	assert_int_equal(count, 1);
 	assert_cl_status(clGetDeviceIDs(test_platform(), CL_DEVICE_TYPE_CUSTOM, 1, &device, NULL),
 	                 CL_DEVICE_NOT_FOUND);
+	assert_cl(clGetDeviceIDs(test_platform(), (cl_device_type)-1, 1, &device, NULL));
+	assert_ptr_equal(device, test_device());
+	assert_cl_status(clGetDeviceIDs(test_platform(), 0, 1, &device, NULL), CL_INVALID_DEVICE_TYPE);
 	assert_cl_status(clGetDeviceIDs(test_platform(), 1 << 9, 1, &device, NULL), CL_INVALID_DEVICE_TYPE);
 	assert_cl_status(clGetDeviceIDs(test_platform(), CL_DEVICE_TYPE_ALL, 0, &device, NULL),
 	                 CL_INVALID_VALUE);
