@@ -98,24 +98,51 @@ static cl_int set_word(struct kernel *kernel, cl_uint index, uint64_t word, stru
 	return CL_SUCCESS;
 }
 
+static cl_int refuse_other_context(cl_uint index)
+{
+	return api_error(CL_INVALID_CONTEXT, "argument %u belongs to another context than the kernel", index);
+}
+
 static cl_int set_buffer(struct kernel *kernel, cl_uint index, cl_mem handle)
 {
 	if (!handle)
 		return set_word(kernel, index, 0, NULL);
 	struct mem *buffer = buffer_from_handle(handle);
-	if (!buffer || buffer->context != kernel->program->context)
-		return api_error(CL_INVALID_MEM_OBJECT, "argument %u is not a buffer of the kernel's context",
-		                 index);
+	if (!buffer)
+		return api_error(CL_INVALID_MEM_OBJECT, "argument %u is not a buffer", index);
+	if (buffer->context != kernel->program->context)
+		return refuse_other_context(index);
 	return set_word(kernel, index, (uintptr_t)buffer->data, buffer);
+}
+
+/* A type that is named by a typedef cannot be told, and takes any image. */
+static bool takes_image_type(const struct kernel_arg_info *arg, cl_mem_object_type type)
+{
+	static const struct {
+		const char *name;
+		cl_mem_object_type type;
+	} types[] = {
+		{ "image2d_t", CL_MEM_OBJECT_IMAGE2D },
+		{ "image3d_t", CL_MEM_OBJECT_IMAGE3D },
+		{ "image1d_t", CL_MEM_OBJECT_IMAGE1D },
+		{ "image1d_buffer_t", CL_MEM_OBJECT_IMAGE1D_BUFFER },
+		{ "image1d_array_t", CL_MEM_OBJECT_IMAGE1D_ARRAY },
+		{ "image2d_array_t", CL_MEM_OBJECT_IMAGE2D_ARRAY },
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++)
+		if (!strcmp(arg->type_name, types[i].name))
+			return type == types[i].type;
+	return true;
 }
 
 static cl_int set_image(struct kernel *kernel, cl_uint index, cl_mem handle)
 {
 	const struct kernel_arg_info *arg = &kernel->info->args[index];
 	struct image *image = image_from_handle(handle);
-	if (!image || image->mem.context != kernel->program->context)
-		return api_error(CL_INVALID_MEM_OBJECT, "argument %u is not an image of the kernel's context",
-		                 index);
+	if (!image || !takes_image_type(arg, image->mem.type))
+		return api_error(CL_INVALID_MEM_OBJECT, "argument %u is not an %s", index, arg->type_name);
+	if (image->mem.context != kernel->program->context)
+		return refuse_other_context(index);
 	if ((arg->access == CL_KERNEL_ARG_ACCESS_READ_ONLY && image->mem.flags & CL_MEM_WRITE_ONLY) ||
 	    (arg->access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY && image->mem.flags & CL_MEM_READ_ONLY))
 		return api_error(CL_INVALID_ARG_VALUE, "the image's flags forbid what argument %u does",
@@ -126,9 +153,10 @@ static cl_int set_image(struct kernel *kernel, cl_uint index, cl_mem handle)
 static cl_int set_sampler(struct kernel *kernel, cl_uint index, cl_sampler handle)
 {
 	const struct sampler *sampler = sampler_from_handle(handle);
-	if (!sampler || sampler->context != kernel->program->context)
-		return api_error(CL_INVALID_SAMPLER, "argument %u is not a sampler of the kernel's context",
-		                 index);
+	if (!sampler)
+		return api_error(CL_INVALID_SAMPLER, "argument %u is not a sampler", index);
+	if (sampler->context != kernel->program->context)
+		return refuse_other_context(index);
 	return set_word(kernel, index, sampler_bits(sampler), NULL);
 }
 
@@ -152,7 +180,7 @@ cl_int clSetKernelArg(cl_kernel handle, cl_uint arg_index, size_t arg_size, cons
 	if (arg->kind == KERNEL_ARG_LOCAL)
 		return set_local(kernel, arg_index, arg_size, arg_value);
 	bool is_buffer = arg->kind == KERNEL_ARG_GLOBAL || arg->kind == KERNEL_ARG_CONSTANT;
-	if (!arg_value && !is_buffer && arg->kind != KERNEL_ARG_SAMPLER)
+	if (!arg_value && arg->kind == KERNEL_ARG_VALUE)
 		return api_error(CL_INVALID_ARG_VALUE, "the value of argument %u is null", arg_index);
 	if (arg_size != arg->size)
 		return api_error(CL_INVALID_ARG_SIZE, "argument %u of %s has %u bytes, not %zu", arg_index,

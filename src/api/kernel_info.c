@@ -1,6 +1,13 @@
 #include "core/info.h"
 #include "core/kernel.h"
 
+/* OpenCL reports them only for source. */
+static const char *attributes_of(const struct kernel *kernel)
+{
+	enum program_origin origin = kernel->program->origin;
+	return origin == PROGRAM_FROM_BINARY || origin == PROGRAM_FROM_SPIRV ? "" : kernel->info->attributes;
+}
+
 cl_int clGetKernelInfo(cl_kernel handle, cl_kernel_info param_name, size_t param_value_size,
                        void *param_value, size_t *param_value_size_ret)
 {
@@ -14,7 +21,7 @@ cl_int clGetKernelInfo(cl_kernel handle, cl_kernel_info param_name, size_t param
 	case CL_KERNEL_REFERENCE_COUNT: return info_uint(out, kernel->base.api_refs);
 	case CL_KERNEL_CONTEXT: return info_handle(out, kernel->program->context);
 	case CL_KERNEL_PROGRAM: return info_handle(out, kernel->program);
-	case CL_KERNEL_ATTRIBUTES: return info_string(out, kernel->info->attributes);
+	case CL_KERNEL_ATTRIBUTES: return info_string(out, attributes_of(kernel));
 	default: return info_unknown(param_name);
 	}
 }

@@ -39,12 +39,13 @@ static bool is_empty(const struct kernel_launch *range)
 }
 
 static cl_int set_local_size(struct kernel_launch *range, const size_t *given,
-                             const struct kernel_version *version, const struct device_info *device)
+                             const struct kernel_version *version, const struct build *build,
+                             const struct device_info *device)
 {
 	const uint32_t *required = version->info->required_size;
 	if (!given && !required[0])
 		return CL_SUCCESS;
-	bool must_divide = !(version->info->traits & KERNEL_ALLOWS_NON_UNIFORM) ||
+	bool must_divide = !(version->info->traits & KERNEL_ALLOWS_NON_UNIFORM) || build->uniform_groups ||
 	                   !device->non_uniform_work_group_support;
 	uint64_t items = 1;
 	for (cl_uint d = 0; d < 3; d++) {
@@ -121,7 +122,7 @@ static cl_int enqueue_kernel(struct enqueue *call, cl_command_queue queue, cl_ke
 		err = kernel_check_mems(kernel);
 		return err ? err : enqueue_holding(call, kernel->mems, kernel->info->arg_count);
 	}
-	err = set_local_size(&range, given.local_size, &kernel->versions[build - program->builds],
+	err = set_local_size(&range, given.local_size, &kernel->versions[build - program->builds], build,
 	                     &call->queue->device->info);
 	struct command *command = NULL;
 	if (err || (err = launch_create(call->queue, kernel, build, &range, &command)))

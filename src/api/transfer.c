@@ -72,8 +72,8 @@ static cl_int check_copy(const struct copy *copy)
 		return check_host_may_read(copy->from.mem);
 	if (!copy->from.mem)
 		return check_host_may_write(copy->to.mem);
-	if (copy->to.mem == copy->from.mem && copy->to.row_pitch != copy->from.row_pitch &&
-	    copy->to.slice_pitch != copy->from.slice_pitch)
+	if (copy->to.mem == copy->from.mem &&
+	    (copy->to.row_pitch != copy->from.row_pitch || copy->to.slice_pitch != copy->from.slice_pitch))
 		return api_error(CL_INVALID_VALUE,
 		                 "a copy within one buffer needs the same pitches on both sides");
 	if (mem_root(copy->to.mem) == mem_root(copy->from.mem) && copy_overlaps(copy))

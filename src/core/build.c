@@ -132,6 +132,7 @@ static void publish(struct job *job, char *options, cl_int err)
 	struct build before = *build;
 	build->status = err ? CL_BUILD_ERROR : job->code ? CL_BUILD_SUCCESS : CL_BUILD_NONE;
 	build->options = options;
+	build->uniform_groups = !err && options_have(job->options, "-cl-uniform-work-group-size");
 	build->log = job->log.text;
 	/* A binary is all that its program has to try again with. */
 	if (err && job->program->origin == PROGRAM_FROM_BINARY)

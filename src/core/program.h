@@ -30,7 +30,8 @@ struct build {
 	struct program *program;
 	struct device *device;
 	cl_build_status status;
-	char *options; /* Or NULL. */
+	char *options;       /* Or NULL. */
+	bool uniform_groups; /* The options demand them, which a binary's code cannot know. */
 	struct byte_writer log;
 	struct code *code; /* Or NULL. */
 };

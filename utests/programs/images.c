@@ -312,6 +312,26 @@ TEST(the_call_of_opencl_1_0_makes_a_volume_of_one_slice)
 	assert_cl(clReleaseMemObject(image));
 }
 
+TEST(an_argument_must_be_of_its_type_and_context)
+{
+	cl_kernel kernel = build_kernel("kernel void k(read_only image2d_t a, global int *b, sampler_t c) {}",
+	                                "k", NULL);
+	cl_device_id device = test_device();
+	cl_context other = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+	cl_mem volume = clCreateImage3D(test_context(), 0, &one_int, 2, 2, 2, 0, 0, NULL, NULL);
+	cl_mem image = clCreateImage2D(other, 0, &one_int, 2, 2, 0, NULL, NULL);
+	cl_mem buffer = clCreateBuffer(other, 0, 4, NULL, NULL);
+	cl_sampler sampler = clCreateSampler(other, CL_FALSE, CL_ADDRESS_NONE, CL_FILTER_NEAREST, NULL);
+	assert_non_null(volume);
+	assert_cl_status(clSetKernelArg(kernel, 0, sizeof volume, &volume), CL_INVALID_MEM_OBJECT);
+	assert_cl_status(clSetKernelArg(kernel, 0, sizeof volume, NULL), CL_INVALID_MEM_OBJECT);
+	assert_cl_status(clSetKernelArg(kernel, 0, sizeof image, &image), CL_INVALID_CONTEXT);
+	assert_cl_status(clSetKernelArg(kernel, 1, sizeof buffer, &buffer), CL_INVALID_CONTEXT);
+	assert_cl_status(clSetKernelArg(kernel, 2, sizeof sampler, &sampler), CL_INVALID_CONTEXT);
+	assert_cl(clReleaseMemObject(volume) || clReleaseMemObject(image) || clReleaseMemObject(buffer) ||
+	          clReleaseSampler(sampler) || clReleaseContext(other) || clReleaseKernel(kernel));
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -322,6 +342,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(one_kernel_follows_changes_of_sampler_and_format),
 		cmocka_unit_test(images_work_at_their_largest_sizes),
 		cmocka_unit_test(the_call_of_opencl_1_0_makes_a_volume_of_one_slice),
+		cmocka_unit_test(an_argument_must_be_of_its_type_and_context),
 	};
 	return run_cl_tests(tests, argc, argv);
 }

@@ -282,6 +282,22 @@ TEST(a_linked_executable_counts_as_built)
 	assert_cl(clReleaseProgram(program));
 }
 
+TEST(a_binary_has_no_attributes_and_obeys_the_option_for_uniform_groups)
+{
+	const char *source = "__attribute__((work_group_size_hint(4, 1, 1))) kernel void k(void) {}";
+	cl_program program =
+		through_binary(build_program(source, test_device_is_cpu() ? "-cl-std=CL3.0" : NULL));
+	assert_cl(clBuildProgram(program, 0, NULL, "-cl-uniform-work-group-size", NULL, NULL));
+	cl_kernel kernel = clCreateKernel(program, "k", NULL);
+	char attributes[64];
+	assert_cl(clGetKernelInfo(kernel, CL_KERNEL_ATTRIBUTES, sizeof attributes, attributes, NULL));
+	assert_string_equal(attributes, "");
+	assert_cl_status(clEnqueueNDRangeKernel(test_queue(), kernel, 1, NULL, &(size_t){ 5 }, &(size_t){ 2 },
+	                                        0, NULL, NULL),
+	                 CL_INVALID_WORK_GROUP_SIZE);
+	assert_cl(clReleaseKernel(kernel) || clReleaseProgram(program));
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -295,6 +311,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(each_program_has_its_own_variables),
 		cmocka_unit_test(spirv_builds_with_its_constants),
 		cmocka_unit_test(a_linked_executable_counts_as_built),
+		cmocka_unit_test(a_binary_has_no_attributes_and_obeys_the_option_for_uniform_groups),
 	};
 	return run_cl_tests(tests, argc, argv);
 }

@@ -397,6 +397,18 @@ TEST(a_map_may_invalidate_beside_other_flags)
 	          clReleaseMemObject(buffer));
 }
 
+TEST(a_copy_within_a_buffer_needs_both_pitches_equal)
+{
+	cl_mem buffer = make_buffer(4096, NULL);
+	const size_t from[3] = { 0 }, to[3] = { 2048 }, region[] = { 8, 2, 2 };
+	const size_t pitches[][2] = { { 8, 64 }, { 16, 64 }, { 8, 128 } };
+	for (size_t i = 0; i < ARRAY_SIZE(pitches); i++)
+		assert_cl_status(clEnqueueCopyBufferRect(test_queue(), buffer, buffer, from, to, region, 8,
+		                                         64, pitches[i][0], pitches[i][1], 0, NULL, NULL),
+		                 i ? CL_INVALID_VALUE : CL_SUCCESS);
+	assert_cl(clFinish(test_queue()) || clReleaseMemObject(buffer));
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -413,6 +425,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(commands_that_move_no_data_hold_their_buffers_too),
 		cmocka_unit_test(new_memory_reads_as_zeros_even_if_it_is_reused),
 		cmocka_unit_test(a_map_may_invalidate_beside_other_flags),
+		cmocka_unit_test(a_copy_within_a_buffer_needs_both_pitches_equal),
 	};
 	return run_cl_tests(tests, argc, argv);
 }
