@@ -162,13 +162,14 @@ static int is_part(const struct dirent *entry)
 	return entry->d_name[0] != '.';
 }
 
-static void report_parts(const char *folder, const struct report_options *outputs, bool ran)
+/* False if a report could not be made or written. */
+static bool report_parts(const char *folder, const struct report_options *outputs, bool ran)
 {
 	struct dirent **entries = NULL;
 	int count = scandir(folder, &entries, is_part, versionsort);
 	if (count < 0) {
 		print_message("cannot read %s: %s", folder, strerror(errno));
-		return;
+		return false;
 	}
 	char **paths = allocate(count, sizeof *paths);
 	for (int i = 0; i < count; i++) {
@@ -186,9 +187,12 @@ static void report_parts(const char *folder, const struct report_options *output
 	rmdir(folder);
 	free(paths);
 	free(entries);
+	return !keep;
 }
 
-static int run_recorded(char **command, const char *folder, const struct report_options *outputs)
+/* Gives the command's wait status, and returns what report_parts() does. */
+static bool run_recorded(char **command, const char *folder, const struct report_options *outputs,
+                         int *wait_status)
 {
 	char *part = format_text("%s/trace.json", folder), *line = join_words(command);
 	setenv("CHRONOCL_TRACE", part, true);
@@ -205,17 +209,23 @@ static int run_recorded(char **command, const char *folder, const struct report_
 		.status = WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status),
 	};
 	unsetenv("CHRONOCL_TRACE");
-	/* Whatever becomes of the outputs, the exit status is the command's. */
+	/* An output that cannot be written must not hide how the command ended. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	write_run(folder, &run, origin_unix_ns);
 	/* In one piece, so that the summaries of several ranks do not mix. */
 	static char buffer[1 << 16];
 	setvbuf(stderr, buffer, _IOFBF, sizeof buffer);
-	report_parts(folder, outputs, ran);
+	bool reported = report_parts(folder, outputs, ran);
 	free(line);
 	free(part);
-	return status;
+	*wait_status = status;
+	return reported;
+}
+
+static unsigned count_files(const struct report_options *outputs)
+{
+	return !!outputs->trace + !!outputs->csv + !!outputs->html;
 }
 
 static int run_profile(int count, char **command)
@@ -230,24 +240,25 @@ static int run_profile(int count, char **command)
 
 	char *trace = output_name(options.report.trace), *csv = output_name(options.report.csv),
 	     *html = output_name(options.report.html), *folder = make_parts_folder(trace);
+	const struct report_options outputs = { trace, csv, html, options.report.json };
 	int status;
-	if (folder)
-		status = run_recorded(command, folder,
-		                      &(struct report_options){ trace, csv, html, options.report.json });
-	else
+	bool reported = folder && run_recorded(command, folder, &outputs, &status);
+	if (!folder)
 		child_run(command, &status);
+	bool lacks_files = (reported ? count_files(&outputs) : 0) < count_files(&options.report);
 	free(folder);
 	free(trace);
 	free(csv);
 	free(html);
-	return child_mirror_status(status);
+	return !status && lacks_files ? EXIT_FAILURE : child_mirror_status(status);
 }
 
 const struct cli_command profile_command = {
 	.name = "profile",
 	.operands = "-- COMMAND [ARGUMENT]...",
 	.summary = "run a program on ChronoCL and show where its time goes",
-	.details = "The summary goes to standard error, and the exit status is the command's.\n"
+	.details = "The summary goes to standard error, and the exit status is the command's;\n"
+		   "but if that is 0 and a file cannot be written, it is 1.\n"
 		   "Under MPI each rank writes its own files, as trace.0.json for trace.json.\n"
 		   "--html without --counters counts " ROOFLINE_COUNTERS ".\n",
 	.example = "chronocl profile --counters exact --trace trace.json -- ./my-program input.dat",

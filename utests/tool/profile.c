@@ -237,7 +237,6 @@ TEST(a_trace_that_cannot_be_written_gives_one_warning)
 		"CHRONOCL_TRACE=missing/t.json",
 		"CHRONOCL_TRACE=/dev/full",
 		"CHRONOCL_TRACE=.",
-		"chronocl profile --trace missing/t.json",
 		"ulimit -f 256; CHRONOCL_TRACE=t.json",
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
@@ -247,6 +246,22 @@ TEST(a_trace_that_cannot_be_written_gives_one_warning)
 	}
 	sh_json("cat t.json");
 	assert_in_range(number_at(summary_of("t.json"), "commands"), 0, 2000);
+}
+
+TEST(a_file_that_the_tool_cannot_write_fails_a_run_that_succeeded)
+{
+	static const char *const options[] = { "--trace", "--csv", "--html" };
+	static const char *const paths[] = { "missing/file", "/dev/full" };
+	for (size_t i = 0; i < ARRAY_SIZE(options) * ARRAY_SIZE(paths); i++) {
+		const char *option = options[i / ARRAY_SIZE(paths)], *path = paths[i % ARRAY_SIZE(paths)];
+		expect(1,
+		       "TMPDIR=. chronocl profile --counters work-items %s %s sh -c 'workload plain 3 && "
+		       "echo ran'",
+		       option, path);
+		assert_has(out, "ran");
+		assert_int_equal(occurrences(err, "cannot write"), 1);
+	}
+	expect(7, "chronocl profile --csv missing/file sh -c 'exit 7'");
 }
 
 int main(int argc, char **argv)
@@ -269,6 +284,7 @@ int main(int argc, char **argv)
 		SHELL_TEST(failed_commands_and_sub_devices_are_marked),
 		SHELL_TEST(processes_and_ranks_do_not_overwrite_each_other),
 		SHELL_TEST(a_trace_that_cannot_be_written_gives_one_warning),
+		SHELL_TEST(a_file_that_the_tool_cannot_write_fails_a_run_that_succeeded),
 	};
 	return run_cl_tests(tests, argc, argv);
 }
