@@ -117,12 +117,9 @@ static int run(int count, char **operands)
 	(void)count;
 	if (!check_options())
 		return EXIT_USAGE;
-	char *library = library_path();
-	if (!library)
+	if (!getenv("OCL_ICD_VENDORS") && !point_loader_at_library())
 		return EXIT_FAILURE;
-	setenv("OCL_ICD_VENDORS", library, false);
 	setenv("CHRONOCL_DEVICES", "intel", false);
-	free(library);
 	if (!preload_simulator())
 		return EXIT_FAILURE;
 	pass_options();

@@ -68,6 +68,11 @@ class Tool(Case):
                         CHRONOCL_DEVICES="cpu", OCL_ICD_VENDORS="mine")
         self.assertEqual((done.stdout, done.returncode), ("cpu mine\n", 7))
 
+    def test_both_loaders_are_pointed_at_the_library(self) -> None:
+        done = subprocess.run(["env", "-u", "OCL_ICD_VENDORS", CHRONOCL, "sim", "--", "printenv",
+                               "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"], capture_output=True, text=True)
+        self.assertEqual([Path(line).name for line in done.stdout.splitlines()], ["libchronocl.so"] * 2)
+
     def test_bad_usage_is_refused(self) -> None:
         for options in (["--device", "bdw"], ["--skew", "fast"], ["--hang", "0"], ["--fail-call", "2"]):
             done = simulate(options, "true")

@@ -264,6 +264,14 @@ TEST(a_file_that_the_tool_cannot_write_fails_a_run_that_succeeded)
 	expect(7, "chronocl profile --csv missing/file sh -c 'exit 7'");
 }
 
+/* The Khronos loader takes nothing but a folder in that variable. */
+TEST(the_readme_names_the_driver_as_both_loaders_take_it)
+{
+	sh("ln -s '" TEST_BUILD_DIR
+	   "' build && eval \"export $(grep -o '^OCL_ICD_VENDORS=[^ ]*' \"$PROJECT/README.md\")\" && "
+	   "test -d \"$OCL_ICD_VENDORS\" && workload plain 1; status=$?; rm build; exit $status");
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -285,6 +293,7 @@ int main(int argc, char **argv)
 		SHELL_TEST(processes_and_ranks_do_not_overwrite_each_other),
 		SHELL_TEST(a_trace_that_cannot_be_written_gives_one_warning),
 		SHELL_TEST(a_file_that_the_tool_cannot_write_fails_a_run_that_succeeded),
+		SHELL_TEST(the_readme_names_the_driver_as_both_loaders_take_it),
 	};
 	return run_cl_tests(tests, argc, argv);
 }
