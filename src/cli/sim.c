@@ -112,6 +112,15 @@ static bool preload_simulator(void)
 	return true;
 }
 
+/* The tool becomes the command, so this is its only chance to fail. */
+static bool log_is_writable(void)
+{
+	if (!log_path || path_is_stream(log_path))
+		return true;
+	FILE *log = fopen(log_path, "ae");
+	return log ? !fclose(log) : fail("cannot write %s: %s", log_path, strerror(errno));
+}
+
 static int run(int count, char **operands)
 {
 	(void)count;
@@ -120,7 +129,7 @@ static int run(int count, char **operands)
 	if (!getenv("OCL_ICD_VENDORS") && !point_loader_at_library())
 		return EXIT_FAILURE;
 	setenv("CHRONOCL_DEVICES", "intel", false);
-	if (!preload_simulator())
+	if (!log_is_writable() || !preload_simulator())
 		return EXIT_FAILURE;
 	pass_options();
 	execvp(operands[0], operands);

@@ -73,6 +73,11 @@ class Tool(Case):
                                "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"], capture_output=True, text=True)
         self.assertEqual([Path(line).name for line in done.stdout.splitlines()], ["libchronocl.so"] * 2)
 
+    def test_a_log_that_cannot_be_opened_is_a_failure(self) -> None:
+        done = simulate(["--log", "/dev/null/log"], "true")
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("cannot write", done.stderr)
+
     def test_bad_usage_is_refused(self) -> None:
         for options in (["--device", "bdw"], ["--skew", "fast"], ["--hang", "0"], ["--fail-call", "2"]):
             done = simulate(options, "true")
