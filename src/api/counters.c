@@ -76,7 +76,7 @@ cl_int clSetQueueCountersCHRONOCL(cl_command_queue handle, cl_uint count, const 
 		return invalid_handle(OBJECT_QUEUE);
 	if (count && !counters)
 		return api_error(CL_INVALID_VALUE, "the list of %u counters is NULL", count);
-	return queue_set_counters(queue, counters, count, count_cycles);
+	return queue_set_counters(queue, counters, count, count_cycles, NULL);
 }
 
 /* Turns the device that the caller named into NULL if all of the command ran on it. */

@@ -86,7 +86,7 @@ cl_int clReleaseCommandQueue(cl_command_queue handle)
 	/* Its events may keep the queue for long, but need not keep its counters' descriptors. */
 	struct queue *queue = queue_from_handle(handle);
 	if (queue && queue->counters && queue->base.api_refs == 1)
-		queue_set_counters(queue, NULL, 0, false);
+		queue_set_counters(queue, NULL, 0, false, NULL);
 	return object_release(handle, OBJECT_QUEUE);
 }
 

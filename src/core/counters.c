@@ -110,18 +110,6 @@ static cl_int add_to_set(struct counter_set *set, struct device *device, const s
 	return CL_SUCCESS;
 }
 
-static cl_int check_slots(const struct counter_set *set, struct device *device)
-{
-	unsigned needed = 0;
-	for (unsigned i = 0; i < set->count; i++)
-		needed += !!(set->counters[i]->spec.flags & CL_COUNTER_HARDWARE_CHRONOCL);
-	unsigned slots = needed ? device_hardware_slots(device) : 0;
-	if (needed > slots)
-		return api_error(CL_OUT_OF_RESOURCES, "%u hardware counters do not fit in %u slots", needed,
-		                 slots);
-	return CL_SUCCESS;
-}
-
 static cl_int add_cycle_counter(struct counter_set *set, struct device *device)
 {
 	if (!device->counter_ops)
@@ -141,8 +129,6 @@ static cl_int fill_set(struct counter_set *set, struct device *device, const cl_
 		if (!error)
 			error = add_to_set(set, device, counter);
 	}
-	if (!error)
-		error = check_slots(set, device);
 	return !error && cycles ? add_cycle_counter(set, device) : error;
 }
 
@@ -154,12 +140,14 @@ static void close_groups(struct counter_set *set, unsigned count)
 	}
 }
 
-static cl_int open_set(struct counter_set *set, struct device *device)
+static cl_int open_set(struct counter_set *set, struct device *device, struct counter_refusal *refusal)
 {
 	for (unsigned i = 0; i < set->group_count; i++) {
 		struct counter_group *group = &set->groups[i];
 		cl_int error = group->provider->open ? group->provider->open(device, group) : CL_SUCCESS;
 		if (error) {
+			if (refusal)
+				*refusal = (struct counter_refusal){ group->provider, group->refusal };
 			close_groups(set, i);
 			return error;
 		}
@@ -169,7 +157,8 @@ static cl_int open_set(struct counter_set *set, struct device *device)
 	return CL_SUCCESS;
 }
 
-cl_int queue_set_counters(struct queue *queue, const cl_counter_chronocl *ids, unsigned count, bool cycles)
+cl_int queue_set_counters(struct queue *queue, const cl_counter_chronocl *ids, unsigned count, bool cycles,
+                          struct counter_refusal *refusal)
 {
 	struct counter_set *set = NULL;
 	if (count || cycles) {
@@ -177,7 +166,7 @@ cl_int queue_set_counters(struct queue *queue, const cl_counter_chronocl *ids, u
 			return out_of_memory();
 		cl_int error = fill_set(set, queue->device, ids, count, cycles);
 		if (!error)
-			error = open_set(set, queue->device);
+			error = open_set(set, queue->device, refusal);
 		if (error) {
 			free(set);
 			return error;

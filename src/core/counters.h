@@ -29,7 +29,8 @@ struct counter_ops {
 /* One provider's counters in a set. */
 struct counter_group {
 	const struct counter_provider *provider;
-	void *state; /* The provider's own, from open() to close(). */
+	void *state;         /* The provider's own, from open() to close(). */
+	const char *refusal; /* Why open() failed, as the end of a sentence; or NULL. */
 	unsigned count;
 	uint32_t local_ids[SET_MAX_COUNTERS];
 	uint8_t places[SET_MAX_COUNTERS]; /* In the set's order. */
@@ -64,8 +65,15 @@ unsigned device_hardware_slots(struct device *device);
 bool counter_available(const struct counter *counter, struct device *device,
                        char reason[COUNTER_REASON_BYTES]);
 
-/* The whole of clSetQueueCountersCHRONOCL. */
-cl_int queue_set_counters(struct queue *queue, const cl_counter_chronocl *ids, unsigned count, bool cycles);
+/* A provider whose counters are each available, but cannot be had together. */
+struct counter_refusal {
+	const struct counter_provider *provider;
+	const char *reason; /* Or NULL. */
+};
+
+/* The whole of clSetQueueCountersCHRONOCL. refusal may be NULL, and is written only if there is one. */
+cl_int queue_set_counters(struct queue *queue, const cl_counter_chronocl *ids, unsigned count, bool cycles,
+                          struct counter_refusal *refusal);
 /* Accepts NULL. */
 void counter_set_unref(struct counter_set *set);
 

@@ -78,17 +78,19 @@ static void name_device(char *name, size_t size, const struct device *device)
 	}
 }
 
+enum { FAULT_NAMES_BYTES = 128 };
+
 struct choice {
 	struct device *device;
 	cl_counter_chronocl ids[SET_MAX_COUNTERS];
 	unsigned count;
-	char fault[256]; /* The first. */
+	char fault[FAULT_NAMES_BYTES + COUNTER_REASON_BYTES + 2]; /* The first. */
 };
 
 static void leave_out(struct choice *choice, const char *name, const char *reason)
 {
 	if (!choice->fault[0])
-		snprintf(choice->fault, sizeof choice->fault, "%.64s: %s", name, reason);
+		snprintf(choice->fault, sizeof choice->fault, "%.*s: %s", FAULT_NAMES_BYTES, name, reason);
 }
 
 static void choose(struct choice *choice, const struct counter *counter)
@@ -127,6 +129,29 @@ static void choose_by_name(struct choice *choice, const char *name)
 		leave_out(choice, name, "the device has no such counter");
 }
 
+/* Leaves out those that have the flags and are the provider's, or anyone's for NULL. False if there is none.
+ */
+static bool drop(struct choice *choice, const struct counter_provider *provider,
+                 cl_counter_flags_chronocl flags, const char *reason)
+{
+	char names[FAULT_NAMES_BYTES] = "";
+	unsigned kept = 0;
+	for (unsigned i = 0; i < choice->count; i++) {
+		const struct counter *counter = counter_from_id(choice->ids[i]);
+		size_t used = strlen(names);
+		if ((provider && counter->provider != provider) || (counter->spec.flags & flags) != flags)
+			choice->ids[kept++] = counter->id;
+		else
+			snprintf(names + used, sizeof names - used, "%s%s", used ? "," : "",
+			         counter->spec.name);
+	}
+	if (kept == choice->count)
+		return false;
+	choice->count = kept;
+	leave_out(choice, names, reason);
+	return true;
+}
+
 /* What cannot be counted is left out, with one warning for the process. */
 static void choose_counters(struct queue *queue)
 {
@@ -140,11 +165,14 @@ static void choose_counters(struct queue *queue)
 		choose_by_name(&choice, name);
 		list += length;
 	}
-	cl_int error = choice.count ? queue_set_counters(queue, choice.ids, choice.count, false) : CL_SUCCESS;
-	if (error) {
-		choice.fault[0] = '\0';
-		leave_out(&choice, "all counters",
-		          error == CL_OUT_OF_RESOURCES ? "they do not fit together" : cl_status_name(error));
+	while (choice.count) {
+		struct counter_refusal refusal = { 0 };
+		cl_int error = queue_set_counters(queue, choice.ids, choice.count, false, &refusal);
+		if (!error)
+			break;
+		const char *reason = refusal.reason ? refusal.reason : cl_status_name(error);
+		if (!drop(&choice, refusal.provider, CL_COUNTER_HARDWARE_CHRONOCL, reason))
+			drop(&choice, refusal.provider, 0, reason);
 	}
 	if (choice.fault[0] && !atomic_flag_test_and_set(&warned))
 		fprintf(stderr, "chronocl: the trace leaves out %s\n", choice.fault);

@@ -7,14 +7,14 @@
  */
 #include "cpu/counters.h"
 
-#include "metrics/perf_group.h"
+#include "metrics/perf_set.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-_Static_assert(PERF_GROUP_MAX_EVENTS - SET_MAX_COUNTERS >= 0, "a queue's events form one group");
+_Static_assert(PERF_GROUP_MAX_EVENTS - SET_MAX_COUNTERS >= 0, "a queue's events fit in one group");
 
 #define L1D_LOAD(result) (PERF_COUNT_HW_CACHE_L1D | PERF_COUNT_HW_CACHE_OP_READ << 8 | (result) << 16)
 
@@ -76,18 +76,16 @@ static bool resolve(const char *name, struct counter_spec *spec)
 	return true;
 }
 
-/* Whether the events open as one group, and then run. Fails with errno. */
+/* Whether the events open, and then run together. Fails with errno. */
 static bool can_run(const struct perf_code *codes, unsigned count)
 {
-	struct perf_group group;
-	if (!perf_group_open(&group, codes, count))
-		return false;
-	uint64_t values[PERF_GROUP_MAX_EVENTS];
-	perf_group_start(&group);
-	bool ran = perf_group_stop(&group, values);
-	perf_group_close(&group);
-	errno = EBUSY;
-	return ran;
+	struct perf_events events = { 0 };
+	for (unsigned i = 0; i < count; i++)
+		perf_events_add(&events, codes[i]);
+	struct perf_set set;
+	bool opened = perf_set_open(&set, &events);
+	perf_set_close(&set);
+	return opened && perf_events_fit(&events);
 }
 
 static const char *explain(int error, const struct perf_code *code)
@@ -136,11 +134,11 @@ enum { SEATS_PER_UNIT = 2, EXTRA_SEATS = 8, NOBODY = 0 };
 struct seat {
 	_Atomic uint64_t owner;
 	atomic_bool busy;
-	struct perf_group events;
+	struct perf_set events;
 };
 
 struct seating {
-	struct perf_code codes[SET_MAX_COUNTERS];
+	struct perf_events chosen;
 	unsigned seat_count;
 	struct seat seats[];
 };
@@ -157,8 +155,19 @@ static void close_seats(struct counter_group *group)
 {
 	struct seating *seating = group->state;
 	for (unsigned i = 0; i < seating->seat_count; i++)
-		perf_group_close(&seating->seats[i].events);
+		perf_set_close(&seating->seats[i].events);
 	free(seating);
+}
+
+/* Each event runs alone. */
+static const char *explain_set(int error)
+{
+	switch (error) {
+	case ENOMEM: return "there is not enough memory";
+	case EMFILE:
+	case ENFILE: return "there are too few file descriptors";
+	default: return "the hardware events do not fit together; choose fewer";
+	}
 }
 
 static cl_int open_seats(struct device *device, struct counter_group *group)
@@ -170,17 +179,15 @@ static cl_int open_seats(struct device *device, struct counter_group *group)
 		return out_of_memory();
 	seating->seat_count = seat_count;
 	for (unsigned i = 0; i < group->count; i++)
-		seating->codes[i] = code_of(group->local_ids[i]);
-	for (unsigned unit = 0; unit < units; unit++) {
-		if (!perf_group_open(&seating->seats[unit].events, seating->codes, group->count)) {
-			cl_int error = api_error(
-				CL_OUT_OF_RESOURCES,
-				"the perf events do not open together on compute unit %u: %m", unit);
-			close_seats(group);
-			return error;
-		}
-	}
-	return CL_SUCCESS;
+		perf_events_add(&seating->chosen, code_of(group->local_ids[i]));
+	bool opened = perf_events_fit(&seating->chosen);
+	for (unsigned unit = 0; opened && unit < units; unit++)
+		opened = perf_set_open(&seating->seats[unit].events, &seating->chosen);
+	if (opened)
+		return CL_SUCCESS;
+	group->refusal = explain_set(errno);
+	close_seats(group);
+	return api_error(CL_OUT_OF_RESOURCES, "the perf events cannot be counted: %s", group->refusal);
 }
 
 /* Takes the first seat that is free and has that owner. */
@@ -196,15 +203,16 @@ static struct seat *take_seat(struct seating *seating, uint64_t owner)
 	return NULL;
 }
 
-/* Keeps the seat, which the thread has taken, if its events can be opened for the thread. */
+/* Keeps the seat, which the thread has taken, if any events open. Unless all do, the next command tries
+ * again. */
 static bool move_in(struct seat *seat, const struct counter_group *group)
 {
 	const struct seating *seating = group->state;
-	perf_group_close(&seat->events);
-	bool opened = perf_group_open(&seat->events, seating->codes, group->count);
-	seat->owner = opened ? this_thread() : NOBODY;
-	seat->busy = opened;
-	return opened;
+	perf_set_close(&seat->events);
+	seat->owner = perf_set_open(&seat->events, &seating->chosen) ? this_thread() : NOBODY;
+	bool counts_any = seat->events.group_count;
+	seat->busy = counts_any;
+	return counts_any;
 }
 
 /* For when seats or descriptors have run out. The oldest thread is the likeliest to have gone. */
@@ -233,7 +241,7 @@ static void *enter(const struct counter_group *group, const struct counted_share
 	(void)share;
 	struct seat *seat = find_seat(group);
 	if (seat)
-		perf_group_start(&seat->events);
+		perf_set_start(&seat->events);
 	return seat;
 }
 
@@ -241,12 +249,12 @@ static void leave(const struct counter_group *group, const struct counted_share 
 {
 	struct seat *seat = token;
 	uint64_t values[PERF_GROUP_MAX_EVENTS];
-	bool known = seat && perf_group_stop(&seat->events, values);
+	uint32_t known = seat ? perf_set_stop(&seat->events, values) : 0;
 	if (seat)
 		seat->busy = false;
 	for (unsigned i = 0; i < group->count; i++)
 		counts_add(share->counts, group, i, share->part,
-		           known ? values[i] : CL_COUNTER_NO_VALUE_CHRONOCL);
+		           known >> i & 1 ? values[i] : CL_COUNTER_NO_VALUE_CHRONOCL);
 }
 
 const struct cpu_provider perf_provider = {

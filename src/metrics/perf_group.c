@@ -13,6 +13,12 @@ bool perf_code_is_hardware(const struct perf_code *code)
 	return code->type != PERF_TYPE_SOFTWARE && code->type != PERF_TYPE_TRACEPOINT;
 }
 
+bool perf_code_is_generic(const struct perf_code *code)
+{
+	return (code->type == PERF_TYPE_HARDWARE || code->type == PERF_TYPE_HW_CACHE) &&
+	       !(code->config >> PERF_PMU_TYPE_SHIFT);
+}
+
 const char *perf_code_unit(const struct perf_code *code)
 {
 	if (code->type == PERF_TYPE_SOFTWARE && code->config <= PERF_COUNT_SW_TASK_CLOCK)
@@ -30,13 +36,14 @@ static bool happens_in_kernel(const struct perf_code *code)
 	       code->config == PERF_COUNT_SW_CPU_MIGRATIONS || code->config == PERF_COUNT_SW_CGROUP_SWITCHES;
 }
 
-static int open_event(const struct perf_group *group, const struct perf_code *code)
+static int open_event(const struct perf_group *group, const struct perf_code *code, uint32_t pmu_type)
 {
 	int leader = group->count ? group->fds[0] : -1;
 	struct perf_event_attr attr = {
 		.size = sizeof attr,
 		.type = code->type,
-		.config = code->config,
+		.config = code->config |
+		          (perf_code_is_generic(code) ? (uint64_t)pmu_type << PERF_PMU_TYPE_SHIFT : 0),
 		.config1 = code->config1,
 		.config2 = code->config2,
 		.read_format =
@@ -51,21 +58,13 @@ static int open_event(const struct perf_group *group, const struct perf_code *co
 		syscall(SYS_perf_event_open, &attr, this_thread, any_cpu, leader, PERF_FLAG_FD_CLOEXEC));
 }
 
-bool perf_group_open(struct perf_group *group, const struct perf_code *codes, unsigned count)
+bool perf_group_add(struct perf_group *group, const struct perf_code *code, uint32_t pmu_type)
 {
-	*group = (struct perf_group){ 0 };
-	for (unsigned i = 0; i < count; i++) {
-		int fd = open_event(group, &codes[i]);
-		if (fd < 0) {
-			perf_group_close(group);
-			return false;
-		}
-		group->fds[group->count++] = fd;
-		group->needs_slots |= perf_code_is_hardware(&codes[i]);
-	}
-	/* Software events crowd nothing out, and leaving them on saves two system calls a command. */
-	if (!group->needs_slots)
-		ioctl(group->fds[0], PERF_EVENT_IOC_ENABLE, 0);
+	int fd = open_event(group, code, pmu_type);
+	if (fd < 0)
+		return false;
+	group->fds[group->count++] = fd;
+	group->needs_slots |= perf_code_is_hardware(code);
 	return true;
 }
 
@@ -83,27 +82,32 @@ static bool read_group(const struct perf_group *group, struct perf_reading *read
 
 void perf_group_start(struct perf_group *group)
 {
-	if (!group->count)
-		return;
-	if (group->needs_slots)
+	if (!group->is_on)
 		ioctl(group->fds[0], PERF_EVENT_IOC_ENABLE, 0);
+	group->is_on = true;
 	group->started = read_group(group, &group->first);
 }
 
-bool perf_group_stop(struct perf_group *group, uint64_t values[PERF_GROUP_MAX_EVENTS])
+bool perf_group_stop(struct perf_group *group, struct perf_reading *change)
 {
-	if (!group->count)
-		return false;
-	struct perf_reading last;
-	bool whole = group->started && read_group(group, &last);
-	if (group->needs_slots)
+	bool known = group->started && read_group(group, change);
+	/* Software events crowd nothing out, and leaving them on saves two system calls a command. */
+	if (group->needs_slots) {
 		ioctl(group->fds[0], PERF_EVENT_IOC_DISABLE, 0);
-	if (!whole)
+		group->is_on = false;
+	}
+	if (!known)
 		return false;
-
-	const struct perf_reading *first = &group->first;
+	change->enabled_ns -= group->first.enabled_ns;
+	change->running_ns -= group->first.running_ns;
 	for (unsigned i = 0; i < group->count; i++)
-		values[i] = last.values[i] - first->values[i];
-	uint64_t enabled_ns = last.enabled_ns - first->enabled_ns;
-	return enabled_ns && last.running_ns - first->running_ns == enabled_ns;
+		change->values[i] -= group->first.values[i];
+	return true;
+}
+
+bool perf_group_runs(struct perf_group *group)
+{
+	struct perf_reading change = { 0 };
+	perf_group_start(group);
+	return perf_group_stop(group, &change) && change.enabled_ns && change.running_ns == change.enabled_ns;
 }

@@ -16,7 +16,7 @@ struct perf_reading {
 /* Zeroed, it is closed. */
 struct perf_group {
 	unsigned count;
-	bool needs_slots;
+	bool needs_slots, is_on;
 	int fds[PERF_GROUP_MAX_EVENTS];
 	bool started;
 	struct perf_reading first;
@@ -24,12 +24,18 @@ struct perf_group {
 
 /* Whether the event takes a slot of the performance monitoring unit. */
 bool perf_code_is_hardware(const struct perf_code *code);
+/* Whether it is a hardware event that each PMU has its own code for. */
+bool perf_code_is_generic(const struct perf_code *code);
 const char *perf_code_unit(const struct perf_code *code);
 
-/* For the calling thread. Fails with errno, and then nothing is open. */
-bool perf_group_open(struct perf_group *group, const struct perf_code *codes, unsigned count);
+/* For the calling thread. A generic event goes to the PMU of that type. Fails with errno, and changes
+ * nothing. */
+bool perf_group_add(struct perf_group *group, const struct perf_code *code, uint32_t pmu_type);
 void perf_group_close(struct perf_group *group);
 
+/* These three need a group with at least one event. */
 void perf_group_start(struct perf_group *group);
-/* Gives the counts since the start. False if the kernel did not keep the group running all that time. */
-bool perf_group_stop(struct perf_group *group, uint64_t values[PERF_GROUP_MAX_EVENTS]);
+/* Gives the counts and the times since the start. False if they cannot be read. */
+bool perf_group_stop(struct perf_group *group, struct perf_reading *change);
+/* Whether it runs now, on this CPU. */
+bool perf_group_runs(struct perf_group *group);

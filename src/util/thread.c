@@ -79,6 +79,14 @@ bool thread_run_with_stack(size_t stack_bytes, void (*run)(void *), void *argume
 	       !pthread_join(thread, NULL);
 }
 
+bool thread_move_to(int cpu)
+{
+	cpu_set_t one;
+	CPU_ZERO(&one);
+	CPU_SET(cpu, &one);
+	return !sched_setaffinity(0, sizeof one, &one);
+}
+
 size_t thread_stack_left(void)
 {
 	static _Thread_local struct {

@@ -12,5 +12,8 @@ bool thread_start(const char *name, const cpu_set_t *cpus, void (*run)(void *), 
 /* Runs the function on such a thread with at least so much stack, and waits for it. */
 bool thread_run_with_stack(size_t stack_bytes, void (*run)(void *), void *argument);
 
+/* Pins the calling thread, which must be one of ours. */
+bool thread_move_to(int cpu);
+
 /* How much stack the calling thread has left: 0 if unknown, as on a coroutine's. */
 size_t thread_stack_left(void);

@@ -7,9 +7,10 @@ chronocl_test(counters_perf SOURCES perf.c LIBRARIES counting LABELS asan tsan)
 chronocl_test(counters_energy SOURCES energy.c LIBRARIES counting chronocl_metrics LABELS asan)
 chronocl_test(sub_devices SOURCES sub_devices.c LIBRARIES counting LABELS asan tsan)
 
-# The program's own syscall() stands in for the C library's.
+# The program's own syscall(), read() and close() stand in for the C library's.
 chronocl_test(counters_slots SOURCES slots.c LIBRARIES counting)
 set_target_properties(test_counters_slots PROPERTIES ENABLE_EXPORTS ON)
+chronocl_test_command(counters_hybrid COMMAND test_counters_slots ENVIRONMENT PRETEND_HYBRID=1)
 
 foreach(example stages counters)
   chronocl_test_command(example_${example} COMMAND example_${example})
