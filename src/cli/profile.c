@@ -14,6 +14,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -54,11 +55,25 @@ static bool all_devices_count_flops(void)
 	return count;
 }
 
+/* perf events take a descriptor for each CPU and queue, and the usual soft limit is too low for a large
+ * machine. */
+static void raise_descriptor_limit(void)
+{
+	enum { ENOUGH = 65536 };
+	struct rlimit limit;
+	if (!getrlimit(RLIMIT_NOFILE, &limit) && limit.rlim_cur < ENOUGH) {
+		limit.rlim_cur = min_u64(limit.rlim_max, ENOUGH);
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
+
 static bool pass_on_counters(void)
 {
 	const char *list = options.counters ? options.counters : getenv("CHRONOCL_COUNTERS");
 	if (list && !check_counters(list))
 		return false;
+	if (list)
+		raise_descriptor_limit();
 	if (options.counters)
 		setenv("CHRONOCL_COUNTERS", options.counters, true);
 	else if (!list && options.report.html && all_devices_count_flops())

@@ -165,7 +165,9 @@ static const char *explain_set(int error)
 	switch (error) {
 	case ENOMEM: return "there is not enough memory";
 	case EMFILE:
-	case ENFILE: return "there are too few file descriptors";
+	case ENFILE:
+		return "the program would be left too few file descriptors; raise their limit with 'ulimit "
+		       "-n'";
 	default: return "the hardware events do not fit together; choose fewer";
 	}
 }

@@ -2,9 +2,12 @@
 
 #include "util/file.h"
 
+#include <errno.h>
 #include <linux/perf_event.h>
+#include <stdatomic.h>
 #include <stddef.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -58,11 +61,36 @@ static int open_event(const struct perf_group *group, const struct perf_code *co
 		syscall(SYS_perf_event_open, &attr, this_thread, any_cpu, leader, PERF_FLAG_FD_CLOEXEC));
 }
 
+static atomic_uint open_events;
+
+/*
+ * The descriptors are the program's, and many CPUs and queues could use them all. So events get at most half
+ * of its limit, and none of the last eighth: a new descriptor has the lowest free number.
+ */
+static bool leaves_enough(int fd)
+{
+	struct rlimit limit;
+	unsigned events = ++open_events;
+	return getrlimit(RLIMIT_NOFILE, &limit) ||
+	       (events <= limit.rlim_cur / 2 && (rlim_t)fd < limit.rlim_cur - limit.rlim_cur / 8);
+}
+
+static void close_event(int fd)
+{
+	file_close(fd);
+	open_events--;
+}
+
 bool perf_group_add(struct perf_group *group, const struct perf_code *code, uint32_t pmu_type)
 {
 	int fd = open_event(group, code, pmu_type);
 	if (fd < 0)
 		return false;
+	if (!leaves_enough(fd)) {
+		close_event(fd);
+		errno = EMFILE;
+		return false;
+	}
 	group->fds[group->count++] = fd;
 	group->needs_slots |= perf_code_is_hardware(code);
 	return true;
@@ -71,7 +99,7 @@ bool perf_group_add(struct perf_group *group, const struct perf_code *code, uint
 void perf_group_close(struct perf_group *group)
 {
 	while (group->count)
-		file_close(group->fds[--group->count]);
+		close_event(group->fds[--group->count]);
 }
 
 static bool read_group(const struct perf_group *group, struct perf_reading *reading)

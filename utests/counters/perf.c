@@ -275,12 +275,47 @@ TEST(failing_to_open_on_the_second_sub_device_leaves_no_descriptor)
 	release_family(&family);
 }
 
+enum { LIMIT = 128 };
+
+/* Makes counting queues until one is refused, and returns how many descriptors are open then. */
+static unsigned descriptors_at_refusal(void)
+{
+	cl_command_queue queues[LIMIT];
+	unsigned count = 0;
+	struct rlimit limit;
+	getrlimit(RLIMIT_NOFILE, &limit);
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ LIMIT, limit.rlim_max });
+	cl_int status = CL_SUCCESS;
+	while (!status && count < LIMIT)
+		status = choose_counters(queues[count++] = make_queue(0), "task-clock", false);
+	setrlimit(RLIMIT_NOFILE, &limit);
+	unsigned descriptors = open_descriptors();
+	while (count)
+		assert_cl(clReleaseCommandQueue(queues[--count]));
+	assert_cl_status(status, CL_OUT_OF_RESOURCES);
+	return descriptors;
+}
+
+TEST(the_program_keeps_half_of_its_descriptors_and_the_last_few)
+{
+	require_counter("task-clock");
+	unsigned before = open_descriptors();
+	assert_in_range(descriptors_at_refusal() - before, 0, LIMIT / 2);
+	int own[LIMIT / 2];
+	for (size_t i = 0; i < ARRAY_SIZE(own); i++)
+		own[i] = dup(0);
+	assert_in_range(descriptors_at_refusal(), 0, LIMIT - LIMIT / 16);
+	for (size_t i = 0; i < ARRAY_SIZE(own); i++)
+		close(own[i]);
+}
+
 int main(int argc, char **argv)
 {
 	/* Those that count descriptors come first, while no earlier queue is still winding down. */
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_sub_device_opens_only_its_own_and_releasing_closes_all),
 		cmocka_unit_test(failing_to_open_on_the_second_sub_device_leaves_no_descriptor),
+		cmocka_unit_test(the_program_keeps_half_of_its_descriptors_and_the_last_few),
 		cmocka_unit_test(task_clock_agrees_with_the_process_clock),
 		cmocka_unit_test(page_faults_agree_with_getrusage),
 		cmocka_unit_test(busy_queues_count_only_their_own_commands),

@@ -272,6 +272,27 @@ TEST(the_readme_names_the_driver_as_both_loaders_take_it)
 	   "test -d \"$OCL_ICD_VENDORS\" && workload plain 1; status=$?; rm build; exit $status");
 }
 
+TEST(counting_raises_the_limit_on_descriptors)
+{
+	sh("ulimit -Sn 100; ulimit -Hn 200; chronocl profile sh -c 'ulimit -n'; chronocl profile --counters "
+	   "flops sh -c 'ulimit -n'");
+	assert_string_equal(out, "100\n200\n");
+}
+
+TEST(a_lack_of_descriptors_is_named_and_costs_only_the_perf_events)
+{
+	if (!json_is_true(at(find(at(sh_json("chronocl counters --json"), "counters"), "name", "task-clock"),
+	                     "available")))
+		skip_because("task-clock is not available");
+	/* libpfm4 ignores case, so these are 17 names of one event: more than half of the limit. */
+	sh("list=flops; for i in $(seq 17); do list=$list,$(echo perf::perf_count_sw_task_clock | sed "
+	   "\"s/[a-z]/\\U&/$i\"); done; "
+	   "ulimit -n 32; CHRONOCL_COUNTERS=$list CHRONOCL_TRACE=t.json workload plain 3");
+	assert_has(err, "ulimit -n");
+	assert_int_equal(number_at(find(at(summary_of("t.json"), "rows"), "name", "grow"), "counters.flops"),
+	                 3 * 64);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -294,6 +315,8 @@ int main(int argc, char **argv)
 		SHELL_TEST(a_trace_that_cannot_be_written_gives_one_warning),
 		SHELL_TEST(a_file_that_the_tool_cannot_write_fails_a_run_that_succeeded),
 		SHELL_TEST(the_readme_names_the_driver_as_both_loaders_take_it),
+		SHELL_TEST(counting_raises_the_limit_on_descriptors),
+		SHELL_TEST(a_lack_of_descriptors_is_named_and_costs_only_the_perf_events),
 	};
 	return run_cl_tests(tests, argc, argv);
 }
