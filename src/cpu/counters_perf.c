@@ -8,11 +8,15 @@
 #include "cpu/counters.h"
 
 #include "metrics/perf_set.h"
+#include "util/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 _Static_assert(PERF_GROUP_MAX_EVENTS - SET_MAX_COUNTERS >= 0, "a queue's events fit in one group");
 
@@ -88,19 +92,37 @@ static bool can_run(const struct perf_code *codes, unsigned count)
 	return opened && perf_events_fit(&events);
 }
 
+/* Debian's and Ubuntu's kernels refuse every event at their default levels, 3 and 4. */
+static void explain_denial(const struct perf_code *code, char reason[COUNTER_REASON_BYTES])
+{
+	char text[16] = "";
+	int fd = open("/proc/sys/kernel/perf_event_paranoid", O_RDONLY | O_CLOEXEC);
+	long level = fd >= 0 && read(fd, text, sizeof text - 1) > 0 ? strtol(text, NULL, 10) : LONG_MIN;
+	file_close(fd);
+	int needed = perf_code_counts_kernel(code) ? 1 : 2;
+	if (level > needed)
+		snprintf(reason, COUNTER_REASON_BYTES,
+		         "kernel.perf_event_paranoid is %ld; run 'sudo sysctl kernel.perf_event_paranoid=%d' "
+		         "on the host",
+		         level, needed);
+	else
+		snprintf(reason, COUNTER_REASON_BYTES,
+		         "a container or a security policy forbids perf_event_open, not "
+		         "kernel.perf_event_paranoid; grant CAP_PERFMON, as with 'docker run --cap-add "
+		         "PERFMON'");
+}
+
 static const char *explain(int error, const struct perf_code *code)
 {
 	switch (error) {
-	case EACCES:
-	case EPERM:
-		return "perf_event_open is not permitted, by kernel.perf_event_paranoid or by a container";
-	case ENOSYS: return "the kernel has no perf_event_open";
-	case EBUSY: return "something else is using the performance monitoring unit";
+	case ENOSYS: return "the kernel or a sandbox has no perf_event_open; the exact counters need none";
+	case EBUSY: return "something else is using the performance monitoring unit; stop other profilers";
 	default:
 		return perf_code_is_hardware(code) && !can_run(&listed_codes[CYCLES], 1)
-		               ? "this machine has no performance monitoring unit, as is usual in a virtual "
-		                 "one"
-		               : "this processor or kernel does not have the event";
+		               ? "this machine has no performance monitoring unit; in a virtual one, enable "
+		                 "it in the hypervisor, or use the exact counters"
+		               : "this processor or kernel does not have the event; 'perf list' shows those "
+		                 "that it has";
 	}
 }
 
@@ -110,7 +132,10 @@ static bool available(struct device *device, uint32_t local_id, char reason[COUN
 	struct perf_code code = code_of(local_id);
 	if (can_run(&code, 1) || is_shortage(errno))
 		return true;
-	snprintf(reason, COUNTER_REASON_BYTES, "%s", explain(errno, &code));
+	if (errno == EACCES || errno == EPERM)
+		explain_denial(&code, reason);
+	else
+		snprintf(reason, COUNTER_REASON_BYTES, "%s", explain(errno, &code));
 	return false;
 }
 

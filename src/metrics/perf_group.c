@@ -39,6 +39,11 @@ static bool happens_in_kernel(const struct perf_code *code)
 	       code->config == PERF_COUNT_SW_CPU_MIGRATIONS || code->config == PERF_COUNT_SW_CGROUP_SWITCHES;
 }
 
+bool perf_code_counts_kernel(const struct perf_code *code)
+{
+	return code->includes_kernel || happens_in_kernel(code);
+}
+
 static int open_event(const struct perf_group *group, const struct perf_code *code, uint32_t pmu_type)
 {
 	int leader = group->count ? group->fds[0] : -1;
@@ -53,7 +58,7 @@ static int open_event(const struct perf_group *group, const struct perf_code *co
 			PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
 		.disabled = leader < 0,
 		.exclude_user = code->skips_user_space,
-		.exclude_kernel = !code->includes_kernel && !happens_in_kernel(code),
+		.exclude_kernel = !perf_code_counts_kernel(code),
 		.exclude_hv = true,
 	};
 	const long this_thread = 0, any_cpu = -1;

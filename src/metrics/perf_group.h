@@ -26,6 +26,8 @@ struct perf_group {
 bool perf_code_is_hardware(const struct perf_code *code);
 /* Whether it is a hardware event that each PMU has its own code for. */
 bool perf_code_is_generic(const struct perf_code *code);
+/* Whether it counts inside the kernel, which takes more rights. */
+bool perf_code_counts_kernel(const struct perf_code *code);
 const char *perf_code_unit(const struct perf_code *code);
 
 /* For the calling thread. A generic event goes to the PMU of that type. Fails with errno, and changes

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -22,6 +23,7 @@ static unsigned char hardware_in_group[MAX_DESCRIPTORS]; /* By the leader's desc
 static int refusal;                                      /* An errno for every event, or 0. */
 static int taken_counters;                               /* By a watchdog or another profiler. */
 static bool is_hybrid;
+static const char *pretended_paranoia; /* What any file holds, unless it is NULL. */
 
 static int error_for(const struct perf_event_attr *attr, uint32_t pmu, int leader)
 {
@@ -61,6 +63,8 @@ __attribute__((visibility("default"))) ssize_t read(int fd, void *data, size_t s
 	struct group_reading {
 		uint64_t count, enabled_ns, running_ns;
 	} *reading = data;
+	if (pretended_paranoia)
+		return snprintf(data, size, "%s", pretended_paranoia);
 	ssize_t got = ((ssize_t(*)(int, void *, size_t))dlsym(RTLD_NEXT, "read"))(fd, data, size);
 	if (got >= (ssize_t)sizeof *reading && hardware_in_group[fd] + taken_counters > UNIT_COUNTERS)
 		reading->running_ns = 0;
@@ -220,15 +224,27 @@ static int run_hybrid_tests(int argc, char **argv)
 	return run_cl_tests(tests, argc, argv);
 }
 
-TEST(a_refusal_names_its_cause)
+static void assert_refusal_says(const char *counter, const char *paranoia, const char *remedy)
 {
 	char reason[TEXT_BYTES];
 	refusal = EACCES;
-	counter_text(find_counter("task-clock"), CL_COUNTER_REASON_CHRONOCL, reason);
-	cl_int status = choose_counters(test_queue(), "task-clock", false);
+	pretended_paranoia = paranoia;
+	counter_text(find_counter(counter), CL_COUNTER_REASON_CHRONOCL, reason);
+	cl_int status = choose_counters(test_queue(), counter, false);
 	refusal = 0;
+	pretended_paranoia = NULL;
 	assert_non_null(strstr(reason, "perf_event_paranoid"));
+	assert_non_null(strstr(reason, remedy));
 	assert_cl_status(status, CL_INVALID_OPERATION);
+}
+
+TEST(a_refusal_names_its_cause_and_the_remedy)
+{
+	if (access("/proc/sys/kernel/perf_event_paranoid", R_OK))
+		skip_because("the kernel has no perf events");
+	assert_refusal_says("cycles", "3", "is 3; run 'sudo sysctl kernel.perf_event_paranoid=2'");
+	assert_refusal_says("context-switches", "2", "is 2; run 'sudo sysctl kernel.perf_event_paranoid=1'");
+	assert_refusal_says("task-clock", "2", "--cap-add PERFMON");
 }
 
 int main(int argc, char **argv)
@@ -239,7 +255,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(the_cycle_counter_runs_beside_full_slots_and_one_more_does_not_fit),
 		cmocka_unit_test(a_set_is_accepted_exactly_if_it_runs),
 		cmocka_unit_test(a_group_that_did_not_run_has_no_value_and_spares_the_others),
-		cmocka_unit_test(a_refusal_names_its_cause),
+		cmocka_unit_test(a_refusal_names_its_cause_and_the_remedy),
 	};
 	return run_cl_tests(tests, argc, argv);
 }
