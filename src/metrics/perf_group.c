@@ -96,6 +96,7 @@ bool perf_group_add(struct perf_group *group, const struct perf_code *code, uint
 		errno = EMFILE;
 		return false;
 	}
+	group->pages[group->count] = perf_code_is_hardware(code) ? perf_page_map(fd) : NULL;
 	group->fds[group->count++] = fd;
 	group->needs_slots |= perf_code_is_hardware(code);
 	return true;
@@ -103,14 +104,32 @@ bool perf_group_add(struct perf_group *group, const struct perf_code *code, uint
 
 void perf_group_close(struct perf_group *group)
 {
-	while (group->count)
-		close_event(group->fds[--group->count]);
+	while (group->count) {
+		perf_page_unmap(group->pages[--group->count]);
+		close_event(group->fds[group->count]);
+	}
+}
+
+/* The events of a group run together, so the leader's times are those of all. */
+static bool read_pages(const struct perf_group *group, struct perf_reading *reading)
+{
+	for (unsigned i = 0; i < group->count; i++) {
+		struct perf_sample sample;
+		if (!group->pages[i] || !perf_page_read(group->pages[i], &sample))
+			return false;
+		reading->values[i] = sample.value;
+		if (!i) {
+			reading->enabled_ns = sample.enabled_ns;
+			reading->running_ns = sample.running_ns;
+		}
+	}
+	return true;
 }
 
 static bool read_group(const struct perf_group *group, struct perf_reading *reading)
 {
 	size_t size = offsetof(struct perf_reading, values) + group->count * sizeof(uint64_t);
-	return read(group->fds[0], reading, size) == (ssize_t)size;
+	return read_pages(group, reading) || read(group->fds[0], reading, size) == (ssize_t)size;
 }
 
 void perf_group_start(struct perf_group *group)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "metrics/perf_names.h"
+#include "metrics/perf_page.h"
 
 enum { PERF_GROUP_MAX_EVENTS = 32 };
 
@@ -18,6 +19,7 @@ struct perf_group {
 	unsigned count;
 	bool needs_slots, is_on;
 	int fds[PERF_GROUP_MAX_EVENTS];
+	struct perf_event_mmap_page *pages[PERF_GROUP_MAX_EVENTS]; /* NULL where rdpmc cannot be used. */
 	bool started;
 	struct perf_reading first;
 };

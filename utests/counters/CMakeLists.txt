@@ -11,6 +11,8 @@ chronocl_test(sub_devices SOURCES sub_devices.c LIBRARIES counting LABELS asan t
 chronocl_test(counters_slots SOURCES slots.c LIBRARIES counting)
 set_target_properties(test_counters_slots PROPERTIES ENABLE_EXPORTS ON)
 chronocl_test_command(counters_hybrid COMMAND test_counters_slots ENVIRONMENT PRETEND_HYBRID=1)
+chronocl_test(counters_rdpmc SOURCES rdpmc.c LIBRARIES counting)
+set_target_properties(test_counters_rdpmc PROPERTIES ENABLE_EXPORTS ON)
 
 foreach(example stages counters)
   chronocl_test_command(example_${example} COMMAND example_${example})
