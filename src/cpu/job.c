@@ -30,7 +30,7 @@ struct range {
 
 struct lane {
 	_Alignas(CACHE_LINE_BYTES) _Atomic struct range range;
-	bool has_thread;
+	atomic_bool has_thread;
 };
 
 struct spread {
@@ -114,13 +114,29 @@ static bool steal_into(struct spread *spread, unsigned own)
 	return false;
 }
 
+/*
+ * A helper leaves its CPU to a queue that waits for one, and the others steal what it has left. But once the
+ * offer is withdrawn the owner may have stopped looking, so then it stays.
+ */
+static bool makes_way(struct spread *spread, unsigned lane)
+{
+	struct pool *pool = spread->device->pool;
+	if (!lane || !run_slots_have_waiters(pool_slots(pool)))
+		return false;
+	spread->lanes[lane].has_thread = false;
+	return pool_reopen(pool, &spread->offer);
+}
+
 static void work_in_lane(struct spread *spread, unsigned lane, struct cpu_worker *worker)
 {
 	const struct cpu_job *job = spread->job;
 	do {
-		for (struct range range; take_front(spread, &spread->lanes[lane], &range);)
+		for (struct range range; take_front(spread, &spread->lanes[lane], &range);) {
 			job->run(job, worker, range.first * spread->slice_units,
 			         range.end == spread->slices ? job->units : range.end * spread->slice_units);
+			if (makes_way(spread, lane))
+				return;
+		}
 	} while (steal_into(spread, lane));
 }
 
@@ -140,7 +156,7 @@ static void split_into_lanes(struct spread *spread)
 		struct range range = { lane_start(spread, i, left.first),
 			               lane_start(spread, i + 1, left.first) };
 		atomic_init(&spread->lanes[i].range, range);
-		spread->lanes[i].has_thread = false;
+		atomic_init(&spread->lanes[i].has_thread, false);
 	}
 	atomic_store(&spread->split, true);
 }
@@ -221,7 +237,7 @@ static void lead(const struct share *share, struct cpu_worker *worker)
 	};
 	struct lane lanes[spread.lane_count];
 	atomic_init(&lanes[0].range, ((struct range){ 0, spread.slices }));
-	lanes[0].has_thread = true;
+	atomic_init(&lanes[0].has_thread, true);
 	spread.lanes = lanes;
 
 	pool_offer(device->pool, &spread.offer);

@@ -34,8 +34,10 @@ struct pool {
 
 	struct lock lock;
 	struct list offers[OFFER_KINDS];
-	unsigned threads, sleeping, helping;
+	struct run_slots slots;
+	unsigned threads, sleeping;
 	bool closed;
+	bool watching; /* A thread is in watch_starved_job(). */
 	sem_t alarm;
 
 	unsigned size;
@@ -47,7 +49,8 @@ struct pool {
 
 static struct offer *first_offer(struct pool *pool, enum offer_kind kind)
 {
-	if (list_is_empty(&pool->offers[kind]) || (kind == OFFER_JOB && pool->helping + 1 >= pool->size))
+	if (list_is_empty(&pool->offers[kind]) ||
+	    (kind == OFFER_JOB && !run_slots_admit_helper(&pool->slots)))
 		return NULL;
 	return CONTAINER_OF(pool->offers[kind].next, struct offer, link);
 }
@@ -77,10 +80,21 @@ static bool add_thread(struct pool *pool)
 	return true;
 }
 
+/* The oldest job, if other queues' commands leave no slot for its helpers. A waiting queue has its own timer.
+ */
+static const struct offer *starved_job(struct pool *pool)
+{
+	bool starves = !list_is_empty(&pool->offers[OFFER_JOB]) && pool->slots.held[HOLDER_QUEUE] > 1 &&
+	               !run_slots_admit_helper(&pool->slots) && !run_slots_have_waiters(&pool->slots);
+	return starves ? CONTAINER_OF(pool->offers[OFFER_JOB].next, struct offer, link) : NULL;
+}
+
 /* Releases the lock, and sees to it that so many threads are polling. */
 static void unlock_and_summon(struct pool *pool, unsigned wanted)
 {
 	unsigned wakes = 0;
+	if (!wanted && !pool->watching && starved_job(pool))
+		wanted = 1;
 	for (; load(&pool->polling) < wanted && pool->sleeping; wakes++) {
 		pool->sleeping--;
 		pool->polling++;
@@ -95,7 +109,7 @@ static void unlock_and_summon(struct pool *pool, unsigned wanted)
 static unsigned pollers_wanted(struct pool *pool)
 {
 	const struct offer *job = first_offer(pool, OFFER_JOB);
-	unsigned helpers = job ? min_u64(job->seats, pool->size - 1 - pool->helping) : 0;
+	unsigned helpers = job ? min_u64(job->seats, run_slots_free(&pool->slots)) : 0;
 	return max_u64(min_u64(helpers, WAKE_FAN_OUT), first_offer(pool, OFFER_QUEUE) != NULL);
 }
 
@@ -107,13 +121,16 @@ static bool take_offer(struct pool *pool, enum offer_kind kind, uint64_t ripe)
 	lock_acquire(&pool->lock);
 	struct offer *offer = first_offer(pool, kind);
 	if (!offer || offer->ticket > ripe) {
+		publish(pool, kind); /* A queue may have begun to wait for a slot since. */
 		lock_release(&pool->lock);
 		return false;
 	}
 	unsigned seat = offer->admit ? offer->admit(offer) : 0;
 	if (!--offer->seats)
 		close_offer(offer);
-	pool->helping += kind == OFFER_JOB;
+	struct run_slot slot = { 0 };
+	if (kind == OFFER_JOB)
+		slot = run_slots_take_for_helper(&pool->slots);
 	pool->polling--;
 	publish(pool, kind);
 	unlock_and_summon(pool, pollers_wanted(pool));
@@ -121,7 +138,8 @@ static bool take_offer(struct pool *pool, enum offer_kind kind, uint64_t ripe)
 	offer->work(offer, seat);
 
 	lock_acquire(&pool->lock);
-	pool->helping -= kind == OFFER_JOB;
+	if (kind == OFFER_JOB)
+		run_slots_release(&pool->slots, slot);
 	pool->polling++;
 	publish(pool, kind);
 	lock_release(&pool->lock);
@@ -198,6 +216,27 @@ static void leave(struct pool *pool)
 	}
 }
 
+/* Releases the lock. A job's work-groups may wait for each other, so it must not go without helpers for ever.
+ */
+static void watch_starved_job(struct pool *pool)
+{
+	uint64_t ticket = starved_job(pool)->ticket, patience_ns = pool->slots.patience_ns;
+	unsigned epoch = pool->slots.epoch;
+	pool->watching = true;
+	pool->polling--;
+	lock_release(&pool->lock);
+	atomic_int never_woken = 0;
+	futex_wait_for(&never_woken, 0, patience_ns);
+	lock_acquire(&pool->lock);
+	pool->watching = false;
+	pool->polling++;
+	const struct offer *job = starved_job(pool);
+	if (job && job->ticket == ticket && pool->slots.epoch == epoch)
+		run_slots_write_off(&pool->slots);
+	publish(pool, OFFER_JOB);
+	lock_release(&pool->lock);
+}
+
 static void worker_main(void *argument)
 {
 	struct pool *pool = argument;
@@ -208,6 +247,10 @@ static void worker_main(void *argument)
 			break;
 		/* An offer made since the last poll has counted on this thread. */
 		bool sleeps = !pollers_wanted(pool);
+		if (sleeps && !pool->watching && starved_job(pool)) {
+			watch_starved_job(pool);
+			continue;
+		}
 		pool->polling -= sleeps;
 		pool->sleeping += sleeps;
 		lock_release(&pool->lock);
@@ -221,6 +264,7 @@ void pool_after_fork(struct pool *pool)
 {
 	*pool = (struct pool){ .size = pool->size, .cpus = pool->cpus };
 	sem_init(&pool->alarm, 0, 0);
+	run_slots_init(&pool->slots, pool->size);
 	for (int kind = 0; kind < OFFER_KINDS; kind++) {
 		list_init(&pool->offers[kind]);
 		publish(pool, kind);
@@ -265,6 +309,7 @@ void pool_offer(struct pool *pool, struct offer *offer)
 	store(&pool->maker, pthread_self());
 	store(&pool->maker_cpu, sched_getcpu());
 	store(&offer->open, true);
+	offer->withdrawn = false;
 	list_append(&pool->offers[kind], &offer->link);
 	publish(pool, kind);
 	unlock_and_summon(pool, first_offer(pool, kind) != NULL);
@@ -274,10 +319,54 @@ bool pool_withdraw(struct pool *pool, struct offer *offer)
 {
 	lock_acquire(&pool->lock);
 	bool was_open = load(&offer->open);
+	offer->withdrawn = true;
 	if (was_open) {
 		close_offer(offer);
 		publish(pool, offer->kind);
 	}
 	lock_release(&pool->lock);
 	return was_open;
+}
+
+bool pool_reopen(struct pool *pool, struct offer *offer)
+{
+	lock_acquire(&pool->lock);
+	bool reopens = !offer->withdrawn;
+	if (reopens && !offer->seats++) {
+		store(&offer->open, true);
+		list_append(&pool->offers[offer->kind], &offer->link);
+	}
+	lock_release(&pool->lock);
+	return reopens;
+}
+
+/* The number of free slots has changed, and with it whether jobs can have helpers. */
+static void unlock_and_review_jobs(struct pool *pool)
+{
+	if (list_is_empty(&pool->offers[OFFER_JOB])) {
+		lock_release(&pool->lock);
+		return;
+	}
+	publish(pool, OFFER_JOB);
+	unlock_and_summon(pool, pollers_wanted(pool));
+}
+
+struct run_slot pool_acquire_slot(struct pool *pool)
+{
+	lock_acquire(&pool->lock);
+	struct run_slot slot = run_slots_wait(&pool->slots, &pool->lock);
+	unlock_and_review_jobs(pool);
+	return slot;
+}
+
+void pool_release_slot(struct pool *pool, struct run_slot slot)
+{
+	lock_acquire(&pool->lock);
+	run_slots_release(&pool->slots, slot);
+	unlock_and_review_jobs(pool);
+}
+
+const struct run_slots *pool_slots(const struct pool *pool)
+{
+	return &pool->slots;
 }

@@ -4,12 +4,12 @@
  * Making and withdrawing an offer costs no system call while a thread is polling. A poller leaves a new
  * offer alone for a moment, so what its maker can finish at once never changes threads.
  *
- * An offer always finds a thread, a new one if all are busy, so no queue waits for another's kernel. But
- * at most size - 1 threads help with jobs at a time: with the job's owner, one for each CPU.
+ * A queue always finds a thread, a new one if all are busy. But a thread works only while it holds one of the
+ * pool's run slots, and a job gets a helper only if one is free.
  */
 #pragma once
 
-#include "util/list.h"
+#include "cpu/run_slots.h"
 
 #include <sched.h>
 #include <stdatomic.h>
@@ -28,6 +28,7 @@ struct offer {
 	struct list link;
 	uint64_t ticket;
 	atomic_bool open;
+	bool withdrawn;
 };
 
 /* The threads stay on those CPUs. Returns NULL if out of memory. */
@@ -42,3 +43,10 @@ bool pool_start(struct pool *pool);
 void pool_offer(struct pool *pool, struct offer *offer);
 /* False if its seats were all taken. Either way nobody takes it from now on. */
 bool pool_withdraw(struct pool *pool, struct offer *offer);
+/* For a helper that leaves early, so that another may come. False if the offer has been withdrawn. */
+bool pool_reopen(struct pool *pool, struct offer *offer);
+
+/* For the thread that runs a queue. The first waits its turn. */
+struct run_slot pool_acquire_slot(struct pool *pool);
+void pool_release_slot(struct pool *pool, struct run_slot slot);
+const struct run_slots *pool_slots(const struct pool *pool);

@@ -58,15 +58,53 @@ static bool run_command(const struct runner *runner, struct command *command, st
 }
 
 /* A job ends, and drains its stores, before the next packet starts: stalls and flushes always hold. */
-static void run_pipe_control(struct queue *queue, struct pipe_control packet)
+static void write_post_sync(struct pipe_control packet)
 {
 	if (packet.post_sync) {
 		uint64_t value = packet.post_sync == POST_SYNC_TIMESTAMP ? host_time_ns() : packet.immediate;
 		atomic_store_explicit((_Atomic uint64_t *)(uintptr_t)packet.address, value,
 		                      memory_order_release);
 	}
-	if (packet.flags & PIPE_NOTIFY)
+}
+
+/* A batch's claim on a CPU. */
+struct claim {
+	struct pool *pool;
+	bool held;
+	struct run_slot slot;
+};
+
+static void release_claim(struct claim *claim)
+{
+	if (claim->held)
+		pool_release_slot(claim->pool, claim->slot);
+	claim->held = false;
+}
+
+/* Runs before each command's first packet. The application's own code may block, and so gets no slot. */
+static void claim_for_next_command(struct claim *claim, const struct flight *flight)
+{
+	if (flight->retired == flight->emitted)
+		return;
+	enum command_kind kind = flight->commands[flight->retired]->kind;
+	if (claim->held && (kind == COMMAND_CALL || run_slot_is_due(pool_slots(claim->pool), claim->slot)))
+		release_claim(claim);
+	if (!claim->held && kind != COMMAND_CALL && kind != COMMAND_NOTHING) {
+		claim->slot = pool_acquire_slot(claim->pool);
+		claim->held = true;
+	}
+}
+
+static void run_pipe_control(struct queue *queue, struct claim *claim, struct pipe_control packet)
+{
+	write_post_sync(packet);
+	if (packet.flags & PIPE_NOTIFY) {
+		/* The last command's retirement runs destructor callbacks, which may block. */
+		if (queue->flight.retired + 1 == queue->flight.emitted)
+			release_claim(claim);
 		queue_retire(queue);
+		claim_for_next_command(claim, &queue->flight);
+	}
 }
 
 /* Returns the counts that jobs add to from here on. */
@@ -77,12 +115,13 @@ static struct counts *run_snapshot(struct cpu_snapshot packet)
 	return packet.is_last ? NULL : counts;
 }
 
-static cl_int run_packets(struct queue *queue, const struct runner *runner)
+static cl_int run_packets(struct queue *queue, const struct runner *runner, struct claim *claim)
 {
 	struct counts *counts = NULL;
+	claim_for_next_command(claim, &queue->flight);
 	for (const uint32_t *packet = queue->batch.dwords;; packet += packet_dwords(*packet)) {
 		switch (packet_opcode(*packet)) {
-		case PIPE_CONTROL: run_pipe_control(queue, unpack_pipe_control(packet)); break;
+		case PIPE_CONTROL: run_pipe_control(queue, claim, unpack_pipe_control(packet)); break;
 		case CPU_SNAPSHOT: counts = run_snapshot(unpack_cpu_snapshot(packet)); break;
 		case CPU_JOB:
 			if (!run_command(runner, (struct command *)(uintptr_t)qword_at(packet + 1), counts))
@@ -99,7 +138,9 @@ static cl_int run_packets(struct queue *queue, const struct runner *runner)
 cl_int cpu_execute(struct queue *queue)
 {
 	struct runner runner = runner_begin((struct cpu_device *)queue->device);
-	cl_int error = run_packets(queue, &runner);
+	struct claim claim = { .pool = runner.device->pool };
+	cl_int error = run_packets(queue, &runner, &claim);
+	release_claim(&claim);
 	runner_end(&runner);
 	return error;
 }

@@ -1,5 +1,7 @@
 #include "util/lock.h"
 
+#include "util/host_time.h"
+
 #include <errno.h>
 #include <linux/futex.h>
 #include <stddef.h>
@@ -8,21 +10,28 @@
 
 enum { SPINS_BEFORE_SLEEP = 200 };
 
-static void futex(atomic_int *word, int operation, int value)
+static void futex(atomic_int *word, int operation, int value, const struct timespec *limit)
 {
 	int saved = errno;
-	syscall(SYS_futex, word, operation, value, NULL, NULL, 0);
+	syscall(SYS_futex, word, operation, value, limit, NULL, 0);
 	errno = saved;
 }
 
 void futex_wait(atomic_int *word, int expected)
 {
-	futex(word, FUTEX_WAIT_PRIVATE, expected);
+	futex(word, FUTEX_WAIT_PRIVATE, expected, NULL);
+}
+
+void futex_wait_for(atomic_int *word, int expected, uint64_t limit_ns)
+{
+	const struct timespec limit = { (time_t)(limit_ns / NS_PER_SECOND),
+		                        (long)(limit_ns % NS_PER_SECOND) };
+	futex(word, FUTEX_WAIT_PRIVATE, expected, &limit);
 }
 
 void futex_wake(atomic_int *word, int count)
 {
-	futex(word, FUTEX_WAKE_PRIVATE, count);
+	futex(word, FUTEX_WAKE_PRIVATE, count, NULL);
 }
 
 void lock_acquire_contended(struct lock *lock)

@@ -19,6 +19,7 @@ struct lock {
 
 /* Sleeps if *word is still `expected`. May return early. */
 void futex_wait(atomic_int *word, int expected);
+void futex_wait_for(atomic_int *word, int expected, uint64_t limit_ns);
 void futex_wake(atomic_int *word, int count);
 
 void lock_acquire_contended(struct lock *lock);
