@@ -4,6 +4,7 @@
 #include "core/debug.h"
 #include "util/host_tsan.h"
 #include "util/library.h"
+#include "util/process.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -23,8 +24,24 @@ static void add_processor(struct digest *key)
 	for (unsigned leaf = CPUID_INDEX_1; leaf <= CPUID_INDEX_7_ECX_1; leaf++)
 		digest_add(key, __x86_get_cpuid_feature_leaf(leaf)->active_array, sizeof first->active_array);
 }
+
+/* Valgrind's processor lacks AVX-512 and more, and the compiler, which runs outside it, would see the real
+ * one. */
+static const char *default_target(void)
+{
+	if (!running_on_valgrind())
+		return NULL;
+	if (CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA))
+		return "avx2";
+	return CPU_FEATURE_ACTIVE(SSE4_2) ? "sse4.2" : "sse2";
+}
 #else
 #include <sys/auxv.h>
+
+static const char *default_target(void)
+{
+	return NULL;
+}
 
 static void add_processor(struct digest *key)
 {
@@ -119,7 +136,7 @@ cl_int machine_object_recall(struct machine_object *object, struct span module, 
 	if (debug_enabled(DEBUG_BUILD))
 		tool_add_argument(tool, "--explain");
 	const char *target = getenv("CHRONOCL_CPU_TARGET");
-	if (target && *target)
+	if ((target && *target) || (target = default_target()))
 		tool_add_arguments(tool, (const char *[]){ "--target", target, NULL });
 	const char *disabled = getenv("CHRONOCL_CPU_DISABLE");
 	if (disabled && *disabled)

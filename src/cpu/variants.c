@@ -70,7 +70,7 @@ static void report(struct compilation *compilation, const struct machine_code *l
 
 static void let_go(struct compilation *compilation)
 {
-	if (atomic_fetch_sub(&compilation->refs, 1) != 1)
+	if (!refs_drop(&compilation->refs))
 		return;
 	free(compilation->object.bytes.data);
 	free(compilation);
@@ -114,6 +114,7 @@ static void open_gate(struct compilation *compilation, struct machine_code *load
 {
 	struct variant_slot *slot = compilation->slot;
 	lock_acquire(&compilation->variants->lock);
+	host_tsan_release(&slot->loaded);
 	atomic_store_explicit(&slot->loaded, loaded, memory_order_release);
 	struct event *gate = slot->gate;
 	slot->gate = NULL;
@@ -161,6 +162,7 @@ static void compile_in_background(void *argument)
 	struct compilation *compilation = argument;
 	compile(compilation);
 	leave_seat();
+	host_tsan_release(&compilation->compiled);
 	atomic_store(&compilation->compiled, true);
 	futex_wake(&compilation->compiled, 1);
 	conclude(compilation);
@@ -209,6 +211,7 @@ static cl_int fill_slot(struct kernel_variants *variants, struct variant_slot *s
 		return CL_SUCCESS;
 	struct machine_code *loaded;
 	cl_int error = end_here(compilation, &loaded);
+	host_tsan_release(&slot->loaded);
 	atomic_store_explicit(&slot->loaded, loaded, memory_order_release);
 	return error;
 }
@@ -219,6 +222,7 @@ static struct variant_slot *slot_for(struct kernel_variants *variants, const str
 	if (slot || !(slot = malloc(sizeof *slot)))
 		return slot;
 	*slot = (struct variant_slot){ .next = variants->newest, .variant = *variant };
+	host_tsan_release(&variants->newest);
 	atomic_store_explicit(&variants->newest, slot, memory_order_release);
 	return slot;
 }
@@ -255,6 +259,7 @@ void variants_catch_up(void)
 	for (struct compilation *compilation; background.open && (compilation = hold_own_compilation());) {
 		while (!atomic_load(&compilation->compiled))
 			futex_wait(&compilation->compiled, false);
+		host_tsan_acquire(&compilation->compiled);
 		conclude(compilation);
 	}
 }

@@ -24,6 +24,7 @@ static inline struct variant_slot *variants_find(struct kernel_variants *variant
                                                  const struct kernel_variant *variant)
 {
 	struct variant_slot *slot = atomic_load_explicit(&variants->newest, memory_order_acquire);
+	host_tsan_acquire(&variants->newest);
 	while (slot && memcmp(&slot->variant, variant, sizeof *variant) != 0)
 		slot = slot->next;
 	return slot;
@@ -33,6 +34,7 @@ static inline struct variant_slot *variants_find(struct kernel_variants *variant
 static inline const struct kernel_code *slot_code(const struct variant_slot *slot)
 {
 	const struct machine_code *loaded = atomic_load_explicit(&slot->loaded, memory_order_acquire);
+	host_tsan_acquire(&slot->loaded);
 	return loaded ? loaded->code : NULL;
 }
 

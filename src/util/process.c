@@ -213,14 +213,19 @@ IN_CLONE static int supervise(void *argument)
 	return 0;
 }
 
+bool running_on_valgrind(void)
+{
+	const char *preloaded = getenv("LD_PRELOAD");
+	return preloaded && strstr(preloaded, "vgpreload_core");
+}
+
 /*
  * No signal but SIGKILL interrupts the wait of CLONE_VFORK, so the host could not be stopped until the
  * program had ended. But Valgrind ends the process at a clone that shares memory in any other way.
  */
 static int supervisor_flags(void)
 {
-	const char *preloaded = getenv("LD_PRELOAD");
-	return preloaded && strstr(preloaded, "vgpreload_core") ? CLONE_VM | CLONE_VFORK : CLONE_VM;
+	return running_on_valgrind() ? CLONE_VM | CLONE_VFORK : CLONE_VM;
 }
 
 static void name_own_stat_file(char *path, size_t size)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Those of the host's variables that locate programs and libraries, and our own. Ends with NULL. */
@@ -39,3 +40,5 @@ struct process_result {
 };
 
 struct process_result process_run(const struct process *process);
+
+bool running_on_valgrind(void);

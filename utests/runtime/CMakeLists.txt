@@ -23,6 +23,10 @@ if(NOT CHRONOCL_SANITIZE)
   runtime_test(tsan_host)
   target_compile_options(test_tsan_host PRIVATE -fsanitize=thread)
   target_link_options(test_tsan_host PRIVATE -fsanitize=thread)
+  find_program(VALGRIND valgrind)
+  if(VALGRIND)
+    chronocl_test_command(valgrind COMMAND ${VALGRIND} -q --error-exitcode=1 $<TARGET_FILE:example_stages>)
+  endif()
 endif()
 
 # What no application can steer: a counter's wrap, the machine's files, and broken batches.

@@ -71,9 +71,6 @@ static void run_workers(int count)
 	pthread_t threads[THREADS];
 	cl_kernel kernel =
 		build_kernel("kernel void add(global uchar *p) { p[get_global_id(0)]++; }", "add", NULL);
-	/* The kernel's code is there before the threads start. */
-	struct worker first = { .queue = test_queue(), .kernel = kernel };
-	assert_true(round_trip(&first, 0) && round_trip(&first, 1));
 	for (int i = 0; i < count; i++)
 		workers[i] = (struct worker){ .queue = make_queue(0), .kernel = clCloneKernel(kernel, NULL) };
 	assert_cl(clReleaseKernel(kernel));
