@@ -204,7 +204,7 @@ static cl_int run_process(struct tool *tool, const struct process *process, stru
 	return err;
 }
 
-static void free_arguments(struct tool *tool)
+void tool_abandon(struct tool *tool)
 {
 	free(tool->arguments.data);
 	free(tool->inputs.data);
@@ -236,7 +236,7 @@ cl_int tool_execute(struct tool *tool, struct blob *output, struct build_log *lo
 		close(files[--opened]);
 	free(files);
 	free(argv);
-	free_arguments(tool);
+	tool_abandon(tool);
 	return err;
 }
 
@@ -265,7 +265,7 @@ cl_int tool_recall(struct tool *tool, struct blob *output, struct build_log *log
 	*output = (struct blob){ 0 };
 	cl_int err = look_up(tool, output, log);
 	if (err != TOOL_MUST_RUN) {
-		free_arguments(tool);
+		tool_abandon(tool);
 		return err;
 	}
 	tool->environment = environment_choose();

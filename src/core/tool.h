@@ -50,11 +50,13 @@ cl_int tool_run(struct tool *tool, struct blob *output, struct build_log *log);
 
 /*
  * tool_run() in two halves. The first is quick, and alone reads the host's environment, which may change once
- * the host's call returns. If it gives TOOL_MUST_RUN, the second must follow, on any thread.
+ * the host's call returns. If it gives TOOL_MUST_RUN, the second must follow, on any thread, or else
+ * tool_abandon().
  */
 enum { TOOL_MUST_RUN = 1 };
 cl_int tool_recall(struct tool *tool, struct blob *output, struct build_log *log);
 cl_int tool_execute(struct tool *tool, struct blob *output, struct build_log *log);
+void tool_abandon(struct tool *tool);
 
 bool tool_is_installed(const struct tool *tool);
 

@@ -146,11 +146,27 @@ cl_int cpu_bind_launch(struct launch *launch)
 	return CL_SUCCESS;
 }
 
-static cl_int order_variant(const struct queue *queue, struct launch *launch, struct build *build,
-                            const struct kernel_variant *variant, const struct variant_slot **slot)
+static cl_int order_variant(struct launch *launch, const struct variant_order *order,
+                            struct variant_slot **slot)
 {
 	struct cpu_executable *executable = (struct cpu_executable *)launch->code->executable;
-	const struct variant_order order = {
+	cl_int err = initialise_variables(executable, order->build);
+	if (!err)
+		err = variants_add(&executable->variants[launch_kernel_index(launch)], order, slot,
+		                   &launch->gate);
+	if (err == CL_BUILD_PROGRAM_FAILURE)
+		return api_error(CL_OUT_OF_RESOURCES, "%s has no machine code; the build log says why",
+		                 order->name);
+	return err;
+}
+
+/* For a variant that is not loaded. `slot` has what variants_find() gave, and gets the one that is to run. */
+static cl_int find_code(const struct queue *queue, struct launch *launch, struct build *build,
+                        const struct launch_facts *facts, struct kernel_variant *variant,
+                        struct variant_slot **slot)
+{
+	struct cpu_executable *executable = (struct cpu_executable *)launch->code->executable;
+	struct variant_order order = {
 		.build = build,
 		.module = executable->module_bytes,
 		.name = launch->info->name,
@@ -159,15 +175,19 @@ static cl_int order_variant(const struct queue *queue, struct launch *launch, st
 		.seats = executable->base.kernel_count > 1
 		                 ? device_root(queue->device)->info.max_compute_units
 		                 : 1,
+		.may_postpone = !facts->reference,
 	};
-	cl_int err = initialise_variables(executable, build);
-	if (!err)
-		err = variants_add(&executable->variants[launch_kernel_index(launch)], &order, slot,
-		                   &launch->gate);
-	if (err == CL_BUILD_PROGRAM_FAILURE)
-		return api_error(CL_OUT_OF_RESOURCES, "%s has no machine code; the build log says why",
-		                 order.name);
-	return err;
+	cl_int err = *slot && (*slot)->is_postponed ? CL_SUCCESS : order_variant(launch, &order, slot);
+	if (err || !(*slot)->is_postponed)
+		return err;
+	const uint64_t *size = launch->range.global_size;
+	variant_note_use(*slot, &order, size[0] * size[1] * size[2]);
+	if (slot_code(*slot))
+		return CL_SUCCESS;
+	variant_generalise(variant, launch->info, &launch->range, facts);
+	order.may_postpone = false;
+	*slot = variants_find(&executable->variants[launch_kernel_index(launch)], variant);
+	return *slot && slot_code(*slot) ? CL_SUCCESS : order_variant(launch, &order, slot);
 }
 
 cl_int cpu_prepare_launch(struct queue *queue, struct launch *launch, struct build *build)
@@ -186,10 +206,10 @@ cl_int cpu_prepare_launch(struct queue *queue, struct launch *launch, struct bui
 	add_memory_facts(&facts, launch, queue->context);
 	struct kernel_variant variant;
 	variant_choose(&variant, launch->info, &launch->range, &facts);
-	const struct variant_slot *slot =
+	struct variant_slot *slot =
 		variants_find(&executable->variants[launch_kernel_index(launch)], &variant);
-	cl_int err =
-		slot && slot_code(slot) ? CL_SUCCESS : order_variant(queue, launch, build, &variant, &slot);
+	cl_int err = slot && slot_code(slot) ? CL_SUCCESS
+	                                     : find_code(queue, launch, build, &facts, &variant, &slot);
 	if (err)
 		return err;
 	launch->range.variables = executable->variables;

@@ -176,8 +176,8 @@ void variant_generalise(struct kernel_variant *variant, const struct kernel_info
 	if (variant->flags & VARIANT_TRANSPOSED)
 		transpose(launch, kernel_dense_dimension(kernel));
 	bool merges = facts->may_merge && !(kernel->traits & (KERNEL_COOPERATES | KERNEL_SEES_GROUPS));
-	variant->flags = (variant->flags & VARIANT_COUNTING) | VARIANT_RAGGED | VARIANT_SKEWED |
-	                 VARIANT_HUGE | VARIANT_OVERLAPPING | (merges ? VARIANT_MERGED : 0);
+	variant->flags = (variant->flags & VARIANT_COUNTING) | VARIANT_GENERAL | VARIANT_RAGGED |
+	                 VARIANT_SKEWED | VARIANT_HUGE | VARIANT_OVERLAPPING | (merges ? VARIANT_MERGED : 0);
 	variant->max_width = GENERAL_WIDTH;
 	variant->max_rows = 1;
 }

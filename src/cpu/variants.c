@@ -5,6 +5,9 @@
  * The thread that runs a compiler also loads the result. But that takes the dynamic loader's lock, which the
  * enqueuing thread holds if it is in a library's constructor or destructor. So that thread loads the code
  * too, before it relies on the launch, and whichever of the two is first concludes the compilation.
+ *
+ * A program that varies its sizes would wait for one variant after another. So after a few, further ones are
+ * postponed: the general variant runs their launches, and they are compiled unawaited if they are much used.
  */
 #include "cpu/variants.h"
 
@@ -13,6 +16,14 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+
+enum {
+	MOST_AWAITED = 3, /* And then the general one. */
+	/* About as many items as run in the time of a compile. A launch counts for some, however small it is.
+	 */
+	MUCH_USED = 1 << 27,
+	LEAST_USE = MUCH_USED / 128,
+};
 
 struct compilation {
 	struct machine_object object;
@@ -200,12 +211,36 @@ static bool send_to_background(struct compilation *compilation, struct kernel_va
 	return started;
 }
 
+/* Those that differ only in what sizes decide, so that one general variant serves them all. */
+static unsigned count_awaited(const struct kernel_variants *variants, const struct kernel_variant *variant)
+{
+	unsigned count = 0;
+	for (const struct variant_slot *slot = variants->newest; slot; slot = slot->next)
+		count += slot->was_awaited && !((slot->variant.flags ^ variant->flags) & VARIANT_COUNTING) &&
+		         !memcmp(slot->variant.constants, variant->constants, sizeof variant->constants);
+	return count;
+}
+
+static void abandon(struct compilation *compilation)
+{
+	tool_abandon(&compilation->object.tool);
+	free(compilation->log.text.data);
+	let_go(compilation);
+}
+
 static cl_int fill_slot(struct kernel_variants *variants, struct variant_slot *slot,
                         const struct variant_order *order)
 {
 	struct compilation *compilation = begin(order);
 	if (!compilation)
 		return out_of_memory();
+	if (compilation->error == TOOL_MUST_RUN && order->may_postpone && !slot->was_awaited &&
+	    count_awaited(variants, order->variant) >= MOST_AWAITED) {
+		abandon(compilation);
+		slot->is_postponed = true;
+		return CL_SUCCESS;
+	}
+	slot->was_awaited |= compilation->error == TOOL_MUST_RUN;
 	if (compilation->error == TOOL_MUST_RUN && order->seats > 1 &&
 	    send_to_background(compilation, variants, slot, order->seats))
 		return CL_SUCCESS;
@@ -228,18 +263,71 @@ static struct variant_slot *slot_for(struct kernel_variants *variants, const str
 }
 
 cl_int variants_add(struct kernel_variants *variants, const struct variant_order *order,
-                    const struct variant_slot **added, struct event **gate)
+                    struct variant_slot **added, struct event **gate)
 {
 	lock_acquire(&variants->lock);
 	struct variant_slot *slot = slot_for(variants, order->variant);
-	cl_int error = !slot                        ? out_of_memory()
-	               : slot->loaded || slot->gate ? CL_SUCCESS
-	                                            : fill_slot(variants, slot, order);
+	cl_int error = !slot                                              ? out_of_memory()
+	               : slot->loaded || slot->gate || slot->is_postponed ? CL_SUCCESS
+	                                                                  : fill_slot(variants, slot, order);
 	if (!error && (*gate = slot->gate))
 		object_ref(&slot->gate->base);
 	lock_release(&variants->lock);
 	*added = slot;
 	return error;
+}
+
+/* It leaves the loading to a launch: nothing waits for this thread, so the process may be ending meanwhile.
+ */
+static void compile_unawaited(void *argument)
+{
+	struct compilation *compilation = argument;
+	struct code *code = compilation->code;
+	if (compilation->error == TOOL_MUST_RUN)
+		compile(compilation);
+	host_tsan_release(&compilation->slot->ready);
+	atomic_store(&compilation->slot->ready, compilation);
+	code_unref(code);
+}
+
+static void start_unawaited(struct variant_slot *slot, const struct variant_order *order)
+{
+	struct compilation *compilation = begin(order);
+	if (!compilation)
+		return;
+	compilation->slot = slot;
+	compilation->code = order->build->code;
+	code_ref(compilation->code);
+	if (!thread_start("chronocl-build", NULL, compile_unawaited, compilation)) {
+		code_unref(compilation->code);
+		abandon(compilation);
+	}
+}
+
+/* If anything fails, the general variant goes on standing in. */
+void variant_note_use(struct variant_slot *slot, const struct variant_order *order, uint64_t items)
+{
+	if (atomic_load_explicit(&slot->usage, memory_order_relaxed) < MUCH_USED) {
+		uint64_t use = min_u64(max_u64(items, LEAST_USE), MUCH_USED),
+			 before = atomic_fetch_add(&slot->usage, use);
+		if (before < MUCH_USED && before + use >= MUCH_USED)
+			start_unawaited(slot, order);
+		return;
+	}
+	struct compilation *compilation = slot->ready ? atomic_exchange(&slot->ready, NULL) : NULL;
+	if (!compilation)
+		return;
+	host_tsan_acquire(&slot->ready);
+	if (compilation->error) {
+		abandon(compilation);
+		return;
+	}
+	struct machine_code *loaded;
+	compilation->build = order->build;
+	compilation->start_ns = trace_begin();
+	end_here(compilation, &loaded);
+	host_tsan_release(&slot->loaded);
+	atomic_store_explicit(&slot->loaded, loaded, memory_order_release);
 }
 
 static struct compilation *hold_own_compilation(void)
@@ -275,6 +363,8 @@ void variants_finish(struct kernel_variants *variants)
 		next = slot->next;
 		if (slot->loaded)
 			machine_code_unload(slot->loaded);
+		if (slot->ready)
+			abandon(slot->ready);
 		free(slot);
 	}
 }

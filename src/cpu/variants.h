@@ -12,6 +12,12 @@ struct variant_slot {
 	_Atomic(struct machine_code *) loaded;
 	struct kernel_variant variant;
 	struct event *gate; /* Under the lock: set while a thread compiles it in the background. */
+	bool was_awaited;   /* Under the lock: a launch has waited for its compiler. */
+
+	/* Once a variant is postponed, the general one stands in for it until it is loaded. */
+	atomic_bool is_postponed;
+	_Atomic uint64_t usage;
+	_Atomic(struct compilation *) ready; /* Compiled, for the next launch to load. */
 };
 
 /* Starts zeroed. The list only grows, at its head, so a launch reads it without the lock. */
@@ -43,18 +49,23 @@ struct variant_order {
 	struct span module;
 	const char *name;
 	const struct kernel_variant *variant;
-	unsigned seats; /* How many compilers may run at once. With more than one, this one need not be waited
-	                   for. */
+	/* How many compilers may run at once. With more than one, this one need not be waited for. */
+	unsigned seats;
+	bool may_postpone;
 };
 
 cl_int variant_load_now(const struct variant_order *order, struct machine_code **loaded);
 
 /*
- * On success either the slot is loaded, or *gate is a reference to an event that completes once the
+ * On success the slot is loaded or postponed, or *gate is a reference to an event that completes once the
  * compiler has ended. If the slot is not loaded by then, the compiler failed.
  */
 cl_int variants_add(struct kernel_variants *variants, const struct variant_order *order,
-                    const struct variant_slot **slot, struct event **gate);
+                    struct variant_slot **slot, struct event **gate);
+
+/* For each launch of a postponed variant. Compiles it once it is much used, and loads it once that is done.
+ */
+void variant_note_use(struct variant_slot *slot, const struct variant_order *order, uint64_t items);
 
 /* Returns once all that the calling thread has ordered is loaded, or has failed. */
 void variants_catch_up(void);
