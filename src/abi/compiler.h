@@ -21,6 +21,9 @@
 #include <stdbool.h>
 #include <string.h>
 
+/* What messages and line tables call SOURCE. With --source-path, line tables name that file instead. */
+#define COMPILER_SOURCE_NAME "program.cl"
+
 /* The two steps that the runtime takes, when it chooses a variant. */
 #define STEP_MERGE_GROUPS "merge-groups"
 #define STEP_SWAP_DIMENSIONS "swap-dimensions"

@@ -13,9 +13,8 @@
 #include <sys/resource.h>
 
 static const char usage[] =
-	"usage: chronocl-cc build    -o MODULE [--depends FILE] [--bitcode] SOURCE [-- OPTION...]\n"
-	"       chronocl-cc compile  -o MODULE [--depends FILE] [--bitcode] [--header NAME FILE]... SOURCE\n"
-	"                            [-- OPTION...]\n"
+	"usage: chronocl-cc build|compile -o MODULE [--depends FILE] [--bitcode] [--header NAME FILE]...\n"
+	"                            [--source-path FILE] SOURCE [-- OPTION...]\n"
 	"       chronocl-cc link     -o MODULE [--library] MODULE...\n"
 	"       chronocl-cc describe -o MODULE MODULE\n"
 	"       chronocl-cc kernel   -o SHARED_OBJECT --name KERNEL --variant TEXT [--target NAME] "
@@ -55,6 +54,7 @@ static struct command_line parse_command_line(int argc, char **argv)
 		{ "name", required_argument, NULL, 'n' },
 		{ "print-after", required_argument, NULL, 'A' },
 		{ "print-before", required_argument, NULL, 'B' },
+		{ "source-path", required_argument, NULL, 's' },
 		{ "target", required_argument, NULL, 't' },
 		{ "time-steps", no_argument, NULL, 'T' },
 		{ "variant", required_argument, NULL, 'v' },
@@ -77,6 +77,7 @@ static struct command_line parse_command_line(int argc, char **argv)
 		case 'l': line.library = true; break;
 		case 'n': line.name = optarg; break;
 		case 'o': line.output = optarg; break;
+		case 's': line.source.path = optarg; break;
 		case 't': line.target = optarg; break;
 		case 'v': line.variant = optarg; break;
 		default: fail(COMPILER_MISUSED, "the command line is not understood\n%s", usage);

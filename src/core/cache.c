@@ -3,6 +3,8 @@
  *
  *   output | log | dependencies | their three sizes | key | checksum of all before it
  *
+ * A source that is kept for debuggers needs its own name, so that entry is a folder with one plain file.
+ *
  * Processes share the cache without locks. The size of the file "usage" is the number of blocks in use,
  * so each store counts itself with one atomic append, and the directory is read only when that passes
  * the cap.
@@ -106,7 +108,7 @@ static bool make_directory(void)
 
 static void entry_path(struct digest key, const char *suffix, char path[PATH_MAX])
 {
-	snprintf(path, PATH_MAX, "%s/%016" PRIx64 "%016" PRIx64 "%.8s", cache.directory, key.high, key.low,
+	snprintf(path, PATH_MAX, "%s/%016" PRIx64 "%016" PRIx64 "%.12s", cache.directory, key.high, key.low,
 	         suffix);
 }
 
@@ -183,6 +185,22 @@ bool cache_load(struct digest key, struct cache_entry *entry, struct blob *file)
 	return found;
 }
 
+/* Relative to the cache. */
+static void name_source_in(const char *folder, char name[NAME_BYTES])
+{
+	snprintf(name, NAME_BYTES, "%.*s/" COMPILER_SOURCE_NAME, KEY_DIGITS, folder);
+}
+
+static bool remove_entry(int directory_fd, const char *name)
+{
+	if (!unlinkat(directory_fd, name, 0) || errno == ENOENT)
+		return true;
+	char source[NAME_BYTES];
+	name_source_in(name, source);
+	unlinkat(directory_fd, source, 0);
+	return !unlinkat(directory_fd, name, AT_REMOVEDIR);
+}
+
 struct resident {
 	struct timespec last_used;
 	uint64_t blocks;
@@ -212,6 +230,10 @@ static uint64_t take_stock(DIR *directory, int directory_fd, struct byte_writer 
 				unlinkat(directory_fd, file->d_name, 0);
 			continue;
 		}
+		char source[NAME_BYTES];
+		name_source_in(file->d_name, source);
+		if (S_ISDIR(status.st_mode))
+			fstatat(directory_fd, source, &status, AT_SYMLINK_NOFOLLOW);
 		struct resident resident = { status.st_mtim, divide_up(status.st_size, BLOCK_BYTES), "" };
 		memcpy(resident.name, file->d_name, KEY_DIGITS);
 		write_bytes(residents, &resident, sizeof resident);
@@ -245,7 +267,7 @@ static void evict(int usage)
 	if (count)
 		qsort(residents, count, sizeof *residents, by_last_use);
 	for (size_t i = 0; i < count && blocks > cache.cap_blocks / 4 * 3; i++)
-		if (!unlinkat(directory_fd, residents[i].name, 0) || errno == ENOENT)
+		if (remove_entry(directory_fd, residents[i].name))
 			blocks -= residents[i].blocks;
 	free(list.data);
 	closedir(directory);
@@ -268,11 +290,10 @@ static void account(uint64_t blocks)
 }
 
 /* No fsync: what a crash tears, the checksum rejects. */
-static bool publish(struct digest key, struct span contents)
+static bool publish(struct digest key, struct span contents, const char *path)
 {
-	char draft[PATH_MAX], path[PATH_MAX];
+	char draft[PATH_MAX];
 	entry_path(key, ".XXXXXX", draft);
-	entry_path(key, "", path);
 	int fd = mkostemp(draft, O_CLOEXEC);
 	if (fd < 0)
 		return false;
@@ -299,10 +320,31 @@ bool cache_store(struct digest key, const struct cache_entry *entry)
 	write_u64(&file, key.high);
 	write_u64(&file, hash64(file.data, file.size));
 	uint64_t blocks = divide_up(file.size, BLOCK_BYTES);
+	char path[PATH_MAX];
+	entry_path(key, "", path);
 	bool stored = !file.failed && blocks <= cache.cap_blocks / 2 &&
-	              publish(key, (struct span){ file.data, file.size });
+	              publish(key, (struct span){ file.data, file.size }, path);
 	free(file.data);
 	if (stored)
 		account(blocks);
 	return stored;
+}
+
+bool cache_keep_source(struct span text, char path[PATH_MAX])
+{
+	uint64_t blocks = divide_up(text.size, BLOCK_BYTES);
+	if (!make_directory() || blocks > cache.cap_blocks / 2)
+		return false;
+	struct digest key = { 0 };
+	digest_add_text(&key, COMPILER_SOURCE_NAME);
+	digest_add(&key, text.data, text.size);
+	entry_path(key, "", path);
+	mkdir(path, S_IRWXU);
+	entry_path(key, "/" COMPILER_SOURCE_NAME, path);
+	if (!utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW))
+		return true;
+	if (!publish(key, text, path))
+		return false;
+	account(blocks);
+	return true;
 }

@@ -22,5 +22,8 @@ bool cache_store(struct digest key, const struct cache_entry *entry);
 /* An entry's file starts with its output, so a shared object can be loaded from where it lies. */
 bool cache_path(struct digest key, char path[PATH_MAX]);
 
+/* Gives a source a file, where a debugger can read it. */
+bool cache_keep_source(struct span text, char path[PATH_MAX]);
+
 /* The check that cache_load() makes of a file's own bytes. */
 bool cache_entry_parse(struct digest key, struct span file, struct cache_entry *entry);

@@ -2,6 +2,7 @@
 #include "cpu/program.h"
 
 #include "abi/compiler.h"
+#include "core/cache.h"
 #include "cpu/launch.h"
 
 #include <stdlib.h>
@@ -40,6 +41,10 @@ static cl_int compile(const struct build_request *request, struct span source, s
 	                                            TOOL_OUTPUT, "--depends", TOOL_DEPENDENCIES, NULL });
 	if (request->form == INPUT_SPIRV)
 		tool_add_argument(&tool, "--bitcode");
+	char path[PATH_MAX];
+	if (request->form == INPUT_SOURCE && options_have(request->options, "-g") &&
+	    cache_keep_source(source, path))
+		tool_add_arguments(&tool, (const char *[]){ "--source-path", path, NULL });
 	for (unsigned i = 0; i < request->header_count; i++) {
 		tool_add_arguments(&tool, (const char *[]){ "--header", request->headers[i].name, NULL });
 		tool_add_input(&tool, request->headers[i].source);

@@ -22,6 +22,7 @@ struct source {
 	struct vec headers; /* struct memory_file, by include name */
 	struct vec options;
 	const char *depends_path;
+	const char *path; /* Of a copy for debuggers, or NULL. */
 };
 
 /* source.c */

@@ -17,7 +17,6 @@
 #define STANDARD_FOLDER "/<opencl>"
 #define HEADERS_FOLDER "/<headers>"
 #define BASE_HEADER "opencl-c-base.h"
-#define SOURCE_NAME "program.cl"
 #define FLUSH_OPTION "-cl-denorms-are-zero"
 
 __asm__(".section .rodata\n"
@@ -63,9 +62,14 @@ static const char *const fixed_args[] = {
 	"-Wno-error=implicit-int",
 };
 
-/* The folder is not named, since the cache and a program binary outlive it. */
-static const char *const line_table_args[] = { "-debug-info-kind=line-tables-only", "-dwarf-version=4",
-	                                       "-fdebug-compilation-dir=.", "-main-file-name", SOURCE_NAME };
+static const char *const line_table_args[] = {
+	"-debug-info-kind=line-tables-only",
+	"-dwarf-version=4",
+	"-fdebug-info-for-profiling", /* Names every function, and not only those that have others inlined. */
+	"-fdebug-compilation-dir=.",  /* The cache and a program binary outlive the working folder. */
+	"-main-file-name",
+	COMPILER_SOURCE_NAME,
+};
 
 static const char *const feature_macros[] = { CPU_LANGUAGE_FEATURES(DEFINE) };
 
@@ -112,8 +116,10 @@ static struct vec clang_args(const struct source *source)
 			vec_push(&args, option);
 	for (size_t i = 0; has_option(source, "-g") && i < ARRAY_SIZE(line_table_args); i++)
 		vec_push(&args, line_table_args[i]);
+	if (source->path)
+		vec_push(&args, format_text("-fdebug-prefix-map=" COMPILER_SOURCE_NAME "=%s", source->path));
 	vec_push(&args, "-I.");
-	vec_push(&args, SOURCE_NAME);
+	vec_push(&args, COMPILER_SOURCE_NAME);
 	return args;
 }
 
@@ -196,7 +202,7 @@ static LLVMModuleRef finish_module(LLVMModuleRef ir, const struct source *source
 LLVMModuleRef compile_source(const struct source *source)
 {
 	struct byte_writer depends = { 0 };
-	const struct memory_file text = { .name = SOURCE_NAME,
+	const struct memory_file text = { .name = COMPILER_SOURCE_NAME,
 		                          .data = source->text.data,
 		                          .size = source->text.size };
 	note_clock_use(&depends, text.data, text.size);
