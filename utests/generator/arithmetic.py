@@ -44,7 +44,8 @@ def storable(node: Node) -> Node:
     type_ = node.type
     if type_.holds(node.low, node.high):
         return node
-    return value(type_, f"clamp($0, {literal_text(type_, type_.low)}, {literal_text(type_, type_.high)})", node)
+    low, high = literal_text(type_, type_.low), literal_text(type_, type_.high)
+    return value(type_, f"clamp($0, {low}, {high})", node)
 
 
 def cast(node: Node, type_: Type) -> Node:
@@ -122,9 +123,10 @@ def with_number(operator: str, a: Node, number: int) -> Node:
     """The operators that need no guard if the right side is a positive constant that the type holds."""
     if operator not in ("/", "%", ">>"):
         return binary(operator, a, exactly(a.type, number))
-    bounds = None
-    if a.low >= 0:
-        bounds = 0, {"/": a.high // number, "%": min(a.high, number - 1), ">>": a.high >> min(number, 64)}[operator]
+    high = {"/": a.high // number, "%": min(a.high, number - 1), ">>": a.high >> min(number, 64)}[operator]
+    if operator == ">>" and number >= a.type.bits:
+        high = a.high
+    bounds = (0, high) if a.low >= 0 else None
     return integer_result(a.type, f"($0 {operator} {literal_text(a.type, number)})", a, bounds=bounds)
 
 
@@ -140,7 +142,8 @@ def divide(rng: Random, operator: str, a: Node, b: Node) -> Node:
     type_ = a.type
     one, even = literal_text(type_, 1), literal_text(type_, -2)
     if type_.signed:
-        divisors = [f"(($1 & {literal_text(type_, type_.high)}) | {one})", f"max($1, {one})", f"min($1, {even})"]
+        top = literal_text(type_, type_.high)
+        divisors = [f"(($1 & {top}) | {one})", f"max($1, {one})", f"min($1, {even})"]
     else:
         divisors = [f"($1 | {one})", f"max($1, {one})"]
     forms = [f"($0 {operator} {divisor})" for divisor in divisors]

@@ -29,7 +29,8 @@ def assign(scope: Scope, target: Node, keep: float) -> Node:
     new = some_value(scope, target.type)
     if target.type.fields:
         if scope.draft.chance(0.2):
-            new = value(target.type, "($0 ? $1 : $2)", condition(scope), new, expression(scope, target.type, 0))
+            other = expression(scope, target.type, 0)
+            new = value(target.type, "($0 ? $1 : $2)", condition(scope), new, other)
     elif scope.draft.chance(keep):
         new = mixed(scope.draft, read(target), new)
     return statement("$0 = $1;", target, new)
@@ -60,8 +61,8 @@ def move_vector(scope: Scope) -> Node | None:
     """vloadn and vstoren."""
     draft = scope.draft
     lanes = draft.rng.choice([2, 3, 4, 4, 8, 16])
-    regions = [region for region in scope.regions
-               if region.type.is_scalar and region.stride == 1 and region.size >= lanes and not region.volatile]
+    regions = [region for region in scope.regions if region.type.is_scalar and region.stride == 1
+               and region.size >= lanes and not region.volatile]
     if not regions:
         return None
     region = draft.recent(regions)

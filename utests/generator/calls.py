@@ -44,7 +44,8 @@ def new_function(caller: Scope) -> Function:
     body = statement(f"$0\nreturn {answer.form};", block([*scope.block().parts, last]))
     attribute = "__attribute__((noinline)) " if draft.has("noinline") and draft.chance(0.75) \
         else rng.choice(["", "", "static ", "static inline "])
-    draft.declarations[name] = Declaration(Home.FUNCTION, body, f"{attribute}{result} {name}({', '.join(declared)}")
+    header = f"{attribute}{result} {name}({', '.join(declared)}"
+    draft.declarations[name] = Declaration(Home.FUNCTION, body, header)
     draft.functions.append(Function(name, result, tuple(parameters), scope))
     return draft.functions[-1]
 

@@ -1,17 +1,20 @@
 """Branches, loops and jumps. Every loop has a counter that its body cannot change."""
+from collections.abc import Callable
 from dataclasses import replace
 
-from arithmetic import cast, confine, literal
+from arithmetic import cast, confine
+from assignments import fetch, store
 from datatypes import INT, INTEGERS, UINT
-from expressions import condition, expression, id_pattern, index_type, integer_type
+from expressions import condition, expression, id_pattern, index_type, integer_type, known_or_not
 from scope import Exit, Scope
-from tree import Node, statement, value
+from tree import Node, block, statement, value
 
 
 def decider(scope: Scope) -> Scope:
     """The scope of what steers a statement: uniform, or not."""
     draft = scope.draft
-    return scope if draft.has("divergence") and draft.chance(0.4 if scope.together else 0.7) else scope.uniform()
+    may_diverge = draft.has("divergence") and draft.chance(0.4 if scope.together else 0.7)
+    return scope if may_diverge else scope.uniform()
 
 
 def under(scope: Scope, *deciding: Node) -> Scope:
@@ -19,12 +22,8 @@ def under(scope: Scope, *deciding: Node) -> Scope:
     return scope if stays else scope.apart()
 
 
-def without_exits(scope: Scope, *forms: str) -> Scope:
-    return replace(scope, exits=tuple(way for way in scope.exits if way.form not in forms))
-
-
 def with_exits(scope: Scope, target: str, *forms: str) -> Scope:
-    exits = without_exits(scope, *forms).exits
+    exits = tuple(way for way in scope.exits if way.form not in forms)
     return replace(scope, exits=exits + tuple(Exit(form, target, scope.together) for form in forms))
 
 
@@ -54,32 +53,37 @@ def switch(scope: Scope) -> Node | None:
     labels = [f"case {case}" for case in draft.rng.sample(range(span), draft.rng.randint(2, 4))]
     if draft.chance(0.6):
         labels[draft.rng.randrange(len(labels))] = "default"
-    cases = "".join(f"{label}: {{\n${i + 1}\n}}{' break;' * draft.chance(0.7)}\n" for i, label in enumerate(labels))
+    cases = "".join(f"{label}: {{\n${i + 1}\n}}{' break;' * draft.chance(0.7)}\n"
+                    for i, label in enumerate(labels))
     return statement(f"switch ($0) {{\n{cases}}}", selector, *(inner.block(1) for _ in labels), binds=[name])
 
 
 def trip_count(scope: Scope, most: int) -> Node:
     draft = scope.draft
-    if draft.has("divergence") and draft.chance(0.35):
+    if draft.has("uneven trips") and draft.chance(0.6):
         return small_value(scope, most + 1)
-    return (draft.argument if draft.chance(0.75) else literal)(INT, most)
+    return known_or_not(draft, 0.2, INT, most)
 
 
 def likely_trips(scope: Scope) -> int:
     """Often just few enough for the counter to index a region."""
     draft = scope.draft
     sizes = [region.size for region in scope.regions if 4 <= region.size <= 64]
-    wanted = draft.recent(sizes) - draft.rng.randint(0, 5) if sizes and draft.chance(0.75) \
+    wanted = draft.recent(sizes) - draft.rng.choice([0, 1, 2, 3, 4, 4, 5, 6]) if sizes and draft.chance(0.8) \
         else draft.rng.choice([2, 3, 4, 5, 9, 17, 33])
     return min(max(wanted, 2), scope.trips_left)
 
 
-def loop_scope(scope: Scope, counter: Node, trips: int, *deciding: Node) -> Scope:
-    inner = with_exits(under(scope, *deciding), counter.form, "break;", "continue;")
+def loop_scope(scope: Scope, name: str, counter: Node, trips: int, *deciding: Node) -> Scope:
+    inner = with_exits(under(scope, *deciding), name, "break;", "continue;")
     return replace(inner, counters=scope.counters + (counter,), trips_left=scope.trips_left // max(trips, 1))
 
 
-def loop(scope: Scope) -> Node | None:
+def any_statements(scope: Scope) -> Node:
+    return scope.block(8 if scope.draft.has("long bodies") else 3)
+
+
+def loop(scope: Scope, body: Callable[[Scope], Node] = any_statements) -> Node | None:
     if not scope.may_nest or scope.trips_left < 2:
         return None
     draft, rng = scope.draft, scope.draft.rng
@@ -108,8 +112,23 @@ def loop(scope: Scope) -> Node | None:
         counter = value(word, f"(({word})({j} - {start}))", bounds=(0, counter.high))
     if way != 2 and draft.chance(0.1):
         form = f"#pragma unroll {rng.choice([1, 2, 4])}\n{form}"
-    inner = with_exits(loop_scope(scope, counter, trips, *deciding), j, "break;", "continue;")
-    return statement(form, inner.block(8 if draft.has("long bodies") else 3), *deciding, binds=[j])
+    return statement(form, body(loop_scope(scope, j, counter, trips, *deciding)), *deciding, binds=[j])
+
+
+def sweep(scope: Scope) -> Node | None:
+    """A tight loop that only reads and writes one region."""
+    draft = scope.draft
+    regions = [region for region in scope.regions if scope.can_write(region) and region.size >= 8]
+    if not regions:
+        return None
+    region = draft.recent(regions)
+
+    def accesses(inner: Scope) -> Node:
+        rules = [fetch, store, *draft.rng.choices([fetch, store], k=draft.rng.choice([0, 0, 0, 1, 2]))]
+        draft.rng.shuffle(rules)
+        return block(filter(None, (rule(inner) for rule in rules)))
+
+    return loop(replace(scope, regions=(region,)), accesses)
 
 
 def jump(scope: Scope) -> Node | None:
@@ -143,5 +162,6 @@ def tangle(scope: Scope) -> Node | None:
     form = f"{{\nuint {fuel} = {jumps};\nif ($0) goto {rng.choice(labels[1:])};\n"
     for i, label in enumerate(labels):
         target = labels[0] if label == labels[-1] else rng.choice(labels)
-        form += f"{label}: {{\n${len(tests) + i}\n}}\nif ({fuel} && ${i + 1}) {{ {fuel}--; goto {target}; }}\n"
+        form += f"{label}: {{\n${len(tests) + i}\n}}\n"
+        form += f"if ({fuel} && ${i + 1}) {{ {fuel}--; goto {target}; }}\n"
     return statement(form + "}", *tests, *(inner.block(2) for _ in labels), binds=[fuel])

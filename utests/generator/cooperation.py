@@ -35,8 +35,10 @@ def exchange(scope: Scope) -> Node | None:
     if not regions or not scope.may_nest:
         return None
     region, peer = draft.recent(regions), draft.name("peer")
-    me, count = ("lid", "group_items") if region.space == "local" else ("get_local_id(0)", "get_local_size(0)")
-    me, count, distance = f"(uint){me}", f"(uint){count}", rng.choice([1, 1, 2, 3, 8, 32])
+    me, count = "(uint)lid", "(uint)group_items"
+    if region.space == "global":
+        me, count = "(uint)get_local_id(0)", "(uint)get_local_size(0)"
+    distance = rng.choice([1, 1, 2, 3, 8, 32])
     other = rng.choice([f"({me} + {distance}) % {count}", f"{count} - 1 - {me}", f"{me} / 2", "0",
                         f"min({me} ^ {distance}, {count} - 1)", f"max({me}, {distance}u) - {distance}",
                         f"$2 % {count}"])
@@ -98,7 +100,8 @@ def using(scope: Scope, result: Node, call: str, *parts: Node) -> Node:
     if scope.may_nest and scope.draft.chance(0.3):
         use.append(replace(scope, constants=scope.constants + (result,) * 3).block(2))
     uses = "".join(f"${len(parts) + i}\n" for i in range(len(use)))
-    return statement(f"{{\n{result.type} {result.form} = {call};\n{uses}}}", *parts, *use, binds=[result.form])
+    return statement(f"{{\n{result.type} {result.form} = {call};\n{uses}}}", *parts, *use,
+                     binds=[result.form])
 
 
 def atomic_name(target: Region, operation: str) -> str:
@@ -136,7 +139,8 @@ def accumulate(scope: Scope) -> Node:
 
 def read_accumulator(scope: Scope, region: Region) -> Node:
     total = read(place(region.type, region.form, slot(scope, region)))
-    return statement(f"{LOCAL_BARRIER}\n$0\n{LOCAL_BARRIER}", absorb(scope, total))
+    return statement(f"{LOCAL_BARRIER}\n$0\n{LOCAL_BARRIER}", absorb(scope, total),
+                     binds=[region.form.removesuffix("[$0]")])
 
 
 def harvest(scope: Scope) -> Node | None:

@@ -1,8 +1,9 @@
 """The grammar of values, conditions, indices and places."""
 from dataclasses import replace
 
-from arithmetic import (COMPONENTS, binary, cast, confine, convert, divide, exactly, float_bounds, integer_result,
-                        literal, literal_text, magnitude, shift, storable, swizzle, with_number)
+from arithmetic import (COMPONENTS, binary, cast, confine, convert, divide, exactly, float_bounds,
+                        integer_result, literal, literal_text, magnitude, shift, storable, swizzle,
+                        with_number)
 from datatypes import INT, INTEGERS, UINT, ULONG, Type
 from scope import Draft, Region, Scope
 from tree import Node, place, read, value
@@ -17,6 +18,11 @@ def number(draft: Draft, type_: Type) -> Node:
     extreme = rng.choice([type_.low, type_.high, 1 << rng.randrange(type_.bits - 1)])
     return literal(type_, rng.choices([rng.randint(1, 9), rng.randint(type_.low, type_.high), extreme],
                                       [6, 3, 1])[0])
+
+
+def known_or_not(draft: Draft, known: float, type_: Type, amount: int) -> Node:
+    """A literal with the probability `known`, or else an argument."""
+    return literal(type_, amount) if draft.chance(known) else draft.argument(type_, amount)
 
 
 def plain_type(draft: Draft) -> Type:
@@ -105,12 +111,12 @@ def slot(scope: Scope, region: Region, span: int = 1, depth: int = 1) -> Node:
             if draft.chance(0.3):
                 trip, node, pitch = node, trip, trip.high + rng.randint(1, 4)
             if 1 < pitch <= size:
-                trip = binary("*", trip, (literal if draft.chance(0.6) else draft.argument)(type_, pitch))
+                trip = binary("*", trip, known_or_not(draft, 0.6, type_, pitch))
             node = binary("+", node, trip)
     elif has_counter and draft.chance(0.88):
         node = near_counter(scope, size)
     else:
-        node = (literal if draft.chance(0.8) else draft.argument)(INT, rng.randrange(min(size, 70)))
+        node = known_or_not(draft, 0.8, INT, rng.randrange(min(size, 70)))
     if region.grows and not 0 <= node.low <= node.high < size:
         size = min(size, rng.choice([5, 64, 100, 1024, draft.range.items, size]))
     return confine(rng, node, size)
@@ -166,7 +172,7 @@ def condition(scope: Scope, depth: int = 1) -> Node:
     elif way < 5:
         counters = usable(scope, scope.counters)
         node = draft.recent(counters) if counters and draft.chance(0.4) else id_pattern(scope)
-        limit = (literal if draft.chance(0.5) else draft.argument)(node.type, rng.randint(node.low, node.high))
+        limit = known_or_not(draft, 0.5, node.type, rng.randint(node.low, node.high))
         form, parts = f"($0 {comparison} $1)", [node, limit]
     elif way < 8:
         form = f"(($0 & {rng.choice([1, 1, 2, 3, 7, 16])}) {rng.choice(['==', '!='])} 0)"
@@ -192,7 +198,8 @@ def float_function(scope: Scope, a: Node, b: Node) -> Node:
     one = literal_text(type_, 1)
     form = scope.draft.rng.choice([
         "fabs($0)", "floor($0)", "ceil($0)", "rint($0)", "trunc($0)", "(-$0)", "copysign($0, $1)",
-        "sqrt(fabs($0))", f"($0 / (fabs($1) + {one}))", f"fmin($0, {one})", f"fmax($0, {one})", "fma($0, $1, $0)"])
+        "sqrt(fabs($0))", f"($0 / (fabs($1) + {one}))", f"fmin($0, {one})", f"fmax($0, {one})",
+        "fma($0, $1, $0)"])
     limit = max(magnitude(a), 1) * (magnitude(b) + 1 if "fma(" in form else 1)
     return value(type_, form, *((a, b) if "$1" in form else (a,)), bounds=float_bounds(limit))
 
@@ -263,7 +270,8 @@ def expression(scope: Scope, type_: Type, depth: int) -> Node:
             return with_number(rng.choice("/%"), a, rng.randint(1, min(type_.high, 1000)))
         return divide(rng, rng.choice("/%"), a, leaf(scope.uniform(), type_, 0) if draft.chance(0.3) else b)
     if draft.chance(0.12):
-        return shift(draft.chance(0.5), a, b if draft.chance(0.4) else literal(type_, rng.randrange(type_.bits)))
+        count = b if draft.chance(0.4) else literal(type_, rng.randrange(type_.bits))
+        return shift(draft.chance(0.5), a, count)
     return binary(rng.choice("+++--**^^&|"), a, b)
 
 

@@ -21,22 +21,31 @@ from tree import Declaration, Home, Node, Program, block, place, read, statement
 
 # How likely a program is to have each.
 FEATURES = {
-    "own global": 0.7, "own local": 0.15, "private arrays": 0.18, "inputs": 0.45, "tiles": 0.07, "tables": 0.12,
-    "permutations": 0.2, "columns first": 0.2, "aliases": 0.08, "large buffers": 0.04, "volatile": 0.07,
+    # Memory
+    "own global": 0.7, "own local": 0.15, "private arrays": 0.18, "inputs": 0.45, "tiles": 0.07,
+    "tables": 0.12, "permutations": 0.2, "columns first": 0.2, "aliases": 0.08, "large buffers": 0.04,
+    "volatile": 0.07, "vload": 0.08,
+    # Addresses
     "index types": 0.3, "index patterns": 0.35, "wrapping": 0.12, "indirection": 0.2, "wild indices": 0.1,
     "sparse tables": 0.05, "pointer walks": 0.14, "pointer pairs": 0.1, "long chains": 0.025,
-    "loops": 0.6, "odd loops": 0.25, "long bodies": 0.1, "branches": 0.4, "switches": 0.1, "jumps": 0.25,
-    "gotos": 0.1, "divergence": 0.65, "calls": 0.18, "noinline": 0.5, "generic pointers": 0.06,
-    "groups": 0.15, "barriers": 0.14, "collectives": 0.04, "sub-groups": 0.05,
-    "atomics": 0.1, "local atomics": 0.04, "tickets": 0.03, "OpenCL C 3.0": 0.15,
+    "generic pointers": 0.06,
+    # Control
+    "loops": 0.5, "sweeps": 0.3, "uneven trips": 0.35, "odd loops": 0.25, "long bodies": 0.1,
+    "branches": 0.4, "switches": 0.1, "jumps": 0.25, "gotos": 0.1, "divergence": 0.65, "calls": 0.18,
+    "noinline": 0.5,
+    # Other items
+    "groups": 0.15, "barriers": 0.14, "collectives": 0.04, "sub-groups": 0.05, "atomics": 0.1,
+    "local atomics": 0.04, "tickets": 0.03, "OpenCL C 3.0": 0.15,
+    # Values
     "other integers": 0.4, "floats": 0.18, "vectors": 0.15, "components": 0.5, "structs": 0.1,
-    "vload": 0.08, "divisions": 0.15, "builtins": 0.2, "selections": 0.25, "long expressions": 0.2,
+    "divisions": 0.15, "builtins": 0.2, "selections": 0.25, "long expressions": 0.2,
 }
+# Each comes before those that it implies.
 IMPLIED = {
-    "long chains": ["pointer walks"], "pointer walks": ["loops"], "gotos": ["jumps"],
+    "sweeps": ["own global"], "long chains": ["pointer walks"], "pointer walks": ["loops"],
+    "gotos": ["jumps"], "generic pointers": ["OpenCL C 3.0", "pointer pairs"],
     "collectives": ["barriers", "OpenCL C 3.0"], "sub-groups": ["barriers", "OpenCL C 3.0"],
     "local atomics": ["barriers"], "barriers": ["groups"], "own local": ["groups"], "tiles": ["groups"],
-    "generic pointers": ["OpenCL C 3.0", "pointer pairs"],
 }
 # What a launch of millions of items can afford.
 VAST_FEATURES = {"inputs", "own global", "branches", "divergence", "floats", "other integers", "selections",
@@ -50,10 +59,11 @@ RULES: dict[str, list[tuple[Rule, float]]] = {
     "branches": [(control.branch, 2.5)],
     "switches": [(control.switch, 1.5)],
     "loops": [(control.loop, 2)],
+    "sweeps": [(control.sweep, 9)],
     "jumps": [(control.jump, 1.5)],
     "gotos": [(control.escapable, 0.7), (control.tangle, 2)],
     "pointer walks": [(pointers.walk, 3)],
-    "long chains": [(pointers.long_chain, 20), (pointers.walk, 10)],
+    "long chains": [(pointers.long_chain, 0.5), (pointers.walk, 20)],
     "pointer pairs": [(pointers.pointer_pair, 2), (pointers.swap, 3)],
     "wild indices": [(pointers.guarded, 2.5), (pointers.guarded_load, 1.5)],
     "sparse tables": [(pointers.sparse_access, 4)],
@@ -75,14 +85,18 @@ def draw_features(rng: Random) -> set[str]:
     if rng.random() < VAST_SHARE:
         return features & VAST_FEATURES | {"vast", "inputs"}
     if "long chains" in features:
-        features -= {"vectors", "structs", "floats", "calls"}
-        features.add(rng.choice(["tiles", "tiles", "inputs"]))
+        features -= {"vectors", "structs", "floats", "calls", "sweeps", "own local", "private arrays"}
+        features.add(rng.choices(["tiles", "inputs"], [4, 1])[0])
     if "barriers" in features and rng.random() < 0.7:
         features.add("own local")
     for name, implied in IMPLIED.items():
         if name in features:
             features.update(implied)
     return features
+
+
+def features_of(seed: int) -> set[str]:
+    return draw_features(Random(seed))
 
 
 def draw_types(draft: Draft) -> None:
@@ -149,15 +163,16 @@ def report(scope: Scope, output: Region) -> list[Node]:
     total = place(UINT, "total")
 
     def add(node: Node) -> Node:
-        return statement("$0 = $1;", total, binary("+", with_number("*", read(total), 31), digest(scope, node)))
+        earlier = with_number("*", read(total), 31)
+        return statement("$0 = $1;", total, binary("+", earlier, digest(scope, node)))
 
     statements = [add(variable) for variable in scope.variables]
     for region in scope.regions:
         if region.writable and region.space != "global":
             j = draft.name("j")
             element = draft.element(region, value(INT, j, bounds=(0, region.size - 1)))
-            statements.append(statement(f"#pragma unroll 1\nfor (int {j} = 0; {j} < {region.size}; {j}++) {{\n$0\n}}",
-                                        add(element), binds=[j]))
+            form = f"#pragma unroll 1\nfor (int {j} = 0; {j} < {region.size}; {j}++) {{\n$0\n}}"
+            statements.append(statement(form, add(element), binds=[j]))
     return statements + [statement("$0 = $1;", draft.element(output, exactly(INT, 0)), read(total))]
 
 
@@ -172,7 +187,9 @@ def draw_body(draft: Draft) -> Node:
     if draft.has("jumps") and draft.chance(0.4):
         scope = replace(scope, exits=(Exit("return;", KERNEL_NAME, scope.together),))
 
-    statements = [control.loop(scope)] if draft.has("loops") and draft.chance(0.5) else []
+    statements = []
+    if draft.has("loops") and not draft.has("long chains") and draft.chance(0.5):
+        statements.append(control.loop(scope))
     while draft.statements_left > 0:
         statements.append(scope.statement())
     statements += [cooperation.read_accumulator(scope, each.region) for each in draft.accumulators
@@ -201,10 +218,11 @@ def generate(seed: int, cache_bytes: int) -> Program:
     features = draw_features(rng)
     modern = "OpenCL C 3.0" in features
     if "vast" in features:
-        range_, statements = draw_vast_range(rng, cache_bytes), rng.randint(1, 3)
+        range_ = draw_vast_range(rng, cache_bytes)
     else:
         range_ = draw_range(rng, needs_groups="groups" in features, may_be_uneven=modern)
-        statements = rng.choices([2, 3, 4, 6, 9, 20], [20, 25, 25, 20, 9, 1])[0]
+    is_costly = not features.isdisjoint({"vast", "long chains"})
+    statements = 2 if is_costly else rng.choices([2, 3, 4, 6, 9, 20], [20, 25, 25, 20, 9, 1])[0]
     rules = [rule for feature, added in RULES.items() if not feature or feature in features for rule in added]
     draft = Draft(rng, frozenset(features), range_, rules, statements)
     memories.declare_ids(draft)

@@ -117,8 +117,8 @@ def draw_offset(rng: Random, size: tuple[int, ...]) -> tuple[int, ...]:
 def draw_range(rng: Random, needs_groups: bool, may_be_uneven: bool) -> Range:
     dimensions = rng.choices([1, 2, 3], [6, 3, 1])[0]
     while True:
-        width = rng.choices([rng.choice([8, 16, 32, 64, 64, 128, 256]), rng.randint(4, 70), rng.randint(1, 3)],
-                            [60, 38, 2])[0]
+        power = rng.choice([8, 16, 32, 64, 64, 128, 256])
+        width = rng.choices([power, rng.randint(4, 70), rng.randint(1, 3)], [60, 38, 2])[0]
         group = (width, *(rng.choice([1, 2, 2, 3, 4, 4, 8, 16]) for _ in range(dimensions - 1)))
         size = tuple(n * rng.choice([1, 1, 2, 2, 3, 5]) for n in group)
         if may_be_uneven and rng.random() < 0.5:

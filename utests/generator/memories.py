@@ -1,7 +1,7 @@
 """Declares a kernel's ids, variables and memories, and shares the memories out among the items."""
 from dataclasses import replace
 
-from arithmetic import exactly, literal_text, storable
+from arithmetic import convert, exactly, literal_text, storable, with_number
 from datatypes import INT, LONG, UINT, ULONG, Type
 from expressions import expression, index_type, number, plain_type
 from launches import Buffer, LocalSpace
@@ -48,7 +48,8 @@ def declare_ids(draft: Draft) -> None:
         define("lid", lid, range_.group_items - 1)
         define("group_items", " * ".join(f"get_local_size({d})" for d in order), range_.group_items, True)
         for d in order:
-            draft.ids.append(value(ULONG, f"get_local_id({d})", bounds=(0, range_.group[d] - 1), uniform=False))
+            last = range_.group[d] - 1
+            draft.ids.append(value(ULONG, f"get_local_id({d})", bounds=(0, last), uniform=False))
             query = rng.choice(["get_group_id", "get_group_id", "get_num_groups", "get_local_size"])
             draft.ids.append(value(ULONG, f"{query}({d})", bounds=(0, max(range_.size[d], range_.group[d]))))
     if draft.has("sub-groups"):
@@ -74,19 +75,22 @@ def memory_type(draft: Draft) -> Type:
     return type_.scalar if type_.lanes == 3 else type_  # whose fourth component is undefined
 
 
-def declare_buffer(draft: Draft, name: str, qualifiers: str, type_: Type, length: int, filling: str = "") -> None:
+def declare_buffer(draft: Draft, name: str, qualifiers: str, type_: Type, length: int,
+                   filling: str = "") -> None:
     filling = filling or draft.rng.choice(["random", "random", "random", "small", "extreme"])
     if draft.has("large buffers") and "constant" not in qualifiers and draft.chance(0.5):
         length = max(length, LARGE_BYTES // type_.size + 1)
     restrict = "restrict " if not draft.has("aliases") and draft.chance(0.15) else ""
-    draft.declarations[name] = Declaration(Home.KERNEL, block([]), f"{qualifiers} {type_} *{restrict}{name}",
-                                           Buffer(name, name, type_, length, filling, draft.rng.getrandbits(32)))
+    parameter = f"{qualifiers} {type_} *{restrict}{name}"
+    buffer = Buffer(name, name, type_, length, filling, draft.rng.getrandbits(32))
+    draft.declarations[name] = Declaration(Home.KERNEL, block([]), parameter, buffer)
 
 
 def declare_local(draft: Draft, name: str, qualifier: str, type_: Type, length: int, fill: Node) -> None:
     parameter = f"{qualifier}local {type_} *{name}"
     if draft.chance(0.3):
-        draft.declarations[name] = Declaration(Home.KERNEL, fill, parameter, LocalSpace(name, length * type_.size))
+        space = LocalSpace(name, length * type_.size)
+        draft.declarations[name] = Declaration(Home.KERNEL, fill, parameter, space)
     else:
         array = replace(fill, form=f"{qualifier}local {type_} {name}[{length}];\n{fill.form}")
         draft.declarations[name] = Declaration(Home.KERNEL, array, parameter)
@@ -109,9 +113,10 @@ def permutation(draft: Draft, owners: int) -> tuple[str, int]:
 
 
 def layout(draft: Draft, owners: int, size: int, most: int) -> tuple[str, int, int]:
-    """The index of slot $0 of item OWNER, the stride of the slots, and an array's length of at most `most`."""
+    """The index of slot $0 of item OWNER, the stride of the slots, and the array's length, up to `most`."""
     rng = draft.rng
-    owner, rows = permutation(draft, owners) if draft.has("permutations") and draft.chance(0.7) else ("OWNER", owners)
+    is_permuted = draft.has("permutations") and draft.chance(0.7)
+    owner, rows = permutation(draft, owners) if is_permuted else ("OWNER", owners)
     pitch = size + rng.choice([0, 0, 0, 1, 3])
     if (rows + 3) * pitch > most:
         owner, rows, pitch = "OWNER", owners, size
@@ -140,7 +145,9 @@ def layout(draft: Draft, owners: int, size: int, most: int) -> tuple[str, int, i
 
 
 def own_size(draft: Draft, most: int) -> int:
-    sizes = [1, 1, 1, 2, 3, 4, 8] if not draft.has("loops") else [1, 4, 8, 12, 16, 16, 21, 24, 32, 40, 64]
+    sizes = [8, 12, 16, 16, 21, 24, 32, 40, 64]
+    if not draft.has("sweeps"):
+        sizes = [1, 4, *sizes] if draft.has("loops") else [1, 1, 1, 2, 3, 4, 8]
     return max(min(draft.rng.choice(sizes), most), 1)
 
 
@@ -159,18 +166,20 @@ def own_global(draft: Draft, type_: Type, size: int) -> list[Region]:
         draft.declarations[names[1]] = replace(first, header=first.header.removesuffix(name) + names[1],
                                                argument=replace(first.argument, name=names[1]))
     return [Region("global", type_, size, f"{each}[{index.replace('OWNER', owner)}]", True, stride, volatile,
-                   of_peer=f"{each}[{index.replace('OWNER', 'PEER')}]" if owner == "id" else "") for each in names]
+                   of_peer=f"{each}[{index.replace('OWNER', 'PEER')}]" if owner == "id" else "")
+            for each in names]
 
 
-def filler(draft: Draft, type_: Type, *extra: Node) -> Node:
-    """A first value for an element, which depends on its index k."""
+def filler(draft: Draft, type_: Type, own: bool = False) -> Node:
+    """A first value for an element, which depends on its index k and perhaps on its owner."""
     k = value(INT, "k", bounds=(0, 1 << 16), uniform=False)
     if type_.fields:
         return expression(Scope(draft, constants=(k,) * 3), type_, 0)
-    mixture = value(UINT, "($0 * 40503u + $1)", k, extra[0] if extra else exactly(UINT, 1))
+    salt = value(UINT, "((uint)id)", uniform=False) if own else exactly(UINT, 1)
+    mixture = value(UINT, "($0 * 40503u + $1)", k, salt)
     if type_.is_float:
-        return value(type_, f"(({type_})(({type_.scalar})($0 % 199u)))", mixture)
-    return value(type_, f"(({type_})(({type_.scalar})$0))", mixture)
+        mixture = with_number("%", mixture, 199)
+    return convert(draft.rng, mixture, type_)
 
 
 def own_local(draft: Draft) -> Region:
@@ -182,15 +191,15 @@ def own_local(draft: Draft) -> Region:
     index, stride, length = layout(draft, items, size, most)
     form = f"{name}[{index.replace('OWNER', 'lid')}]"
     fill = statement(f"for (int k = 0; k < {size}; k++) {{\n{form.replace('$0', 'k')} = $0;\n}}",
-                     filler(draft, type_, value(UINT, "((uint)id)", uniform=False)))
+                     filler(draft, type_, own=True))
     declare_local(draft, name, "volatile " * volatile, type_, length, fill)
     return Region("local", type_, size, form, True, stride, volatile,
                   of_peer=f"{name}[{index.replace('OWNER', 'PEER')}]")
 
 
 def filled_by_group(name: str, length: int, first: Node) -> Node:
-    return statement(f"for (int k = lid; k < {length}; k += group_items) {{\n{name}[k] = $0;\n}}\n{LOCAL_BARRIER}",
-                     first)
+    loop = f"for (int k = lid; k < {length}; k += group_items) {{\n{name}[k] = $0;\n}}"
+    return statement(f"{loop}\n{LOCAL_BARRIER}", first)
 
 
 def local_tile(draft: Draft) -> Region:
@@ -208,7 +217,7 @@ def private_array(scope: Scope) -> Region:
     start = f"{'volatile ' * volatile}{type_} {name}[{size}]"
     if draft.chance(0.4):
         draft.declare(name, Home.BODY, f"{start};\nfor (int k = 0; k < {size}; k++) {{\n{name}[k] = $0;\n}}",
-                      filler(draft, type_, value(UINT, "((uint)id)", uniform=False)))
+                      filler(draft, type_, own=True))
     else:
         if not type_.fields and draft.chance(0.5):
             first = [number(draft, type_) for _ in range(draft.rng.choice([1, size]))]
@@ -248,12 +257,12 @@ def sparse_table(draft: Draft) -> tuple[str, str, Region]:
     if draft.chance(0.6):
         # Multiplying by an odd number is one to one.
         word, length = rng.choice([UINT, UINT, UINT, ULONG]), rng.choice([2, 4, 16, 100])
-        index = f"(({word})id - {rng.randrange(items)}) * {literal_text(word, rng.getrandbits(word.bits) | 1)}" \
-                f" + {rng.randrange(length)}"
+        odd = literal_text(word, rng.getrandbits(word.bits) | 1)
+        index = f"(({word})id - {rng.randrange(items)}) * {odd} + {rng.randrange(length)}"
         test = f"{index} < {length}"
     else:
         word, owners = rng.choice([INT, UINT, LONG]), min(rng.choice([1, 1, 2, 3]), items)
-        scale = rng.choice([10 ** 7, 1 << 26, 1 << 30, 10 ** 9]) if owners == 1 else (1 << 20) // type_.size + 1
+        scale = (1 << 20) // type_.size + 1 if owners > 1 else rng.choice([10 ** 7, 10 ** 9, 1 << 30])
         first = rng.choice([items - owners, rng.randint(0, items - owners)])
         index, length = f"(({word})id - {first}) * {scale}", (owners - 1) * scale + 1
         test = f"id >= {first} && id < {draft.argument(INT, first + owners).form}"

@@ -16,6 +16,9 @@ GUARD_BYTES = 1 << 33  # further than a 32-bit offset reaches
 PROT_NONE = 0
 CANARY = b"\xa5"
 
+# A buffer's handle, its address and its first contents.
+Memory = tuple[c_void_p, int, bytes]
+
 libc = ctypes.CDLL(None, use_errno=True)
 libc.mmap.restype = c_void_p
 
@@ -25,10 +28,10 @@ class Failure(Exception):
 
 
 @contextmanager
-def guarded(contents: bytes, at_end: bool) -> Iterator[int]:
-    """The address of a copy that touches a guard at one end. The rest of the page at the other is checked."""
-    slack = -len(contents) % mmap.PAGESIZE
-    usable = c_size_t(len(contents) + slack)
+def guarded(size: int, at_end: bool) -> Iterator[int]:
+    """The address of memory that touches a guard at one end. The rest of the page at the other is checked."""
+    slack = -size % mmap.PAGESIZE
+    usable = c_size_t(size + slack)
     whole = c_size_t(usable.value + 2 * GUARD_BYTES)
     base = libc.mmap(None, whole, PROT_NONE, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS, -1, c_size_t(0))
     if base == c_void_p(-1).value:
@@ -37,8 +40,7 @@ def guarded(contents: bytes, at_end: bool) -> Iterator[int]:
         first = base + GUARD_BYTES
         if libc.mprotect(c_void_p(first), usable, mmap.PROT_READ | mmap.PROT_WRITE):
             raise OSError(ctypes.get_errno(), "cannot map a buffer")
-        start, spare = (first + slack, first) if at_end else (first, first + len(contents))
-        ctypes.memmove(start, contents, len(contents))
+        start, spare = (first + slack, first) if at_end else (first, first + size)
         ctypes.memmove(spare, CANARY * slack, slack)
         yield start
         if ctypes.string_at(spare, slack) != CANARY * slack:
@@ -77,7 +79,8 @@ class Device:
 
     def cache_bytes(self) -> int:
         size = c_uint64()
-        self.call("clGetDeviceInfo", self.device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, c_size_t(8), byref(size), None)
+        self.call("clGetDeviceInfo", self.device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, c_size_t(8), byref(size),
+                  None)
         return size.value
 
     def build_log(self, program: c_void_p) -> str:
@@ -109,11 +112,19 @@ class Device:
                           c_void_p(address), 0, None, None)
                 if libc.memcmp(c_void_p(address), before, c_size_t(len(before))):
                     changed[name] = ctypes.string_at(address, len(before))
-            return changed
+        return changed
 
-    def set_arguments(self, stack: ExitStack, kernel: c_void_p,
-                      launch: Launch) -> dict[str, tuple[c_void_p, int, bytes]]:
-        buffers: dict[str, tuple[c_void_p, int, bytes]] = {}
+    def new_buffer(self, stack: ExitStack, buffer: Buffer) -> Memory:
+        address = stack.enter_context(guarded(buffer.size, at_end=buffer.seed % 3 > 0))
+        size, contents = c_size_t(buffer.size), buffer.contents()
+        handle = self.create("clCreateBuffer", self.context, c_uint64(CL_MEM_USE_HOST_PTR), size,
+                             c_void_p(address))
+        stack.callback(self.call, "clReleaseMemObject", handle)
+        self.call("clEnqueueWriteBuffer", self.queue, handle, 1, c_size_t(0), size, contents, 0, None, None)
+        return handle, address, contents
+
+    def set_arguments(self, stack: ExitStack, kernel: c_void_p, launch: Launch) -> dict[str, Memory]:
+        buffers: dict[str, Memory] = {}
         for index, argument in enumerate(launch.arguments):
             data: object
             match argument:
@@ -123,12 +134,7 @@ class Device:
                     size, data = argument.size, None
                 case Buffer():
                     if argument.memory not in buffers:
-                        contents = argument.contents()
-                        address = stack.enter_context(guarded(contents, at_end=argument.seed % 3 > 0))
-                        handle = self.create("clCreateBuffer", self.context, c_uint64(CL_MEM_USE_HOST_PTR),
-                                             c_size_t(len(contents)), c_void_p(address))
-                        stack.callback(self.call, "clReleaseMemObject", handle)
-                        buffers[argument.memory] = handle, address, contents
+                        buffers[argument.memory] = self.new_buffer(stack, argument)
                     size, data = ctypes.sizeof(c_void_p), byref(buffers[argument.memory][0])
             self.call("clSetKernelArg", kernel, index, c_size_t(size), data)
         return buffers

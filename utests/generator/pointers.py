@@ -5,14 +5,15 @@ from arithmetic import binary, cast, exactly, literal, with_number
 from assignments import absorb
 from control import decider, likely_trips, loop_scope, small_value, trip_count
 from datatypes import INT, LONG, UINT, ULONG
-from expressions import an_id, condition, expression, load, slot
+from expressions import an_id, condition, expression, known_or_not, load, slot
 from scope import Region, Scope
 from tree import Node, block, read, statement, value
 
 
 def pointer_type(region: Region) -> str:
-    qualifiers = ["volatile"] * region.volatile + ["const"] * (not region.writable and region.space != "constant")
-    return " ".join([*qualifiers, *([region.space] * (region.space != "generic")), f"{region.type} *"])
+    is_const = not region.writable and region.space != "constant"
+    space = "" if region.space == "generic" else f"{region.space} "
+    return f"{'volatile ' * region.volatile}{'const ' * is_const}{space}{region.type} *"
 
 
 def through(name: str, region: Region, size: int, uniform: bool = False) -> Region:
@@ -44,7 +45,7 @@ def step_of(scope: Scope, most: int) -> Node:
     draft = scope.draft
     if draft.has("divergence") and draft.chance(0.15):
         return small_value(scope, most + 1)
-    return (draft.argument if draft.chance(0.6) else literal)(INT, most)
+    return known_or_not(draft, 0.25, INT, most)
 
 
 def advance(name: str, region: Region, backwards: bool) -> str:
@@ -54,7 +55,8 @@ def advance(name: str, region: Region, backwards: bool) -> str:
 def walk(scope: Scope) -> Node | None:
     """A loop that advances a pointer. It stays inside the region even after the last trip."""
     draft, rng = scope.draft, scope.draft.rng
-    regions = [region for region in scope.regions if region.size >= 4]
+    least = 200 if draft.has("long chains") and not draft.has_long_chain else 4
+    regions = [region for region in scope.regions if region.size >= least]
     if not regions or not scope.may_nest or scope.trips_left < 2:
         return None
     region = draft.recent(regions)
@@ -63,10 +65,13 @@ def walk(scope: Scope) -> Node | None:
     travel = trips * step.high
     size = min(max((region.size - travel) * rng.randint(2, 4) // 4, 1), 1000)
     backwards = draft.chance(0.15)
-    start, count = start_of(scope, region, travel + size), trip_count(scope, trips)
+    start = start_of(scope.uniform() if draft.chance(0.65) else scope, region, travel + size)
+    count = trip_count(scope, trips)
     p, j = draft.name("p"), draft.name("j")
-    inner = loop_scope(scope, value(INT, j, bounds=(0, trips - 1)), trips, count)
-    body = inner.plus(through(p, region, size, start.uniform and step.uniform)).block(3)
+    inner = loop_scope(scope, j, value(INT, j, bounds=(0, trips - 1)), trips, count)
+    reached = through(p, region, size, start.uniform and step.uniform)
+    chain = long_chain(replace(inner, regions=(reached,))) if draft.has("long chains") else None
+    body = block([chain]) if chain else inner.plus(reached).block(3)
     form = f"{{\n{pointer_type(region)}{p} = &$1{f' + {travel * region.stride}' * backwards};\n" \
            f"for (int {j} = 0; {j} < $3; {j}++, {advance(p, region, backwards)}) {{\n$0\n}}\n}}"
     return statement(form, body, start, step, count, binds=[p, j])
@@ -76,11 +81,11 @@ def long_chain(scope: Scope) -> Node | None:
     """A pointer that is advanced up to hundreds of times in straight code. It is slow to compile."""
     draft, rng = scope.draft, scope.draft.rng
     regions = [region for region in scope.regions if region.size >= 40 and region.type.is_scalar]
-    if not regions or draft.has_long_chain or (not scope.counters and draft.chance(0.95)):
+    if not regions or draft.has_long_chain:
         return None
     draft.has_long_chain = True
     region = draft.recent(regions)
-    trips = min(rng.randint(130, 400), region.size - 1)
+    trips = min(rng.choices([rng.randint(40, 250), rng.randint(250, 330)], [1, 6])[0], region.size - 1)
     step = step_of(scope, min(rng.choice([1, 1, 2]), (region.size - 1) // trips))
     start = start_of(scope, region, trips * step.high + 1)
     p, j = draft.name("p"), draft.name("j")
@@ -117,7 +122,8 @@ def wild_index(scope: Scope, size: int) -> Node:
         return expression(scope, type_, 1)
     base = an_id(scope)
     distance = with_number("-", cast(base, type_), rng.randint(0, min(base.high, type_.high)))
-    scale = rng.choice([rng.getrandbits(type_.bits), 1 << rng.randint(20, type_.bits - 1), 10 ** rng.randint(6, 9)])
+    scale = rng.choice([rng.getrandbits(type_.bits), 1 << rng.randint(20, type_.bits - 1),
+                        10 ** rng.randint(6, 9)])
     return binary("+", with_number("*", distance, scale), literal(type_, rng.randrange(size)))
 
 
@@ -133,8 +139,8 @@ def guarded(scope: Scope) -> Node | None:
     if draft.chance(0.3):
         index = cast(index, INT if index.type == UINT else LONG)
     test = f"{w} >= 0 && {w} < {size}" if index.type.signed else f"{w} < {size}"
-    element = replace(region, size=1, form=region.form.replace("$0", f"({w} + $0)"), uniform=False, of_peer="",
-                      grows="")
+    element = replace(region, size=1, form=region.form.replace("$0", f"({w} + $0)"), uniform=False,
+                      of_peer="", grows="")
     return statement(f"{{\n{index.type} {w} = $1;\nif ({test}) {{\n$0\n}}\n}}",
                      scope.apart().plus(element).block(2), index, binds=[w])
 

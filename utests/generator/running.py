@@ -18,9 +18,11 @@ class Mode:
     @property
     def settings(self) -> dict[str, str]:
         if self.target == "reference":
+            # The width is for bisecting into builds that have no reference mode.
             return {"CHRONOCL_CPU_REFERENCE": "1", "CHRONOCL_CPU_WIDTH": "1"}
         settings = {"CHRONOCL_CPU_TARGET": "" if self.target in ("native", "peer") else self.target,
-                    "CHRONOCL_CPU_WIDTH": str(self.width or ""), "CHRONOCL_CPU_DISABLE": ",".join(self.disabled)}
+                    "CHRONOCL_CPU_WIDTH": str(self.width or ""),
+                    "CHRONOCL_CPU_DISABLE": ",".join(self.disabled)}
         return {name: text for name, text in settings.items() if text}
 
     def __str__(self) -> str:
@@ -71,8 +73,9 @@ class Runner:
         for name in STEERING:
             os.environ.pop(name, None)
         # Through the cache, all modes share one run of the front end.
-        self.worker = Worker({"CHRONOCL_CACHE_DIR": cache, "CHRONOCL_CACHE_MB": "64", "CHRONOCL_DEBUG": "build",
-                              "CHRONOCL_COMPILER_SECONDS": "120"} | ({"CHRONOCL_CPU_VERIFY": "1"} if verify else {}))
+        environment = {"CHRONOCL_CACHE_DIR": cache, "CHRONOCL_CACHE_MB": "64", "CHRONOCL_DEBUG": "build",
+                       "CHRONOCL_COMPILER_SECONDS": "120"}
+        self.worker = Worker(environment | ({"CHRONOCL_CPU_VERIFY": "1"} if verify else {}))
         self.peer = Worker({"OCL_ICD_VENDORS": peer}) if peer else None
 
     def stop(self) -> None:

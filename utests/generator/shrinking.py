@@ -48,7 +48,8 @@ def smaller_ranges(range_: Range) -> Iterator[Range]:
             if 0 < smaller < size:
                 yield replace(range_, size=changed(range_.size, d, smaller))
         if range_.group and size == group > 1:
-            yield replace(range_, size=changed(range_.size, d, size // 2), group=changed(range_.group, d, size // 2))
+            yield Range(changed(range_.size, d, size // 2), changed(range_.group, d, size // 2),
+                        range_.offset)
 
 
 def with_node(root: Node, path: Path, new: Node) -> Node:
@@ -91,7 +92,8 @@ class Shrinker:
 
     def visit(self, name: str, path: Path, simpler: Callable[[Node], Iterator[Node]]) -> None:
         # A declaration itself stays for as long as it is used.
-        while path and any(self.accepts(self.replaced(name, path, new)) for new in simpler(self.node_at(name, path))):
+        while path and any(self.accepts(self.replaced(name, path, new))
+                           for new in simpler(self.node_at(name, path))):
             pass
         for index in reversed(range(len(self.node_at(name, path).parts))):
             self.visit(name, path + (index,), simpler)

@@ -25,7 +25,7 @@ class Worker:
     def __init__(self, environment: dict[str, str]) -> None:
         self.environment = os.environ | environment
         self.process: subprocess.Popen[bytes] | None = None
-        self.errors = tempfile.TemporaryFile("a+b", buffering=0)
+        self.errors = tempfile.TemporaryFile(buffering=0)
 
     def printed(self) -> str:
         """What the latest launch wrote to standard error."""
@@ -33,7 +33,8 @@ class Worker:
         return self.errors.read(4000).decode(errors="replace")
 
     def run(self, launch: Launch, settings: dict[str, str]) -> Outcome:
-        self.errors.truncate(0)
+        self.errors.seek(0)
+        self.errors.truncate()
         if not self.process:
             self.process = subprocess.Popen([sys.executable, __file__], stdin=subprocess.PIPE,
                                             stdout=subprocess.PIPE, stderr=self.errors, env=self.environment)
