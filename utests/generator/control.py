@@ -124,11 +124,13 @@ def sweep(scope: Scope) -> Node | None:
     region = draft.recent(regions)
 
     def accesses(inner: Scope) -> Node:
-        rules = [fetch, store, *draft.rng.choices([fetch, store], k=draft.rng.choice([0, 0, 0, 1, 2]))]
+        rules = [fetch, store, *draft.rng.choices([fetch, store], k=draft.rng.choice([0, 0, 0, 0, 1, 2]))]
         draft.rng.shuffle(rules)
         return block(filter(None, (rule(inner) for rule in rules)))
 
-    return loop(replace(scope, regions=(region,)), accesses)
+    # The last slots are left for accesses ahead of the counter.
+    trips = min(scope.trips_left, region.size - 4)
+    return loop(replace(scope, regions=(region,), trips_left=trips), accesses)
 
 
 def jump(scope: Scope) -> Node | None:

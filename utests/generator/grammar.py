@@ -87,6 +87,8 @@ def draw_features(rng: Random) -> set[str]:
     if "long chains" in features:
         features -= {"vectors", "structs", "floats", "calls", "sweeps", "own local", "private arrays"}
         features.add(rng.choices(["tiles", "inputs"], [4, 1])[0])
+    if "sweeps" in features and rng.random() < 0.5:
+        features &= {"sweeps", "own local", "index types", "other integers", "floats", "aliases", "calls"}
     if "barriers" in features and rng.random() < 0.7:
         features.add("own local")
     for name, implied in IMPLIED.items():
