@@ -1,4 +1,3 @@
-chronocl_test(vectoriser SOURCES vectoriser.c random_kernel.c)
 chronocl_test(lanes SOURCES lanes.c body.c)
 if(TARGET chronocl-cc)
   chronocl_test_command(compiler_decisions COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/decisions.sh $<TARGET_FILE:chronocl-cc>)

@@ -1,0 +1,7 @@
+if(TARGET chronocl-cc)
+  find_package(Python3 3.11 REQUIRED)
+  chronocl_test_command(generated_kernels
+    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run --compiler $<TARGET_FILE:chronocl-cc>
+      --count 250 --rotate --verify --least-in-lanes 80 --shrink 20
+    ENVIRONMENT PYTHONDONTWRITEBYTECODE=1 TIMEOUT 900)
+endif()
