@@ -10,14 +10,14 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from grammar import generate
+from grammar import features_of, generate
 from launches import Launch
 from opencl import Device
 from printing import launch_of
 from running import PEER, REFERENCE, Finding, Mode, Runner, Verdict
 from shrinking import Shrinker
 
-FORCED_SHARE = 0.6
+FORCED_SHARE = 0.7
 DISABLING_SHARE = 0.1
 MOST_CACHE_BYTES = 128 << 20  # launches that exceed a larger cache take too long
 
@@ -44,7 +44,9 @@ class Campaign:
         if self.arguments.rotate:
             targets = [targets[seed % len(targets)]]
         rng = Random(f"modes {seed}")
-        width = rng.choice([4, 8, 8, 16, 16, 32, 64]) if rng.random() < FORCED_SHARE else 0
+        width = rng.choices([4, 8, 16, 32, 64], [5, 7, 5, 2, 1])[0] if rng.random() < FORCED_SHARE else 0
+        if "long chains" in features_of(seed):
+            width = rng.choice([4, 4, 8])  # wider ones take seconds to compile
         count = rng.randint(1, 4) if rng.random() < DISABLING_SHARE else 0
         disabled = tuple(rng.sample(self.transforms, min(count, len(self.transforms))))
         return [Mode(target, width, disabled) for target in targets]

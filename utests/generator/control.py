@@ -119,13 +119,14 @@ def sweep(scope: Scope) -> Node | None:
     """A tight loop that only reads and writes one region."""
     draft = scope.draft
     regions = [region for region in scope.regions if scope.can_write(region) and region.size >= 8]
-    if not regions:
+    if not regions or scope.depth > 1:
         return None
     region = draft.recent(regions)
 
     def accesses(inner: Scope) -> Node:
         rules = [fetch, store, *draft.rng.choices([fetch, store], k=draft.rng.choice([0, 0, 0, 0, 1, 2]))]
         draft.rng.shuffle(rules)
+        draft.statements_left -= len(rules)
         return block(filter(None, (rule(inner) for rule in rules)))
 
     # The last slots are left for accesses ahead of the counter.
