@@ -45,7 +45,10 @@ class Campaign:
             targets = [targets[seed % len(targets)]]
         rng = Random(f"modes {seed}")
         width = rng.choices([4, 8, 16, 32, 64], [5, 7, 5, 2, 1])[0] if rng.random() < FORCED_SHARE else 0
-        if "long chains" in features_of(seed):
+        features = features_of(seed)
+        if "sub-groups" in features and rng.random() < 0.6:
+            width = 32  # the size of a sub-group
+        if "long chains" in features:
             width = rng.choice([4, 4, 8])  # wider ones take seconds to compile
         count = rng.randint(1, 4) if rng.random() < DISABLING_SHARE else 0
         disabled = tuple(rng.sample(self.transforms, min(count, len(self.transforms))))

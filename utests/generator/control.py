@@ -2,12 +2,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from arithmetic import cast, confine
-from assignments import fetch, store
+from arithmetic import binary, cast, confine
+from assignments import absorb, fetch, store
 from datatypes import INT, INTEGERS, UINT
 from expressions import condition, expression, id_pattern, index_type, integer_type, known_or_not
 from scope import Exit, Scope
-from tree import Node, block, statement, value
+from tree import Node, block, read, statement, value
 
 
 def decider(scope: Scope) -> Scope:
@@ -132,6 +132,24 @@ def sweep(scope: Scope) -> Node | None:
     # The last slots are left for accesses ahead of the counter.
     trips = min(scope.trips_left, region.size - 4)
     return loop(replace(scope, regions=(region,), trips_left=trips), accesses)
+
+
+def column_scan(scope: Scope) -> Node | None:
+    """A tight loop that reads down a column of a wide shared matrix."""
+    draft = scope.draft
+    regions = [region for region in scope.regions if region.grows and not region.type.fields]
+    if not regions or scope.depth > 1:
+        return None
+    region = draft.recent(regions)
+
+    def reads(inner: Scope) -> Node:
+        pitch = known_or_not(draft, 0.5, INT, draft.rng.choice([300, 512, 1024, 4096]))
+        row = binary("*", cast(inner.counters[-1], INT), pitch)
+        index = confine(draft.rng, binary("+", row, cast(id_pattern(inner), INT)), region.size)
+        draft.statements_left -= 1
+        return block([absorb(inner, read(draft.element(region, index)))])
+
+    return loop(scope, reads)
 
 
 def jump(scope: Scope) -> Node | None:

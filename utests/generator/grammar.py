@@ -43,7 +43,7 @@ FEATURES = {
 # Each comes before those that it implies.
 IMPLIED = {
     "sweeps": ["own global"], "long chains": ["pointer walks"], "pointer walks": ["loops"],
-    "gotos": ["jumps"], "generic pointers": ["OpenCL C 3.0", "pointer pairs"],
+    "large buffers": ["inputs"], "gotos": ["jumps"], "generic pointers": ["OpenCL C 3.0", "pointer pairs"],
     "collectives": ["barriers", "OpenCL C 3.0"], "sub-groups": ["barriers", "OpenCL C 3.0"],
     "local atomics": ["barriers"], "barriers": ["groups"], "own local": ["groups"], "tiles": ["groups"],
 }
@@ -60,6 +60,7 @@ RULES: dict[str, list[tuple[Rule, float]]] = {
     "switches": [(control.switch, 1.5)],
     "loops": [(control.loop, 2)],
     "sweeps": [(control.sweep, 9)],
+    "large buffers": [(control.column_scan, 8)],
     "jumps": [(control.jump, 1.5)],
     "gotos": [(control.escapable, 0.7), (control.tangle, 2)],
     "pointer walks": [(pointers.walk, 3)],

@@ -78,7 +78,7 @@ def memory_type(draft: Draft) -> Type:
 def declare_buffer(draft: Draft, name: str, qualifiers: str, type_: Type, length: int,
                    filling: str = "") -> None:
     filling = filling or draft.rng.choice(["random", "random", "random", "small", "extreme"])
-    if draft.has("large buffers") and "constant" not in qualifiers and draft.chance(0.5):
+    if draft.has("large buffers") and "constant" not in qualifiers and draft.chance(0.6):
         length = max(length, LARGE_BYTES // type_.size + 1)
     restrict = "restrict " if not draft.has("aliases") and draft.chance(0.15) else ""
     parameter = f"{qualifiers} {type_} *{restrict}{name}"
