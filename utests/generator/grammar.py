@@ -15,7 +15,7 @@ import pointers
 from arithmetic import COMPONENTS, binary, cast, exactly, with_number
 from datatypes import DOUBLE, FLOAT, INT, INTEGERS, UINT, Type, structure
 from expressions import member
-from launches import KERNEL_NAME, Buffer, draw_range, draw_vast_range
+from launches import KERNEL_NAME, SUB_GROUP_ITEMS, Buffer, draw_range, draw_vast_range
 from scope import Draft, Exit, Region, Rule, Scope
 from tree import Declaration, Home, Node, Program, block, place, read, statement, value
 
@@ -71,7 +71,7 @@ RULES: dict[str, list[tuple[Rule, float]]] = {
     "calls": [(calls.call, 3)],
     "barriers": [(cooperation.lone_barrier, 1), (cooperation.exchange, 4), (cooperation.tree_reduction, 1)],
     "collectives": [(cooperation.collective, 4)],
-    "sub-groups": [(cooperation.collective, 4)],
+    "sub-groups": [(cooperation.collective, 8)],
     "atomics": [(cooperation.accumulate, 4), (cooperation.own_atomic, 0.7)],
     "local atomics": [(cooperation.accumulate, 4), (cooperation.harvest, 0.7)],
     "tickets": [(cooperation.take_ticket, 2)],
@@ -223,7 +223,9 @@ def generate(seed: int, cache_bytes: int) -> Program:
     if "vast" in features:
         range_ = draw_vast_range(rng, cache_bytes)
     else:
-        range_ = draw_range(rng, needs_groups="groups" in features, may_be_uneven=modern)
+        whole_sub_groups = "sub-groups" in features and rng.random() < 0.6
+        range_ = draw_range(rng, needs_groups="groups" in features, may_be_uneven=modern,
+                            row_multiple=SUB_GROUP_ITEMS if whole_sub_groups else 1)
     is_costly = not features.isdisjoint({"vast", "long chains"})
     statements = 2 if is_costly else rng.choices([2, 3, 4, 6, 9, 20], [20, 25, 25, 20, 9, 1])[0]
     rules = [rule for feature, added in RULES.items() if not feature or feature in features for rule in added]

@@ -8,6 +8,7 @@ from datatypes import UINT, Type
 
 KERNEL_NAME = "generated"
 BUFFER_ALIGNMENT = 128
+SUB_GROUP_ITEMS = 32
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,6 @@ class Range:
     @property
     def group_items(self) -> int:
         return math.prod(self.group or ())
-
-    @property
-    def is_uniform(self) -> bool:
-        return not any(size % group for size, group in zip(self.size, self.group or ()))
 
     def __str__(self) -> str:
         return f"global size {list(self.size)}, local size {list(self.group) if self.group else 'NULL'}, " \
@@ -114,7 +111,7 @@ def draw_offset(rng: Random, size: tuple[int, ...]) -> tuple[int, ...]:
                              (1 << 32) - rng.randint(0, n + 2)]) for n in size)
 
 
-def draw_range(rng: Random, needs_groups: bool, may_be_uneven: bool) -> Range:
+def draw_range(rng: Random, needs_groups: bool, may_be_uneven: bool, row_multiple: int) -> Range:
     dimensions = rng.choices([1, 2, 3], [6, 3, 1])[0]
     while True:
         power = rng.choice([8, 16, 32, 64, 64, 128, 256])
@@ -123,7 +120,8 @@ def draw_range(rng: Random, needs_groups: bool, may_be_uneven: bool) -> Range:
         size = tuple(n * rng.choice([1, 1, 2, 2, 3, 5]) for n in group)
         if may_be_uneven and rng.random() < 0.5:
             size = tuple(n + rng.randrange(step) for n, step in zip(size, group))
-        if math.prod(group) <= 256 and math.prod(size) <= 1536:
+        fits = math.prod(group) <= 256 and math.prod(size) <= 1536
+        if fits and width % row_multiple == size[0] % row_multiple == 0:
             return Range(size, group if needs_groups or rng.random() < 0.7 else None, draw_offset(rng, size))
 
 
