@@ -1,7 +1,8 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 pkg_check_modules(OPENCL REQUIRED IMPORTED_TARGET OpenCL)
 
-# Runs COMMAND as the test NAME, on this tree's ICD and with a kernel cache of its own.
+# Runs COMMAND as the test NAME, on this tree's ICD, with a kernel cache of its own and the IR verified after
+# each step of the compiler.
 #
 #   chronocl_test_command(NAME COMMAND ... [LABELS ...] [ENVIRONMENT VAR=VALUE ...] [TIMEOUT seconds])
 #
@@ -15,7 +16,7 @@ function(chronocl_test_command name)
     set(arg_TIMEOUT 300)
   endif()
   set(environment OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/chronocl.icd
-      CHRONOCL_CACHE_DIR=${PROJECT_BINARY_DIR}/utests/cache/${name} ${arg_ENVIRONMENT})
+      CHRONOCL_CACHE_DIR=${PROJECT_BINARY_DIR}/utests/cache/${name} CHRONOCL_CPU_VERIFY=1 ${arg_ENVIRONMENT})
   if(CHRONOCL_SANITIZE MATCHES address)
     # GCC 12's LeakSanitizer can misread the thread-local storage of a loaded library, and then crashes.
     list(PREPEND environment ASAN_OPTIONS=intercept_tls_get_addr=0
@@ -64,6 +65,22 @@ endfunction()
 add_custom_target(asan_tests)
 add_custom_target(tsan_tests)
 add_custom_target(fuzz_tests)
+
+# A second installation, whose library is the plain one and whose compiler runs under ASan and UBSan.
+if(TARGET chronocl-cc)
+  enable_language(CXX)
+  set(prefix ${CMAKE_CURRENT_BINARY_DIR}/sanitized)
+  set(CHRONOCL_SANITIZED_ICD ${prefix}/chronocl.icd)
+  set(library ${prefix}/${CMAKE_INSTALL_LIBDIR}/libchronocl.so)
+  chronocl_add_compiler(sanitized-cc ${prefix}/${CMAKE_INSTALL_LIBEXECDIR}/chronocl)
+  set(flags -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(sanitized-cc PRIVATE ${flags} -O1 -g1)
+  target_link_options(sanitized-cc PRIVATE ${flags})
+  set_target_properties(sanitized-cc PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  file(CONFIGURE OUTPUT ${CHRONOCL_SANITIZED_ICD} CONTENT "${library}\n")
+  add_custom_command(OUTPUT ${library} COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:chronocl> ${library} DEPENDS chronocl)
+  add_custom_target(sanitized_library ALL DEPENDS ${library})
+endif()
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list IN LISTS lists)

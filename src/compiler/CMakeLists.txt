@@ -26,21 +26,28 @@ add_custom_command(
 # The index embeds the files, so it can change while its text does not.
 set_source_files_properties(library_index.c PROPERTIES OBJECT_DEPENDS "${bitcode}")
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX make_index)
-add_executable(chronocl-cc ${sources} toolchain.cpp ir/extras.cpp library_index.c)
-set_target_properties(chronocl-cc PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${CHRONOCL_LIBEXEC_DIR} CXX_STANDARD 17 POSITION_INDEPENDENT_CODE OFF)
-set_source_files_properties(toolchain.cpp ir/extras.cpp PROPERTIES COMPILE_OPTIONS "-g0;-O1")
-set_source_files_properties(frontend/source.c PROPERTIES
-  COMPILE_DEFINITIONS OPENCL_BASE_HEADER="${llvm_lib}/clang/19/include/opencl-c-base.h")
-target_include_directories(chronocl-cc SYSTEM PRIVATE ${llvm_include})
-target_link_directories(chronocl-cc PRIVATE ${llvm_lib})
-target_link_libraries(chronocl-cc PRIVATE chronocl_abi lldELF lldCommon)
-target_link_options(chronocl-cc PRIVATE -B${llvm_bin} -fuse-ld=lld -Wl,--gc-sections,--as-needed)
+# What is generated or is C++, and the libraries. LLVM's headers change under ASan, so none of this is sanitized.
+add_library(chronocl_toolchain OBJECT toolchain.cpp ir/extras.cpp library_index.c)
+set_target_properties(chronocl_toolchain PROPERTIES CXX_STANDARD 17 POSITION_INDEPENDENT_CODE OFF)
+target_compile_options(chronocl_toolchain PRIVATE -g0 -O1 -fno-sanitize=all)
+target_compile_definitions(chronocl_toolchain INTERFACE OPENCL_BASE_HEADER="${llvm_lib}/clang/19/include/opencl-c-base.h")
+target_include_directories(chronocl_toolchain SYSTEM PUBLIC ${llvm_include})
+target_link_directories(chronocl_toolchain INTERFACE ${llvm_lib})
+target_link_libraries(chronocl_toolchain INTERFACE chronocl_abi lldELF lldCommon)
+target_link_options(chronocl_toolchain INTERFACE -B${llvm_bin} -fuse-ld=lld -Wl,--gc-sections,--as-needed)
+
+function(chronocl_add_compiler target directory)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/*.c)
+  list(FILTER sources EXCLUDE REGEX make_index)
+  add_executable(${target} ${sources})
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME chronocl-cc RUNTIME_OUTPUT_DIRECTORY ${directory} POSITION_INDEPENDENT_CODE OFF LINKER_LANGUAGE CXX)
+  target_link_libraries(${target} PRIVATE chronocl_toolchain)
+endfunction()
+chronocl_add_compiler(chronocl-cc ${CHRONOCL_LIBEXEC_DIR})
 
 if(CHRONOCL_SHARED_LLVM)
-  target_link_libraries(chronocl-cc PRIVATE :libclang-cpp.so.19.1 ${shared_llvm} z zstd)
+  target_link_libraries(chronocl_toolchain INTERFACE :libclang-cpp.so.19.1 ${shared_llvm} z zstd)
   return()
 endif()
 
@@ -61,7 +68,7 @@ foreach(target IN LISTS other_targets)
   endforeach()
 endforeach()
 file(CONFIGURE OUTPUT other_targets.c CONTENT "${stubs}")
-target_sources(chronocl-cc PRIVATE other_targets.c)
+target_sources(chronocl_toolchain PRIVATE other_targets.c)
 
 ask_llvm_config(llvm_libraries --link-static --libs x86 passes lto option coverage irreader frontenddriver
                 frontendhlsl frontendopenmp windowsdriver)
@@ -69,5 +76,5 @@ list(FILTER llvm_libraries EXCLUDE REGEX Polly)
 set(clang_libraries CodeGen Frontend Driver Parse Serialization Sema APINotes Analysis ASTMatchers Edit AST Lex
     Support Basic)
 list(TRANSFORM clang_libraries PREPEND clang)
-target_link_libraries(chronocl-cc PRIVATE ${clang_libraries} ${llvm_libraries} libz.a libzstd.a)
-target_link_options(chronocl-cc PRIVATE -no-pie -static-libstdc++ -static-libgcc)
+target_link_libraries(chronocl_toolchain INTERFACE ${clang_libraries} ${llvm_libraries} libz.a libzstd.a)
+target_link_options(chronocl_toolchain INTERFACE -no-pie -static-libstdc++ -static-libgcc)

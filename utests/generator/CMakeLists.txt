@@ -4,4 +4,7 @@ if(TARGET chronocl-cc)
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run --compiler $<TARGET_FILE:chronocl-cc>
       --count 250 --rotate --verify --least-in-lanes 80 --shrink 20
     ENVIRONMENT PYTHONDONTWRITEBYTECODE=1 TIMEOUT 900)
+  chronocl_test_command(generated_kernels.sanitized
+    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run --seed 1001 --count 50 --rotate --shrink 20
+    ENVIRONMENT PYTHONDONTWRITEBYTECODE=1 OCL_ICD_VENDORS=${CHRONOCL_SANITIZED_ICD} TIMEOUT 900)
 endif()

@@ -18,8 +18,7 @@ class Mode:
     @property
     def settings(self) -> dict[str, str]:
         if self.target == "reference":
-            # The width is for bisecting into builds that have no reference mode.
-            return {"CHRONOCL_CPU_REFERENCE": "1", "CHRONOCL_CPU_WIDTH": "1"}
+            return {"CHRONOCL_CPU_REFERENCE": "1"}
         settings = {"CHRONOCL_CPU_TARGET": "" if self.target in ("native", "peer") else self.target,
                     "CHRONOCL_CPU_WIDTH": str(self.width or ""),
                     "CHRONOCL_CPU_DISABLE": ",".join(self.disabled)}
