@@ -194,8 +194,7 @@ static cl_int build_and_notify(struct program *program, const struct build_order
 	}
 }
 
-/* OpenCL has no build of a linked program, but other runtimes allow one, and an executable needs nothing
- * more. */
+/* OpenCL has no build of a linked program, but other runtimes allow it, and it needs no work. */
 static cl_int accept_as_built(struct program *program, program_notify_fn *notify, void *user_data)
 {
 	lock_acquire(&program->lock);

@@ -55,8 +55,7 @@ static bool all_devices_count_flops(void)
 	return count;
 }
 
-/* perf events take a descriptor for each CPU and queue, and the usual soft limit is too low for a large
- * machine. */
+/* perf events take a descriptor for each CPU and queue, which can pass the usual soft limit. */
 static void raise_descriptor_limit(void)
 {
 	enum { ENOUGH = 65536 };

@@ -16,8 +16,7 @@ struct scratch {
 	struct vec count_sums; /* What each 64-bit sum at ITEM_COUNTS stands for. */
 };
 
-/* Scratch has so many spare bytes at each end, so a whole row may be accessed wherever one lane's element
- * lies. */
+/* Spare bytes at each end of scratch, so that a whole row may be accessed around any one element. */
 enum { SCRATCH_MARGIN = 512 };
 
 struct kernel {

@@ -1,4 +1,4 @@
-/* clang and lld have no C interface for this; toolchain.cpp is the project's only C++. */
+/* clang and lld have no C interface for this, so it is in C++. */
 #pragma once
 
 #include <llvm-c/Types.h>

@@ -56,8 +56,7 @@ struct program_ops {
 	 */
 	cl_int (*translate)(struct device *, const struct build_request *, struct blob *code,
 	                    struct build_log *);
-	/* Optional. Makes the code to run in place of a binary's executable, which may be an earlier
-	 * release's. */
+	/* Optional. Makes the code to run for a binary's executable, which may be an older release's. */
 	cl_int (*renew)(struct span stored, struct blob *code, struct build_log *);
 	/* code is of type EXECUTABLE, and outlives the result. CL_INVALID_BINARY if it makes no sense. */
 	cl_int (*load)(struct device *, struct span code, struct executable **, struct build_log *);

@@ -129,8 +129,7 @@ static void choose_by_name(struct choice *choice, const char *name)
 		leave_out(choice, name, "the device has no such counter");
 }
 
-/* Leaves out those that have the flags and are the provider's, or anyone's for NULL. False if there is none.
- */
+/* Leaves out those with the flags that are the provider's, or anyone's for NULL. False if none is. */
 static bool drop(struct choice *choice, const struct counter_provider *provider,
                  cl_counter_flags_chronocl flags, const char *reason)
 {

@@ -230,8 +230,7 @@ static struct seat *take_seat(struct seating *seating, uint64_t owner)
 	return NULL;
 }
 
-/* Keeps the seat, which the thread has taken, if any events open. Unless all do, the next command tries
- * again. */
+/* Keeps the thread's seat if any events open. Unless all do, the next command tries again. */
 static bool move_in(struct seat *seat, const struct counter_group *group)
 {
 	const struct seating *seating = group->state;

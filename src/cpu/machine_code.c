@@ -25,8 +25,7 @@ static void add_processor(struct digest *key)
 		digest_add(key, __x86_get_cpuid_feature_leaf(leaf)->active_array, sizeof first->active_array);
 }
 
-/* Valgrind's processor lacks AVX-512 and more, and the compiler, which runs outside it, would see the real
- * one. */
+/* Valgrind's processor lacks AVX-512 and more, but the compiler runs outside it, on the real one. */
 static const char *default_target(void)
 {
 	if (!running_on_valgrind())

@@ -80,8 +80,7 @@ static bool add_thread(struct pool *pool)
 	return true;
 }
 
-/* The oldest job, if other queues' commands leave no slot for its helpers. A waiting queue has its own timer.
- */
+/* The oldest job, if other queues leave no slot for its helpers. A waiting queue has its own timer. */
 static const struct offer *starved_job(struct pool *pool)
 {
 	bool starves = !list_is_empty(&pool->offers[OFFER_JOB]) && pool->slots.held[HOLDER_QUEUE] > 1 &&
@@ -216,8 +215,7 @@ static void leave(struct pool *pool)
 	}
 }
 
-/* Releases the lock. A job's work-groups may wait for each other, so it must not go without helpers for ever.
- */
+/* Releases the lock. A job's work-groups may wait for each other, so it must get helpers in the end. */
 static void watch_starved_job(struct pool *pool)
 {
 	uint64_t ticket = starved_job(pool)->ticket, patience_ns = pool->slots.patience_ns;

@@ -4,11 +4,9 @@
 #include "util/macros.h"
 
 enum {
-	/* For so long a running thread may overtake the first waiter, which saves a context switch a command.
-	 */
+	/* For so long a running thread may overtake the first waiter, to save context switches. */
 	TIME_SLICE_NS = 1000 * 1000,
-	/* Halved by each write-off in a row, so that many kernels which wait for each other all start soon.
-	 */
+	/* Halved by each write-off in a row, so that kernels which wait for each other start soon. */
 	FULL_PATIENCE_NS = 500 * 1000 * 1000,
 	LEAST_PATIENCE_NS = 10 * 1000 * 1000,
 };

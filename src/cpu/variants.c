@@ -19,8 +19,7 @@
 
 enum {
 	MOST_AWAITED = 3, /* And then the general one. */
-	/* About as many items as run in the time of a compile. A launch counts for some, however small it is.
-	 */
+	/* About as many items as run in the time of a compile. Even a tiny launch counts for some. */
 	MUCH_USED = 1 << 27,
 	LEAST_USE = MUCH_USED / 128,
 };
@@ -277,8 +276,7 @@ cl_int variants_add(struct kernel_variants *variants, const struct variant_order
 	return error;
 }
 
-/* It leaves the loading to a launch: nothing waits for this thread, so the process may be ending meanwhile.
- */
+/* It leaves the loading to a launch: nothing waits for this thread, so the process may be ending. */
 static void compile_unawaited(void *argument)
 {
 	struct compilation *compilation = argument;

@@ -63,8 +63,7 @@ cl_int variant_load_now(const struct variant_order *order, struct machine_code *
 cl_int variants_add(struct kernel_variants *variants, const struct variant_order *order,
                     struct variant_slot **slot, struct event **gate);
 
-/* For each launch of a postponed variant. Compiles it once it is much used, and loads it once that is done.
- */
+/* For each launch of a postponed variant. Compiles it once it is much used, and then loads it. */
 void variant_note_use(struct variant_slot *slot, const struct variant_order *order, uint64_t items);
 
 /* Returns once all that the calling thread has ordered is loaded, or has failed. */

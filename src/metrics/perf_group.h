@@ -32,8 +32,7 @@ bool perf_code_is_generic(const struct perf_code *code);
 bool perf_code_counts_kernel(const struct perf_code *code);
 const char *perf_code_unit(const struct perf_code *code);
 
-/* For the calling thread. A generic event goes to the PMU of that type. Fails with errno, and changes
- * nothing. */
+/* For the calling thread. A generic event goes to that PMU. A failure sets errno and changes nothing. */
 bool perf_group_add(struct perf_group *group, const struct perf_code *code, uint32_t pmu_type);
 void perf_group_close(struct perf_group *group);
 

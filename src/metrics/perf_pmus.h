@@ -1,5 +1,4 @@
-/* The performance monitoring units of the process's CPUs. A hybrid processor has one for each kind of core.
- */
+/* The performance monitoring units of the process's CPUs: on a hybrid one, one for each kind of core. */
 #pragma once
 
 #include <stdint.h>

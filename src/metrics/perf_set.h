@@ -16,8 +16,7 @@ struct perf_events {
 
 /* Starts zeroed. */
 void perf_events_add(struct perf_events *events, struct perf_code code);
-/* Whether the hardware events open, and then run together, on each PMU. Fails with errno, EBUSY for the
- * latter. */
+/* Whether the hardware events open and run together on each PMU. Sets errno: EBUSY if they only open. */
 bool perf_events_fit(const struct perf_events *events);
 
 /* Zeroed, it is closed. */

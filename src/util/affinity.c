@@ -112,8 +112,7 @@ static void add_openmp_places(cpu_set_t *cpus)
 	dlclose(library);
 }
 
-/* Drops those that are offline or outside the cpuset, which the kernel shows by trying. False if none is
- * left. */
+/* Drops those that are offline or outside the cpuset, as a trial shows. False if none is left. */
 static bool keep_permitted(cpu_set_t *cpus)
 {
 	struct wide_mask own;

@@ -24,6 +24,5 @@ static inline void run_body(const char *body, size_t global, size_t local, cl_in
 	} while (0)
 #define assert_each(body, local, expected) assert_each_with("", body, "", local, expected)
 
-/* Sets CHRONOCL_CPU_WIDTH for the programs that are built next, so that they run in lanes even if that is
- * slower. */
+/* Sets CHRONOCL_CPU_WIDTH, so that the programs built next run in lanes even if that is slower. */
 void force_lanes(bool forced);

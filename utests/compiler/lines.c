@@ -1,5 +1,4 @@
-/* A kernel that is built with -g gives the same results. lines.sh runs this under gdb, and counts on these
- * lines. */
+/* A kernel built with -g gives the same results. lines.sh runs this in gdb, and counts on its lines. */
 #include "body.h"
 
 static const char functions[] = "int scaled(int x)\n"

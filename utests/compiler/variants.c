@@ -1,5 +1,4 @@
-/* A program that varies its sizes waits for few compiles, and every launch is right whichever variant runs
- * it. */
+/* A program that varies its sizes waits for few compiles, and is right whichever variant runs. */
 #include "programs/host.h"
 
 #include <stdlib.h>

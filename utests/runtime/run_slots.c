@@ -1,5 +1,4 @@
-/* More queues than compute units: they wait before START, yet kernels that wait for others all get their
- * turn. */
+/* More queues than compute units: they wait before START, yet kernels that wait for others all run. */
 #include "fixtures.h"
 
 #include <stdlib.h>
@@ -54,8 +53,7 @@ static cl_event launch_on_a_new_queue(cl_kernel kernel, size_t groups)
 	return event;
 }
 
-/* words[0] is how many groups are running, words[1] the most that ever were, and words[2] how many have run.
- */
+/* words[0] is how many groups are running, words[1] the most at once, and words[2] how many have run. */
 static const char busy_source[] = "kernel void k(global atomic_int *words, int rounds) {"
 				  "  atomic_fetch_max(&words[1], atomic_fetch_add(&words[0], 1) + 1);"
 				  "  for (int i = 0; i < rounds; i++) atomic_load(&words[3]);"

@@ -19,8 +19,7 @@ static void CL_CALLBACK free_host_memory(cl_event event, cl_int status, void *me
 	free(memory);
 }
 
-/* Each way to learn that a command has ended. All but the first leave the command to the library's threads.
- */
+/* Each way to learn that a command has ended. All but the first leave it to the library's threads. */
 static bool complete(cl_command_queue queue, cl_event event, int way)
 {
 	cl_int status = CL_QUEUED;

@@ -11,8 +11,7 @@
 /* How much a value grows in each trip of its innermost loop. Only speed may depend on it. */
 struct trip_step {
 	enum { STEP_IRREGULAR, STEP_STEADY /* The same each time. */, STEP_KNOWN } kind;
-	/* If known: `constant`, times `factor` unless that is NULL. The factor is uniform, and from outside
-	 * the loop. */
+	/* If known: `constant`, times `factor` if any, which is uniform and from outside the loop. */
 	int32_t constant;
 	LLVMValueRef factor;
 };

@@ -10,8 +10,7 @@ struct loop {
 	struct loop *parent; /* A whole function is a loop of depth 0 that never repeats. */
 	struct block *header, *latch;
 	unsigned depth;
-	unsigned end; /* Its blocks, with those of inner loops, have the indices from its header's up to this.
-	               */
+	unsigned end;     /* Its blocks and its inner loops' have the indices from its header's up to this. */
 	struct vec exits; /* struct block */
 	uint64_t weight;  /* A guess at how often its own blocks run. */
 	bool has_inner;
@@ -34,8 +33,7 @@ struct block {
 };
 
 struct flow {
-	/* Function by function. Each follows its predecessors, but for back edges, and a return comes last.
-	 */
+	/* Function by function. Each follows its predecessors, bar back edges; a return is last. */
 	struct vec blocks;
 	struct vec loops;
 	struct vec functions; /* Their loops of depth 0. Each comes before those that it calls. */

@@ -111,8 +111,7 @@ static bool is_small_in_every_call(const struct kernel *kernel, LLVMValueRef par
 	return *answer = true;
 }
 
-/* The runtime has checked the sizes of the arguments and of the program's variables, but of no other memory.
- */
+/* The runtime has checked the sizes of the arguments and the program's variables, and of nothing else. */
 static bool is_small_object(const struct kernel *kernel, LLVMValueRef object, struct map *known)
 {
 	if (LLVMIsAAllocaInst(object) || LLVMIsAGlobalVariable(object) ||

@@ -87,8 +87,7 @@ static bool raise_shape(struct shapes *shapes, LLVMValueRef value, struct shape 
 	if (!shape)
 		map_put(&shapes->values, value, shape = NEW(struct shape, 1));
 	struct shape old = *shape;
-	/* A likely stride that replaces a proved one may differ from it. A kind never improves, so this ends.
-	 */
+	/* A likely stride may differ from the proved one before it. No kind improves, so this ends. */
 	if (old.kind == SHAPE_STRIDED && found.kind == SHAPE_LIKELY)
 		shape->stride = found.stride;
 	*shape = join_shapes(*shape, found);

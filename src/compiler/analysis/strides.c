@@ -60,8 +60,7 @@ static struct shape shape_of_sum(const struct shapes *shapes, LLVMValueRef value
 		return with_stride(all, LLVMTypeOf(value), stride);
 	if (!has_marker(value, NARROW_MARKER))
 		return with_stride(likely(all, 0), LLVMTypeOf(value), stride);
-	/* The first lane stands for the others. It may be idle, so it must be too near them to have wrapped.
-	 */
+	/* The first lane stands for the others but may be idle, so it must be too near to have wrapped. */
 	int64_t step = shape_of(shapes, LLVMGetOperand(value, 1)).stride;
 	if (step > OFFSET_MARGIN / VARIANT_MOST_LANES || step < -OFFSET_MARGIN / VARIANT_MOST_LANES)
 		return varying;

@@ -1,5 +1,4 @@
-/* Where all lanes update one address, one atomic does for all. No thread can tell it from theirs in quick
- * succession. */
+/* Where all lanes update one address, one atomic does. No thread can tell it from theirs in a quick row. */
 #include "compiler/emit/emitter.h"
 #include "compiler/transform/transform.h"
 

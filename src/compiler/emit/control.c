@@ -259,8 +259,7 @@ static void forget(LLVMBuilderRef builder, const struct parts *variables)
 		               variables->part[i]);
 }
 
-/* Otherwise what a block held would be live from wherever it last ran: round its loop, or from the very
- * start. */
+/* Otherwise what a block held would be live from its last run: round its loop, or from the start. */
 static void forget_values(struct controller *c, const struct block *block)
 {
 	for_each_instruction_in(instruction, block->ir)

@@ -50,8 +50,7 @@ LLVMTypeRef member_type(LLVMTypeRef type, unsigned index);
 LLVMValueRef wide_member(struct emitter *e, LLVMValueRef wide, LLVMTypeRef type, unsigned index);
 LLVMValueRef join_members(struct emitter *e, LLVMTypeRef type, const LLVMValueRef *members);
 unsigned part_count(const struct emitter *e, LLVMValueRef value);
-/* The type of a variable or a parameter that holds a part of the value; and of any wide value's stored form.
- */
+/* The type of a variable or parameter that holds a part of the value, and of a wide value in memory. */
 LLVMTypeRef part_type(const struct emitter *e, LLVMValueRef value);
 LLVMTypeRef stored_type(const struct emitter *e, LLVMTypeRef type);
 LLVMValueRef row_value(struct emitter *e, LLVMValueRef value, unsigned row);

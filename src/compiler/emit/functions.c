@@ -41,8 +41,7 @@ static void receive_parameters(struct emitter *e, LLVMValueRef item)
 	}
 }
 
-/* The call's own item parameters are those of its caller, in every active lane, so the chunk's are passed on.
- */
+/* In every active lane a call's item parameters are its caller's, so the chunk's are passed on. */
 void emit_function_call(struct emitter *e, LLVMValueRef call)
 {
 	LLVMValueRef callee = item_callee(call);

@@ -33,8 +33,7 @@ struct vec callers_first(LLVMModuleRef ir)
 	return order;
 }
 
-/* A function that has no place in the order has a caller without one, so following those leads into a cycle.
- */
+/* A function with no place in the order has a caller with none, so following those leads into a cycle. */
 LLVMValueRef find_recursion(LLVMModuleRef ir)
 {
 	struct vec order = callers_first(ir);

@@ -27,8 +27,7 @@ void remove_unreachable_blocks(LLVMModuleRef ir);
 void move_body(LLVMValueRef from, LLVMValueRef to);
 /* Changes if an instruction, its type or its constants do. */
 uint64_t fingerprint(LLVMModuleRef ir);
-/* One of LLVM's command-line options, which hold for the whole process. A value of NULL restores the default.
- */
+/* One of LLVM's command-line options, which hold for the whole process. NULL restores the default. */
 void set_llvm_option(const char *name, const char *value);
 
 #ifdef __cplusplus

@@ -70,8 +70,7 @@ bool prepare_for_lanes(struct kernel *kernel)
 	return true;
 }
 
-/* Whether lanes pay shows only once vectors are split and addresses narrowed, and both would slow an item
- * alone. */
+/* Whether lanes pay shows only after steps that would slow an item alone, so those are undone. */
 bool return_to_scalar(struct kernel *kernel)
 {
 	if (!kernel->scalar_ir)

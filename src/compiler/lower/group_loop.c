@@ -305,8 +305,7 @@ static LLVMValueRef declare_run(const struct kernel *kernel)
 	return run;
 }
 
-/* The function with the kernel's own code has the name that perf and gdb show. A suffix keeps it apart from
- * C's. */
+/* The kernel's own code has the name that perf and gdb show. A suffix keeps it apart from C's names. */
 static void settle_entry(struct kernel *kernel)
 {
 	LLVMValueRef entry = kernel->entry;

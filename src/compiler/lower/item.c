@@ -26,8 +26,7 @@ void add_frame_attributes(LLVMValueRef function)
 {
 	add_attribute(function, LLVMAttributeFunctionIndex, "nounwind", 0);
 	add_attribute(function, LLVMAttributeFunctionIndex, "uwtable", 2);
-	/* Without one LLVM does not align the stack, and every other spilled register straddles two cache
-	 * lines. */
+	/* Without one LLVM does not align the stack, and spilled registers straddle cache lines. */
 	LLVMAddTargetDependentFunctionAttr(function, "frame-pointer", "all");
 }
 

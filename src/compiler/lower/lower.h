@@ -43,7 +43,6 @@ bool is_primitive(const char *name);
 /* What a kernel that calls it can observe, as enum kernel_trait. */
 uint32_t primitive_traits(const char *name);
 
-/* vector_library.c: a function that takes vectors of any width, under the name that wide_library_name()
- * gives. */
+/* vector_library.c: a function for vectors of any width, under the name from wide_library_name(). */
 bool is_vector_library_call(LLVMValueRef call);
 const char *wide_library_name(LLVMValueRef call);

@@ -1,5 +1,4 @@
-/* Chooses how a chunk makes each access, from the shape of its address and from whether all lanes are active.
- */
+/* Chooses how a chunk makes each access, from its address's shape and whether all lanes are active. */
 #include "compiler/analysis/objects.h"
 #include "compiler/plan/planner.h"
 
@@ -155,8 +154,7 @@ static void route_under_mask(struct site *site)
 	} else if (can_mask && (!site->stores || target->has_mask_registers)) {
 		site->route.move.form = FORM_MASKED;
 	} else if (can_mask) {
-		/* Without mask registers, a masked store is several times slower than a test and a plain one.
-		 */
+		/* Without mask registers, a masked store is far slower than a test and a plain one. */
 		site->route.test = TEST_ALL_ACTIVE;
 		site->route.move = plain(FORM_SPAN);
 		site->route.fallback = plain(FORM_MASKED);

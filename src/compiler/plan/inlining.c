@@ -15,8 +15,7 @@ enum { GROWTH_BY_VALUES = 2, GROWTH_BY_MEMORY = 8 };
 
 enum inlining {
 	BY_VALUES, /* It takes only values, so a call costs no more than its spills. */
-	BY_MEMORY, /* A call would keep variables of the caller in memory; or the program asks for inlining.
-	            */
+	BY_MEMORY, /* A call would keep the caller's variables in memory, or it is always_inline. */
 	ALWAYS,
 	NEVER,
 };

@@ -94,8 +94,7 @@ static double at_most_one(double share)
 
 static bool is_faster_alone(const struct shapes *shapes)
 {
-	/* Neighbours often branch alike, and an item alone pays for mispredictions. So only a rare block is
-	 * cheaper alone. */
+	/* Neighbours often branch alike, and an item alone mispredicts, so only a rare block gains. */
 	enum { LEEWAY_ALONE = 4, LEEWAY_IN_LANES = 32 };
 	const struct costs *costs = costs_of(shapes);
 	struct plan trial = *shapes->kernel->plan;

@@ -68,8 +68,7 @@ static bool is_large(const struct shapes *shapes, const struct plan *plan)
 	       costs_of(shapes)->copied_code;
 }
 
-/* Masks cost next to nothing in arithmetic, so only memory accesses make a second copy worth its compile
- * time. */
+/* Masks cost next to nothing in arithmetic, so only accesses make a second copy worth compiling. */
 static bool gains_without_mask(const struct shapes *shapes, const struct block *block)
 {
 	for_each_instruction_in(instruction, block->ir) {
@@ -100,8 +99,7 @@ static bool *find_gains(const struct shapes *shapes)
 	return gains;
 }
 
-/* A function that starts with all lanes active needs no masks until they part. Any other needs a copy for
- * that. */
+/* A function that starts with all lanes active needs no masks until they part. Others need a copy. */
 static void plan_copies(struct kernel *kernel, const struct shapes *shapes, struct plan *plan)
 {
 	bool may_copy = !plan->is_large && may_choose(kernel, CHOICE_UNMASKED_COPIES);

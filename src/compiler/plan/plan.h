@@ -30,8 +30,8 @@ enum choice {
 
 enum {
 	SQUARE_BYTES = 16, /* A transpose works on squares of this side. */
-	LONGEST_IDLE_ROW =
-		512, /* A row with no active lane may be read from a buffer of this size instead. */
+	/* A row with no active lane may be read from a buffer of this size instead. */
+	LONGEST_IDLE_ROW = 512,
 };
 
 /* How a chunk makes an access. */
@@ -45,8 +45,7 @@ enum access_form {
 	FORM_SPAN,         /* Whole registers, and shuffles. */
 	FORM_STRIDED,      /* A move for each lane. */
 	FORM_MASKED,       /* Masked instructions. */
-	FORM_SCRATCH_SPAN, /* Whole registers in local or private memory, where idle lanes keep what they had.
-	                    */
+	FORM_SCRATCH_SPAN, /* Whole registers of local or private memory; idle lanes keep their values. */
 
 	/* From each lane's own address. */
 	FORM_GATHER,
@@ -71,8 +70,8 @@ struct move {
 struct route {
 	enum access_test test;
 	struct move move, fallback;
-	const int64_t
-		*pattern; /* For TEST_STRIDE: each lane's distance from the first, in place of a stride. */
+	/* For TEST_STRIDE: each lane's distance from the first, in place of a stride. */
+	const int64_t *pattern;
 	bool streams;     /* Stores may bypass the caches. */
 	uint32_t choices; /* Those that it rests on. */
 };
@@ -91,8 +90,7 @@ struct plan {
 	bool keeps_order; /* And they do so in the program's order, since one may wait for another. */
 	unsigned max_width, max_rows;
 	bool has_vectors;
-	bool packs_vectors; /* The vectors of neighbouring items lie side by side in registers, as in memory.
-	                     */
+	bool packs_vectors;   /* Neighbouring items' vectors lie side by side in registers, as in memory. */
 	unsigned width, rows; /* Of a chunk; 0 until they are chosen. */
 
 	/* The rest holds for the IR as the emitter finds it. */
@@ -100,8 +98,7 @@ struct plan {
 	bool divides_in_floats, divides_longs_in_floats;
 	bool unrolls_lane_loops;
 	struct map accesses;     /* Each load, store and atomic to its struct access_plan. */
-	bool *has_unmasked_copy; /* By the index of a block: it has a version for when all lanes are active.
-	                          */
+	bool *has_unmasked_copy; /* By a block's index: it has a version for when all lanes are active. */
 };
 
 static inline unsigned plan_lanes(const struct plan *plan)

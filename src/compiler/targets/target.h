@@ -9,12 +9,10 @@
 struct costs {
 	/* For one work-item, in eighths of a scalar instruction. */
 	unsigned in_lanes, alone;
-	unsigned dependent_load; /* Alone, when the loop has only just found its address. Lanes overlap such
-	                            waits. */
+	unsigned dependent_load; /* Alone, from an address only just found. Lanes overlap such waits. */
 	unsigned gather, load_by_lane, store_by_lane;
 	unsigned interleaving; /* The arithmetic of a private address, which an item alone does not need. */
-	unsigned byte_packing; /* Gathered bytes enter a register one after another, and are mostly widened
-	                          next. */
+	unsigned byte_packing; /* Gathered bytes enter a register one by one, and are mostly widened. */
 	unsigned barrier;      /* Alone. */
 	unsigned shuffle; /* In operations on components that keeping vectors whole must spare for each. */
 
@@ -35,8 +33,7 @@ struct costs {
 	/* Code, in the instructions of one item. */
 	unsigned call;            /* What a real call is worth. */
 	unsigned inlined_values;  /* By how much functions that take only values may grow a kernel. */
-	unsigned inlined_memory;  /* The same for those that would keep the caller's variables out of
-	                             registers. */
+	unsigned inlined_memory;  /* The same for those that would keep the caller's variables in memory. */
 	unsigned unrolled_window; /* The longest loop that indexes memory and is unrolled in full. */
 	unsigned walk_body;       /* The longest loop along a row that is unrolled. */
 

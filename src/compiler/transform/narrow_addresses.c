@@ -4,8 +4,8 @@
  * gathers use 32-bit indices.
  *
  *   before:  %i = add i32 %id, 1   %w = zext i32 %i to i64   %p = getelementptr float, ptr %a, i64 %w
- *   after:   %o = mul i32 %id, 4   %q = getelementptr i8, ptr %a, i32 %o   %p = getelementptr i8, ptr %q, i64
- * 4
+ *   after:   %o = mul i32 %id, 4   %q = getelementptr i8, ptr %a, i32 %o
+ *            %p = getelementptr i8, ptr %q, i64 4
  *
  * Legal only for objects that are well under 2 GiB. The offset of a valid access then fits in 32 bits, so its
  * low 32 bits are all of it, and it does not matter whether an index wrapped on the way.

@@ -3,8 +3,8 @@
  * merge-neighbours turns those into one vector for each item.
  *
  *   before:  for (k = 0; k < n; k++) sum += row[k];
- *   after:   for (k = 0; k + 8 <= n; k += 8) { sum += row[k]; ... sum += row[k + 7]; }   and a loop for the
- * rest
+ *   after:   for (k = 0; k + 8 <= n; k += 8) { sum += row[k]; ... sum += row[k + 7]; }
+ *            and a loop for the rest
  *
  * Legal because unrolling keeps every operation, in its order.
  */
