@@ -1,6 +1,9 @@
 chronocl_test(lanes SOURCES lanes.c body.c)
 if(TARGET chronocl-cc)
-  chronocl_test_command(compiler_decisions COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/decisions.sh $<TARGET_FILE:chronocl-cc>)
+  execute_process(COMMAND ${LLVM_CONFIG} --bindir OUTPUT_VARIABLE llvm_bin OUTPUT_STRIP_TRAILING_WHITESPACE)
+  find_program(FILECHECK FileCheck HINTS ${llvm_bin} REQUIRED)
+  chronocl_test_command(compiler_steps
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/steps/run $<TARGET_FILE:chronocl-cc> ${FILECHECK} LABELS asan)
 endif()
 chronocl_test(division SOURCES division.c)
 chronocl_test(deferred_atomics SOURCES deferred_atomics.c)

@@ -1,0 +1,36 @@
+// SHOWS-AFTER: vectorise
+
+// CASE: max_width=8 max_rows=4
+// BEFORE: lanes in 1 rows
+// AFTER: lanes in {{[2-9]}} rows
+// AFTER-COUNT-2: store <N x float>
+//
+// CASE: max_width=8
+// BEFORE: lanes in 1 rows
+// UNCHANGED
+//
+// One row is long enough.
+// CASE: max_rows=4
+// BEFORE: lanes in 1 rows
+// UNCHANGED
+kernel void fill(global float *p, int n) { p[get_global_id(1) * n + get_global_id(0)] = 1; }
+
+// The rows would leave the loop at different times.
+// CASE: max_width=8 max_rows=4
+// BEFORE: lanes in 1 rows
+// UNCHANGED
+kernel void triangle(global float *p, int n)
+{
+	for (int k = 0; k < get_global_id(1); k++)
+		p[k * n + get_global_id(0)] += 1;
+}
+
+// Rows may belong to different sub-groups, which need not pass the same barriers.
+// CASE: max_width=8 max_rows=4
+// BEFORE: lanes in 1 rows
+// UNCHANGED
+kernel void sub_groups(global float *p, int n)
+{
+	p[get_global_id(1) * n + get_global_id(0)] = 1;
+	sub_group_barrier(CLK_GLOBAL_MEM_FENCE);
+}
