@@ -48,12 +48,20 @@ TEST(a_pointer_may_be_advanced_hundreds_of_times)
 	            16, 399 * 400 + 32 * 400);
 }
 
+TEST(an_absolute_address_may_be_an_offset_from_null)
+{
+	force_lanes(true);
+	assert_each("((global int *)0)[(size_t)out / sizeof(int) + i] = i + 1;", 64, i + 1);
+	force_lanes(false);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_loop_reads_what_earlier_trips_stored),
 		cmocka_unit_test(an_idle_lanes_index_may_wrap),
 		cmocka_unit_test(a_pointer_may_be_advanced_hundreds_of_times),
+		cmocka_unit_test(an_absolute_address_may_be_an_offset_from_null),
 	};
 	return run_cl_tests(tests, argc, argv);
 }

@@ -80,7 +80,3 @@ static inline LLVMValueRef function_of_loop(const struct loop *loop)
 
 /* divergence.c: lanes may part ways at the end of `split`. */
 void spread_divergence(struct block *split);
-
-/* waiting.c: whether a loop may wait for another work-item; and a quicker test that misses no such kernel. */
-bool may_wait(const struct flow *flow);
-bool reads_shared_state(LLVMModuleRef ir);

@@ -98,6 +98,25 @@ const struct kernel_arg_info *source_argument(const struct kernel *kernel, LLVMV
 	return arg && arg->kind == KERNEL_ARG_IMAGE ? arg : NULL;
 }
 
+static bool is_variable(LLVMValueRef object)
+{
+	return LLVMIsAAllocaInst(object) || LLVMIsAGlobalVariable(object);
+}
+
+bool may_share_object(const struct kernel *kernel, LLVMValueRef a, LLVMValueRef b)
+{
+	enum address_space space_a = pointer_space(a), space_b = pointer_space(b);
+	if (space_a != SPACE_GENERIC && space_b != SPACE_GENERIC &&
+	    (space_a == SPACE_LOCAL) != (space_b == SPACE_LOCAL))
+		return false;
+	a = underlying_object(a);
+	b = underlying_object(b);
+	if (is_variable(a) && is_variable(b))
+		return a == b;
+	const struct kernel_arg_info *arg_a = source_argument(kernel, a), *arg_b = source_argument(kernel, b);
+	return !arg_a || !arg_b || arg_a == arg_b || has_flag(kernel, VARIANT_OVERLAPPING);
+}
+
 static bool is_small_in_every_call(const struct kernel *kernel, LLVMValueRef parameter, struct map *known)
 {
 	bool *answer = map_get(known, parameter);
@@ -114,8 +133,7 @@ static bool is_small_in_every_call(const struct kernel *kernel, LLVMValueRef par
 /* The runtime has checked the sizes of the arguments and the program's variables, and of nothing else. */
 static bool is_small_object(const struct kernel *kernel, LLVMValueRef object, struct map *known)
 {
-	if (LLVMIsAAllocaInst(object) || LLVMIsAGlobalVariable(object) ||
-	    LLVMIsAConstantPointerNull(object) || LLVMIsUndef(object) ||
+	if (is_variable(object) || LLVMIsAConstantPointerNull(object) || LLVMIsUndef(object) ||
 	    declared_space(object) == SPACE_LOCAL || item_param_of(object) == ITEM_LOCAL_ARGS)
 		return true;
 	if (LLVMIsAArgument(object))
@@ -131,6 +149,9 @@ bool stays_in_small_object(const struct kernel *kernel, LLVMValueRef pointer, st
 		return true;
 	LLVMValueRef objects[MOST_OBJECTS];
 	unsigned count = find_objects(pointer, objects);
+	/* Beside another object, null stands for none. By itself it is the base of an absolute address. */
+	if (count == 1 && LLVMIsAConstantPointerNull(objects[0]))
+		return false;
 	for (unsigned i = 0; i < count; i++)
 		if (!is_small_object(kernel, objects[i], known))
 			return false;

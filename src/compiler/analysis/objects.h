@@ -22,6 +22,9 @@ bool is_in_scratch(LLVMValueRef pointer);
 /* The buffer or image argument that an object was read from, or NULL. */
 const struct kernel_arg_info *source_argument(const struct kernel *kernel, LLVMValueRef object);
 
+/* False only if the two pointers are proved to lead into different objects. */
+bool may_share_object(const struct kernel *kernel, LLVMValueRef a, LLVMValueRef b);
+
 /* Whether any object that it may lead into is well under 2 GiB. `known` starts zeroed, and keeps answers. */
 bool stays_in_small_object(const struct kernel *kernel, LLVMValueRef pointer, struct map *known);
 

@@ -4,7 +4,8 @@
  *
  * A loop may wait if what ends it depends on a read that another item can change: a volatile or atomic one.
  */
-#include "compiler/analysis/flow.h"
+#include "compiler/analysis/waiting.h"
+
 #include "compiler/analysis/objects.h"
 #include "compiler/analysis/reorder.h"
 
@@ -83,6 +84,7 @@ static bool is_retry(const struct flow *flow, const struct loop *loop, LLVMValue
 }
 
 struct survey {
+	const struct kernel *kernel;
 	const struct map *readers; /* The functions that read shared state, or call one that does. */
 	struct vec exit_conditions, writes;
 	bool reads_shared, has_fence;
@@ -123,18 +125,20 @@ static bool may_be_written(const struct survey *survey, LLVMValueRef load)
 {
 	enum { MOST_COMPARED = 64 };
 	vec_for_each(LLVMValueRef, write, &survey->writes) {
-		bool lies_elsewhere = is_atomic_access(write) ? underlying_object(address_of(write)) !=
-		                                                        underlying_object(address_of(load))
-		                                              : lie_in_different_objects(load, write);
+		bool lies_elsewhere =
+			is_atomic_access(write)
+				? !may_share_object(survey->kernel, address_of(write), address_of(load))
+				: lie_in_different_objects(load, write);
 		if (survey->writes.count > MOST_COMPARED || !lies_elsewhere)
 			return true;
 	}
 	return false;
 }
 
-static bool loop_may_wait(const struct flow *flow, const struct loop *loop, const struct map *readers)
+static bool loop_may_wait(const struct shapes *shapes, const struct loop *loop, const struct map *readers)
 {
-	struct survey survey = { .readers = readers };
+	const struct flow *flow = &shapes->flow;
+	struct survey survey = { .kernel = shapes->kernel, .readers = readers };
 	for_each_block_of(block, flow, loop)
 		survey_block(&survey, flow, loop, block);
 	if (survey.cannot_stall || !(survey.reads_shared || survey.has_fence))
@@ -168,14 +172,15 @@ static bool is_reader(LLVMValueRef function, const struct map *readers)
 	return false;
 }
 
-bool may_wait(const struct flow *flow)
+bool may_wait(const struct shapes *shapes)
 {
+	const struct flow *flow = &shapes->flow;
 	struct map readers = { 0 };
 	for (unsigned i = flow->functions.count; i--;)
 		if (is_reader(function_of_loop(flow->functions.items[i]), &readers))
 			map_add(&readers, function_of_loop(flow->functions.items[i]));
 	vec_for_each(const struct loop *, loop, &flow->loops)
-		if (readers.count && loop->depth && loop_may_wait(flow, loop, &readers))
+		if (readers.count && loop->depth && loop_may_wait(shapes, loop, &readers))
 			return true;
 	return false;
 }

@@ -116,8 +116,7 @@ static struct move scattered_form(struct site *site)
 		return move;
 	}
 	const struct costs *costs = costs_of(site->shapes);
-	bool has_fast_gather =
-		costs->gather < costs->load_by_lane && may_choose(site->kernel, CHOICE_GATHERS);
+	bool has_fast_gather = costs->gather < costs->load_by_lane && can_gather(site);
 	bool loads_beat_gather = !has_fast_gather && !site->masked && !site->stores && !plan->is_large;
 	bool moves_vectors =
 		is_vector(access->element) || can_transpose(site, access->components, plan_lanes(plan));

@@ -1,6 +1,7 @@
 /* Whether a kernel can run in lanes, and whether it would be the faster for it. */
 #include "compiler/analysis/objects.h"
 #include "compiler/analysis/reorder.h"
+#include "compiler/analysis/waiting.h"
 #include "compiler/plan/planner.h"
 
 /* LLVM vectorises such a loop along itself: it walks rows, and sums no floating-point numbers in order. */
@@ -128,7 +129,7 @@ static bool is_faster_alone(const struct shapes *shapes)
 bool plan_payoff(struct kernel *kernel)
 {
 	const struct shapes *shapes = current_shapes(kernel);
-	if (may_wait(&shapes->flow))
+	if (may_wait(shapes))
 		plan_to_run_alone(kernel, "a loop may wait for another work-item");
 	else if (!kernel->variant.forced_width && is_faster_alone(shapes))
 		plan_to_run_alone(

@@ -1,5 +1,6 @@
 /* The first decisions and the last: what the launch allows, and what the emitter is to write. */
 #include "compiler/analysis/objects.h"
+#include "compiler/analysis/waiting.h"
 #include "compiler/plan/planner.h"
 
 struct plan *revise_plan(struct kernel *kernel)

@@ -145,6 +145,21 @@ kernel void polls_through_memory(volatile global int *turn, global int *seen, gl
 		atomic_xchg((n ? seen : other) + get_global_id(0), *turn);
 }
 
+// Or the two arguments may be one buffer.
+// CASE: forced_width=8 overlapping
+// ALONE: a loop may wait
+// BEFORE: atomicrmw {{.*}}xchg
+// UNCHANGED
+//
+// CASE: forced_width=8
+// BEFORE: atomicrmw {{.*}}xchg
+// AFTER: icmp {{.*}}<N x i32>
+kernel void polls_another_argument(volatile global int *turn, global int *seen, global int *other)
+{
+	for (int k = 0; k < seen[get_global_id(0)]; k++)
+		atomic_xchg(other + get_global_id(0), *turn);
+}
+
 // A retry fails only because another item has succeeded, so these cannot stall.
 
 // CASE: forced_width=8
