@@ -109,7 +109,7 @@ static const struct step {
 };
 
 #define for_each_step(step) \
-	for (const struct step *step = pipeline; (step) < pipeline + ARRAY_SIZE(pipeline); (step)++)
+	for (const struct step *(step) = pipeline; (step) < pipeline + ARRAY_SIZE(pipeline); (step)++)
 
 void list_steps(void)
 {

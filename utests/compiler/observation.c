@@ -163,11 +163,9 @@ TEST(an_item_may_wait_for_an_earlier_one)
 		"while (!(before = atomic_or(flag, 0))) {}",
 		"while (!(before = atomic_cmpxchg(flag, -i, -i))) {}",
 		"while (atomic_cmpxchg(flag, before, before) == before) {} before = *flag;",
-		"while (!(before = atomic_load_explicit((global atomic_int *)flag, memory_order_relaxed))) "
-		"{}",
+		"while (!(before = atomic_load_explicit((global atomic_int *)flag, memory_order_relaxed)));",
 		"while (!(before = out[i - 1])) mem_fence(CLK_GLOBAL_MEM_FENCE);",
-		"for (bool done = false; !done;) if (*flag) { before = *flag; atomic_inc(row); done = true; "
-		"}",
+		"for (int done = 0; !done;) if (*flag) { before = *flag; atomic_inc(row); done = 1; }",
 		"do row[i % 3] = *flag; while (!(before = row[i * 4 % 3]));",
 		"for (int tries = 0; tries < 100 && !(before = *flag); tries++) {}",
 		"while (!((volatile global int *)out)[0]) {} before = i;",

@@ -42,8 +42,8 @@ struct flow {
 
 struct flow analyse_flow(LLVMModuleRef ir);
 
-#define for_each_block_of(item, flow, loop)             \
-	for (struct block *item = (loop)->header; item; \
+#define for_each_block_of(item, flow, loop)                \
+	for (struct block * (item) = (loop)->header; item; \
 	     (item) = (item)->index + 1 < (loop)->end ? (flow)->blocks.items[(item)->index + 1] : NULL)
 
 /* NULL unless the value is an instruction. */

@@ -243,10 +243,10 @@ enum { OBSERVES_NOTHING };
 static const struct primitive {
 	const char *name;
 	uint32_t traits;
-	LLVMValueRef (*lower)(
-		const struct lowering *at); /* NULL for a query, or if another step lowers it. */
-	dimension_fn *query;
 	int otherwise; /* What a query gives for a dimension above 2. */
+	dimension_fn *query;
+	/* NULL for a query, or if another step lowers it. */
+	LLVMValueRef (*lower)(const struct lowering *at);
 } primitives[] = {
 	{ "get_global_id", OBSERVES_NOTHING, .query = global_id },
 	{ "get_local_id", KERNEL_SEES_GROUPS, .query = local_id },
