@@ -2,7 +2,7 @@
 
 #include "core/info.h"
 #include "core/platform.h"
-#include "metrics/trace.h"
+#include "trace/writer.h"
 
 struct context_request {
 	const cl_context_properties *properties;

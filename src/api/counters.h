@@ -1,7 +1,7 @@
 /* The entry points of cl_chronocl_counters. */
 #pragma once
 
-#include "core/opencl.h"
+#include "util/opencl.h"
 
 #include <CL/cl_chronocl.h>
 

@@ -1,7 +1,7 @@
 #include "core/event.h"
 
 #include "core/info.h"
-#include "metrics/trace.h"
+#include "trace/writer.h"
 
 cl_event clCreateUserEvent(cl_context handle, cl_int *errcode_ret)
 {

@@ -3,7 +3,7 @@
 #include "api/mem_checks.h"
 #include "core/image_format.h"
 #include "core/info.h"
-#include "metrics/trace.h"
+#include "trace/writer.h"
 
 /* The arguments of clCreateImageWithProperties. */
 struct image_order {

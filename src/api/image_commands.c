@@ -2,7 +2,7 @@
 #include "api/mem_checks.h"
 #include "core/image.h"
 #include "core/image_format.h"
-#include "metrics/trace.h"
+#include "trace/writer.h"
 
 /* A part of an image, as the application names it. */
 struct window {

@@ -4,7 +4,7 @@
 #include "core/info.h"
 #include "core/sampler.h"
 #include "core/svm.h"
-#include "metrics/trace.h"
+#include "trace/writer.h"
 
 #include <stdlib.h>
 

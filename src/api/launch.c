@@ -1,7 +1,7 @@
 #include "core/launch.h"
 
 #include "api/enqueue.h"
-#include "metrics/trace.h"
+#include "trace/writer.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #include "api/mem_checks.h"
 #include "core/info.h"
 #include "core/svm.h"
-#include "metrics/trace.h"
+#include "trace/writer.h"
 
 static bool has_several(cl_bitfield bits)
 {

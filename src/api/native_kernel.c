@@ -1,5 +1,5 @@
 #include "api/enqueue.h"
-#include "metrics/trace.h"
+#include "trace/writer.h"
 #include "util/span.h"
 
 #include <string.h>

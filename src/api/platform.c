@@ -4,7 +4,7 @@
 #include "api/icd.h"
 #include "cpu/device.h"
 #include "intel/driver.h"
-#include "metrics/trace.h"
+#include "trace/writer.h"
 #include "util/affinity.h"
 #include "util/host_time.h"
 

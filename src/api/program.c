@@ -1,7 +1,7 @@
 #include "core/program.h"
 
-#include "core/spirv.h"
-#include "metrics/trace.h"
+#include "build/spirv.h"
+#include "trace/writer.h"
 
 #include <stdlib.h>
 

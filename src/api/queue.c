@@ -3,7 +3,7 @@
 #include "api/enqueue.h"
 #include "core/counters.h"
 #include "core/info.h"
-#include "metrics/trace.h"
+#include "trace/writer.h"
 
 static cl_int check_properties(cl_command_queue_properties properties)
 {

@@ -2,7 +2,7 @@
 
 #include "api/enqueue.h"
 #include "api/mem_checks.h"
-#include "metrics/trace.h"
+#include "trace/writer.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Commands on buffers. A plain read, write or copy is a rectangle of one row. */
 #include "api/enqueue.h"
 #include "api/mem_checks.h"
-#include "metrics/trace.h"
+#include "trace/writer.h"
 
 /* One side of a copy, as the application gives it. */
 struct side {

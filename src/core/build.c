@@ -1,6 +1,6 @@
 /* Builds, compiles and links a program for each of its devices, and keeps the logs. */
 #include "core/program.h"
-#include "metrics/trace.h"
+#include "trace/writer.h"
 
 #include <stdlib.h>
 

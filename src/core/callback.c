@@ -1,6 +1,6 @@
 #include "core/callback.h"
 
-#include "core/debug.h"
+#include "util/debug.h"
 #include "util/lock.h"
 #include "util/thread.h"
 

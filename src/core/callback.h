@@ -1,7 +1,7 @@
 /* Calls into the application. No lock is held during any. */
 #pragma once
 
-#include "core/opencl.h"
+#include "util/opencl.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>

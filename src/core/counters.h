@@ -5,7 +5,7 @@
 #pragma once
 
 #include "core/device.h"
-#include "metrics/directory.h"
+#include "counters/directory.h"
 
 enum { SET_MAX_COUNTERS = 32, SET_MAX_PROVIDERS = 4 };
 

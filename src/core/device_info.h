@@ -1,7 +1,7 @@
 /* What a device says of itself. A member answers the CL_DEVICE_* query of its name; zero means absent. */
 #pragma once
 
-#include "core/opencl.h"
+#include "util/opencl.h"
 
 struct name_list {
 	const cl_name_version *items;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/opencl.h"
+#include "util/opencl.h"
 
 #include <stdbool.h>
 

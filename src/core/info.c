@@ -1,6 +1,6 @@
 #include "core/info.h"
 
-#include "core/debug.h"
+#include "util/debug.h"
 
 cl_int info_bytes(struct info out, const void *data, size_t size)
 {

@@ -1,7 +1,7 @@
 /* Answers to clGet*Info. Each function checks the caller's size, copies the value and reports its size. */
 #pragma once
 
-#include "core/opencl.h"
+#include "util/opencl.h"
 
 #include <stdbool.h>
 #include <string.h>

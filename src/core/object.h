@@ -1,9 +1,9 @@
 /* What every handle starts with. An object embeds it as its first member, `base`. */
 #pragma once
 
-#include "core/debug.h"
-#include "core/opencl.h"
+#include "util/debug.h"
 #include "util/host_tsan.h"
+#include "util/opencl.h"
 #include "util/unref_batch.h"
 
 #include <stdatomic.h>

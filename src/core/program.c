@@ -1,7 +1,7 @@
 #include "core/program.h"
 
-#include "core/binary.h"
-#include "core/spirv.h"
+#include "build/binary.h"
+#include "build/spirv.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "abi/kernel_info.h"
-#include "core/options.h"
-#include "core/tool.h"
+#include "build/options.h"
+#include "build/tool.h"
 
 struct build;
 struct device;

@@ -1,8 +1,8 @@
 /* Puts queues and their commands into the trace. Call these only if trace_enabled(). */
 #pragma once
 
-#include "core/opencl.h"
-#include "metrics/trace.h"
+#include "trace/writer.h"
+#include "util/opencl.h"
 
 struct command;
 struct queue;

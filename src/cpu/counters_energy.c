@@ -1,6 +1,6 @@
 #include "cpu/counters.h"
 
-#include "metrics/rapl.h"
+#include "counters/rapl.h"
 
 #include <errno.h>
 #include <stdio.h>

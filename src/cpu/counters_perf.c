@@ -7,7 +7,7 @@
  */
 #include "cpu/counters.h"
 
-#include "metrics/perf_set.h"
+#include "counters/perf_set.h"
 #include "util/file.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "cpu/machine_code.h"
 
-#include "core/cache.h"
-#include "core/debug.h"
+#include "build/cache.h"
+#include "util/debug.h"
 #include "util/host_tsan.h"
 #include "util/library.h"
 #include "util/process.h"

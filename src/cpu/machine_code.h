@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abi/variant.h"
-#include "core/tool.h"
+#include "build/tool.h"
 
 #define CPU_COMPILER ((struct tool){ .name = "chronocl-cc", .home = TOOL_IN_LIBEXEC })
 

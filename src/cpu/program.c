@@ -2,7 +2,7 @@
 #include "cpu/program.h"
 
 #include "abi/compiler.h"
-#include "core/cache.h"
+#include "build/cache.h"
 #include "cpu/launch.h"
 
 #include <stdlib.h>

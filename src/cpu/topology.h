@@ -1,7 +1,7 @@
 /* Which CPUs share a NUMA node or a cache, from hwloc, which is loaded at first use. */
 #pragma once
 
-#include "core/opencl.h"
+#include "util/opencl.h"
 
 #include <sched.h>
 

@@ -11,7 +11,7 @@
  */
 #include "cpu/variants.h"
 
-#include "metrics/trace.h"
+#include "trace/writer.h"
 #include "util/thread.h"
 
 #include <pthread.h>

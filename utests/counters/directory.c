@@ -1,7 +1,7 @@
 /* The directory from inside, and listing, choosing and reading counters through the extension. */
 #include "counting.h"
 
-#include "metrics/directory.h"
+#include "counters/directory.h"
 
 #include <string.h>
 

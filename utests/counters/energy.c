@@ -1,7 +1,7 @@
 /* The RAPL reader on a made-up powercap folder, and the counter itself where the machine has a meter. */
 #include "counting.h"
 
-#include "metrics/rapl.h"
+#include "counters/rapl.h"
 #include "util/host_time.h"
 
 #include <errno.h>

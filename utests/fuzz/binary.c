@@ -1,5 +1,5 @@
 /* The input is tried as a container, and as the module inside one, past the checksum. */
-#include "core/binary.h"
+#include "build/binary.h"
 #include "abi/module.h"
 
 #include <stdlib.h>

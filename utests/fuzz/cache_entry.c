@@ -1,5 +1,5 @@
 /* The input gets a right key and checksum, so that its sizes are what is tested. */
-#include "core/cache.h"
+#include "build/cache.h"
 #include "util/bytes.h"
 
 #include <stdlib.h>

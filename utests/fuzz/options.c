@@ -1,4 +1,4 @@
-#include "core/options.h"
+#include "build/options.h"
 #include "util/file.h"
 
 #include <stdlib.h>

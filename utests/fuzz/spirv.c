@@ -1,4 +1,4 @@
-#include "core/spirv.h"
+#include "build/spirv.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Any bytes go through the reader and every output. What is merged from them must read back whole. */
-#include "cli/report.h"
+#include "cli/report/report.h"
 #include "util/file.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The parts of a build that need no device: options, printf and child processes. */
 #include "support/support.h"
 
-#include "core/options.h"
+#include "build/options.h"
 #include "core/printf.h"
 #include "util/file.h"
 #include "util/process.h"

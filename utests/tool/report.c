@@ -1,7 +1,7 @@
 /* The command line, and what the tool makes of saved traces. Expected figures follow from the sample. */
 #include "tool/shell.h"
 
-#include "util/trace_record.h"
+#include "trace/record.h"
 
 #include <stdio.h>
 #include <string.h>

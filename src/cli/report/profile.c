@@ -1,0 +1,290 @@
+/*
+ * Each process of the command records into a file of its own in a temporary folder. The tool adds one for
+ * the run as a whole, and reports on them all.
+ */
+#include "cli/child.h"
+#include "cli/command.h"
+#include "cli/counters.h"
+#include "cli/report/report.h"
+#include "util/host_time.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define ROOFLINE_COUNTERS "flops,global-load-bytes,global-store-bytes"
+
+static struct {
+	const char *counters;
+	struct report_options report;
+} options;
+
+/* Some device must have each counter. The library warns of those that another lacks. */
+static bool check_counters(const char *list)
+{
+	cl_device_id devices[MAX_DEVICES];
+	cl_uint count = list_devices(devices);
+	if (!count)
+		return false;
+	char *names = format_text("%s", list), *rest;
+	struct counter_choice choice = { 0 };
+	bool ok = true;
+	for (char *name = strtok_r(names, ", ", &rest); ok && name; name = strtok_r(NULL, ", ", &rest)) {
+		bool elsewhere = false;
+		for (cl_uint i = 1; i < count; i++)
+			elsewhere |= available_counter(devices[i], name) != 0;
+		ok = elsewhere || choose_counters(&choice, devices[0], name);
+	}
+	free(names);
+	return ok;
+}
+
+static bool all_devices_count_flops(void)
+{
+	cl_device_id devices[MAX_DEVICES];
+	cl_uint count = list_devices(devices);
+	for (cl_uint i = 0; i < count; i++)
+		if (!available_counter(devices[i], "flops"))
+			return false;
+	return count;
+}
+
+/* perf events take a descriptor for each CPU and queue, which can pass the usual soft limit. */
+static void raise_descriptor_limit(void)
+{
+	enum { ENOUGH = 65536 };
+	struct rlimit limit;
+	if (!getrlimit(RLIMIT_NOFILE, &limit) && limit.rlim_cur < ENOUGH) {
+		limit.rlim_cur = min_u64(limit.rlim_max, ENOUGH);
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
+
+static bool pass_on_counters(void)
+{
+	const char *list = options.counters ? options.counters : getenv("CHRONOCL_COUNTERS");
+	if (list && !check_counters(list))
+		return false;
+	if (list)
+		raise_descriptor_limit();
+	if (options.counters)
+		setenv("CHRONOCL_COUNTERS", options.counters, true);
+	else if (!list && options.report.html && all_devices_count_flops())
+		setenv("CHRONOCL_COUNTERS", ROOFLINE_COUNTERS, true);
+	return true;
+}
+
+static bool find_rank(uint64_t *rank)
+{
+	static const char *const variables[] = { "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK" };
+	for (size_t i = 0; i < ARRAY_SIZE(variables); i++) {
+		const char *value = getenv(variables[i]);
+		if (value && parse_count(value, rank))
+			return true;
+	}
+	/* Slurm numbers the batch script too, which is no rank. */
+	const char *task = getenv("SLURM_STEP_ID") ? getenv("SLURM_PROCID") : NULL;
+	return task && parse_count(task, rank);
+}
+
+/* The name that this rank writes under, or NULL after a warning if it cannot. */
+static char *output_name(const char *path)
+{
+	if (!path)
+		return NULL;
+	if (path_is_stream(path))
+		return format_text("%s", path);
+	uint64_t rank;
+	char *name = find_rank(&rank) ? numbered_path(path, rank) : format_text("%s", path);
+	/* What is there stays until there is something to replace it with. */
+	bool existed = !access(name, F_OK);
+	int fd = open(name, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+	if (fd < 0) {
+		print_message("cannot write %s: %s; the program runs without it", name, strerror(errno));
+		free(name);
+		return NULL;
+	}
+	close(fd);
+	if (!existed)
+		unlink(name);
+	return name;
+}
+
+static char *make_folder(char *template)
+{
+	char *folder = mkdtemp(template) ? realpath(template, NULL) : NULL;
+	free(template);
+	return folder;
+}
+
+/* Beside the trace if there is to be one: there is room there, and it will be found if the tool is killed. */
+static char *make_parts_folder(const char *trace)
+{
+	bool is_file = trace && !path_is_stream(trace);
+	char *folder = is_file ? make_folder(format_text("%s.parts-XXXXXX", trace)) : NULL;
+	const char *temporary = getenv("TMPDIR");
+	if (!folder && temporary && *temporary)
+		folder = make_folder(format_text("%s/chronocl-XXXXXX", temporary));
+	if (!folder)
+		folder = make_folder(format_text(P_tmpdir "/chronocl-XXXXXX"));
+	if (!folder)
+		print_message("cannot make a folder for the trace: %s; the program runs without it",
+		              strerror(errno));
+	return folder;
+}
+
+static char *join_words(char **words)
+{
+	char *line = format_text("%s", words[0]);
+	for (char **word = words + 1; *word && strlen(line) < TRACE_MAX_TEXT; word++) {
+		char *longer = format_text("%s %s", line, *word);
+		free(line);
+		line = longer;
+	}
+	return line;
+}
+
+static void write_run(const char *folder, const struct trace_record *run, int64_t origin_unix_ns)
+{
+	char *path = format_text("%s/run.json", folder);
+	FILE *out = output_open(path);
+	if (out) {
+		struct trace_record process = {
+			.kind = TRACE_PROCESS,
+			.pid = run->pid,
+			.track = run->track,
+			.label = "chronocl profile",
+			.version = TRACE_VERSION,
+			.origin_unix_ns = origin_unix_ns,
+		};
+		write_trace_record(out, &process, 0);
+		write_trace_record(out, run, 1);
+		fputs(TRACE_FILE_END, out);
+		output_close(out, path);
+	}
+	free(path);
+}
+
+static int is_part(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.';
+}
+
+/* False if a report could not be made or written. */
+static bool report_parts(const char *folder, const struct report_options *outputs, bool ran)
+{
+	struct dirent **entries = NULL;
+	int count = scandir(folder, &entries, is_part, versionsort);
+	if (count < 0) {
+		print_message("cannot read %s: %s", folder, strerror(errno));
+		return false;
+	}
+	char **paths = allocate(count, sizeof *paths);
+	for (int i = 0; i < count; i++) {
+		paths[i] = format_text("%s/%s", folder, entries[i]->d_name);
+		free(entries[i]);
+	}
+	bool keep = ran && !report_traces(paths, count, outputs, stderr);
+	if (keep)
+		print_message("the processes' own traces are kept in %s", folder);
+	for (int i = 0; i < count; i++) {
+		if (!keep)
+			unlink(paths[i]);
+		free(paths[i]);
+	}
+	rmdir(folder);
+	free(paths);
+	free(entries);
+	return !keep;
+}
+
+/* Gives the command's wait status, and returns what report_parts() does. */
+static bool run_recorded(char **command, const char *folder, const struct report_options *outputs,
+                         int *wait_status)
+{
+	char *part = format_text("%s/trace.json", folder), *line = join_words(command);
+	setenv("CHRONOCL_TRACE", part, true);
+	int64_t origin_unix_ns = unix_time_ns();
+	uint64_t start_ns = host_time_ns();
+	int status;
+	bool ran = child_run(command, &status);
+	struct trace_record run = {
+		.kind = TRACE_RUN,
+		.name = line,
+		.pid = getpid(),
+		.track = getpid(),
+		.duration_ns = host_time_ns() - start_ns,
+		.status = WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status),
+	};
+	unsetenv("CHRONOCL_TRACE");
+	/* An output that cannot be written must not hide how the command ended. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	write_run(folder, &run, origin_unix_ns);
+	/* In one piece, so that the summaries of several ranks do not mix. */
+	static char buffer[1 << 16];
+	setvbuf(stderr, buffer, _IOFBF, sizeof buffer);
+	bool reported = report_parts(folder, outputs, ran);
+	free(line);
+	free(part);
+	*wait_status = status;
+	return reported;
+}
+
+static unsigned count_files(const struct report_options *outputs)
+{
+	return !!outputs->trace + !!outputs->csv + !!outputs->html;
+}
+
+static int run_profile(int count, char **command)
+{
+	(void)count;
+	/* The tool's own use of the library is no part of the profile. */
+	unsetenv("CHRONOCL_TRACE");
+	if (!point_loader_at_library())
+		return EXIT_FAILURE;
+	if (!pass_on_counters())
+		return EXIT_USAGE;
+
+	char *trace = output_name(options.report.trace), *csv = output_name(options.report.csv),
+	     *html = output_name(options.report.html), *folder = make_parts_folder(trace);
+	const struct report_options outputs = { trace, csv, html, options.report.json };
+	int status;
+	bool reported = folder && run_recorded(command, folder, &outputs, &status);
+	if (!folder)
+		child_run(command, &status);
+	bool lacks_files = (reported ? count_files(&outputs) : 0) < count_files(&options.report);
+	free(folder);
+	free(trace);
+	free(csv);
+	free(html);
+	return !status && lacks_files ? EXIT_FAILURE : child_mirror_status(status);
+}
+
+const struct cli_command profile_command = {
+	.name = "profile",
+	.operands = "-- COMMAND [ARGUMENT]...",
+	.summary = "run a program on ChronoCL and show where its time goes",
+	.details = "The summary goes to standard error, and the exit status is the command's;\n"
+		   "but if that is 0 and a file cannot be written, it is 1.\n"
+		   "Under MPI each rank writes its own files, as trace.0.json for trace.json.\n"
+		   "--html without --counters counts " ROOFLINE_COUNTERS ".\n",
+	.example = "chronocl profile --counters exact --trace trace.json -- ./my-program input.dat",
+	.options =
+		(const struct cli_option[]){
+			{ "counters", 0, OPTION_TEXT, &options.counters, "LIST",
+	                  "count these, as in flops,task-clock or exact", 0, 0 },
+			REPORT_OPTIONS(options.report),
+			{ 0 },
+		},
+	.min_operands = 1,
+	.max_operands = -1,
+	.wraps_command = true,
+	.run = run_profile,
+};

@@ -1,0 +1,260 @@
+#include "cli/report/summary.h"
+
+#include <math.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const activity_names[ACTIVITIES] = { "rest", "building", "transfers", "kernels" };
+
+enum activity activity_of(enum trace_kind kind)
+{
+	switch (kind) {
+	case TRACE_BUILD: return ACTIVITY_BUILDING;
+	case TRACE_TRANSFER: return ACTIVITY_TRANSFERS;
+	case TRACE_KERNEL: return ACTIVITY_KERNELS;
+	default: return ACTIVITY_REST;
+	}
+}
+
+/* An edge is a span's start or end, packed to sort by time: time, activity, whether it opens. */
+enum { EDGE_OPENS = 1, EDGE_ACTIVITY_SHIFT = 1, EDGE_TIME_SHIFT = 3 };
+
+struct tally {
+	struct summary *summary;
+	struct samples edges;
+	/* The process whose records are being read. */
+	bool in_process, exited, is_tool;
+	uint64_t born_ns, last_seen_ns;
+};
+
+static void add_span(struct tally *tally, enum activity activity, uint64_t start_ns, uint64_t end_ns)
+{
+	uint64_t tag = (uint64_t)activity << EDGE_ACTIVITY_SHIFT;
+	samples_add(&tally->edges, start_ns << EDGE_TIME_SHIFT | tag | EDGE_OPENS);
+	samples_add(&tally->edges, end_ns << EDGE_TIME_SHIFT | tag);
+}
+
+/* Wall time is the time during which any process lived, so separate runs add up without their gaps. */
+static void split_wall_time(struct summary *summary, struct samples *edges)
+{
+	samples_sort(edges);
+	int64_t open[ACTIVITIES] = { 0 };
+	for (size_t i = 0; i < edges->count; i++) {
+		uint64_t edge = edges->values[i], now_ns = edge >> EDGE_TIME_SHIFT;
+		if (!i)
+			summary->first_ns = now_ns;
+		int activity = ACTIVITIES - 1;
+		while (activity >= 0 && open[activity] <= 0)
+			activity--;
+		if (activity >= 0) {
+			summary->activity_ns[activity] += now_ns - summary->last_ns;
+			summary->wall_ns += now_ns - summary->last_ns;
+		}
+		summary->last_ns = now_ns;
+		open[(edge >> EDGE_ACTIVITY_SHIFT) % ACTIVITIES] += edge & EDGE_OPENS ? 1 : -1;
+	}
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+	const struct summary_row *a = left, *b = right;
+	return a->kind != b->kind ? (int)a->kind - (int)b->kind : strcmp(a->name, b->name);
+}
+
+struct summary_row *summary_find_row(const struct summary *summary, enum trace_kind kind, const char *name)
+{
+	struct summary_row key;
+	key.kind = kind;
+	key.name = (char *)name;
+	struct summary_row **found = tfind(&key, &summary->row_tree, compare_keys);
+	return found ? *found : NULL;
+}
+
+static struct summary_row *row_for(struct summary *summary, enum trace_kind kind, const char *name)
+{
+	struct summary_row *row = summary_find_row(summary, kind, name);
+	if (row)
+		return row;
+	row = allocate(1, sizeof *row);
+	row->kind = kind;
+	row->name = format_text("%s", name);
+	tsearch(row, &summary->row_tree, compare_keys);
+	return row;
+}
+
+size_t summary_find_counter(const struct summary *summary, const char *name)
+{
+	size_t index = 0;
+	while (index < summary->counter_count && strcmp(summary->counter_names[index], name) != 0)
+		index++;
+	return index;
+}
+
+static bool add_counter(struct summary *summary, struct summary_row *row, const struct trace_counter *counter,
+                        uint64_t duration_ns)
+{
+	size_t index = summary_find_counter(summary, counter->name);
+	if (index == TRACE_MAX_COUNTERS)
+		return fail("the traces have more than %d different counters", TRACE_MAX_COUNTERS);
+	if (index == summary->counter_count)
+		summary->counter_names[summary->counter_count++] = format_text("%s", counter->name);
+	row->counters[index].value += counter->value;
+	row->counters[index].commands++;
+	row->counters[index].duration_ns += duration_ns;
+	return true;
+}
+
+static bool add_command(struct summary *summary, const struct trace_record *record)
+{
+	struct summary_row *row = row_for(summary, record->kind, record->name);
+	if (!row->durations.count && !row->failures)
+		*APPEND(summary->rows, summary->row_count) = row;
+	summary->commands++;
+	if (record->status) {
+		row->failures++;
+		summary->failed_commands++;
+		return true;
+	}
+	samples_add(&row->durations, record->duration_ns);
+	row->total_ns += record->duration_ns;
+	row->delay_ns += record->queued_ns;
+	row->bytes += record->bytes;
+	for (size_t i = 0; i < record->counter_count; i++)
+		if (!add_counter(summary, row, &record->counters[i], record->duration_ns))
+			return false;
+	return true;
+}
+
+static void keep_first(char **kept, const char *text)
+{
+	if (!*kept && text)
+		*kept = format_text("%s", text);
+}
+
+static void end_process(struct tally *tally)
+{
+	if (!tally->in_process)
+		return;
+	add_span(tally, ACTIVITY_REST, tally->born_ns, tally->last_seen_ns);
+	tally->summary->processes += !tally->is_tool;
+	tally->summary->unfinished_processes += !tally->exited && !tally->is_tool;
+}
+
+static void begin_process(struct tally *tally, const struct trace_record *record)
+{
+	end_process(tally);
+	tally->in_process = true;
+	tally->exited = tally->is_tool = false;
+	tally->born_ns = tally->last_seen_ns = record->start_ns;
+	keep_first(&tally->summary->title, record->label);
+}
+
+static void add_run(struct tally *tally, const struct trace_record *record)
+{
+	struct summary *summary = tally->summary;
+	tally->is_tool = true;
+	summary->failed_runs += record->status != 0;
+	summary->killed_runs += record->status < 0;
+	if (summary->runs++)
+		return;
+	free(summary->title);
+	summary->title = format_text("%s", record->name);
+}
+
+static bool add_record(void *context, const struct trace_record *record)
+{
+	struct tally *tally = context;
+	struct summary *summary = tally->summary;
+	switch (record->kind) {
+	case TRACE_PROCESS: begin_process(tally, record); break;
+	case TRACE_EXIT: tally->exited = true; break;
+	case TRACE_RUN: add_run(tally, record); break;
+	case TRACE_QUEUE:
+		keep_first(&summary->model, record->model);
+		summary->several_models |= record->model && strcmp(summary->model, record->model) != 0;
+		break;
+	case TRACE_PEAKS:
+		summary->peaks = (struct peaks){ record->flops_per_second, record->bytes_per_second };
+		break;
+	case TRACE_BUILD:
+		summary->builds++;
+		summary->cache_hits += record->cached != 0;
+		if (record->scalar_reason)
+			keep_first(&row_for(summary, TRACE_KERNEL, record->name)->scalar_reason,
+			           record->scalar_reason);
+		break;
+	default: break;
+	}
+	uint64_t end_ns = record->start_ns + record->duration_ns;
+	tally->last_seen_ns = max_u64(tally->last_seen_ns, end_ns);
+	if (activity_of(record->kind) != ACTIVITY_REST)
+		add_span(tally, activity_of(record->kind), record->start_ns, end_ns);
+	return !trace_is_command(record->kind) || add_command(summary, record);
+}
+
+static int longest_first(const void *left, const void *right)
+{
+	const struct summary_row *a = *(struct summary_row *const *)left,
+				 *b = *(struct summary_row *const *)right;
+	return a->total_ns == b->total_ns ? compare_keys(a, b) : a->total_ns < b->total_ns ? 1 : -1;
+}
+
+bool summary_read(struct summary *summary, struct trace_set *traces)
+{
+	*summary = (struct summary){ 0 };
+	struct tally tally = { .summary = summary };
+	bool ok = trace_set_read(traces, add_record, &tally);
+	end_process(&tally);
+	split_wall_time(summary, &tally.edges);
+	samples_free(&tally.edges);
+
+	keep_first(&summary->title, "");
+	for (size_t i = 0; i < traces->count; i++)
+		summary->cut_off_files += traces->sources[i].cut_off;
+	for (size_t i = 0; i < summary->row_count; i++)
+		samples_sort(&summary->rows[i]->durations);
+	if (summary->rows)
+		qsort(summary->rows, summary->row_count, sizeof *summary->rows, longest_first);
+	return ok;
+}
+
+static void free_row(void *node)
+{
+	struct summary_row *row = node;
+	free(row->name);
+	free(row->scalar_reason);
+	samples_free(&row->durations);
+	free(row);
+}
+
+void summary_free(struct summary *summary)
+{
+	tdestroy(summary->row_tree, free_row);
+	free(summary->rows);
+	for (size_t i = 0; i < summary->counter_count; i++)
+		free(summary->counter_names[i]);
+	free(summary->title);
+	free(summary->model);
+}
+
+static double counted_per_ns(const struct summary *summary, const struct summary_row *row, const char *name)
+{
+	size_t index = summary_find_counter(summary, name);
+	if (row->kind != TRACE_KERNEL || index == summary->counter_count || !row->counters[index].duration_ns)
+		return NAN;
+	return (double)row->counters[index].value / row->counters[index].duration_ns;
+}
+
+double row_gigabytes_per_second(const struct summary *summary, const struct summary_row *row)
+{
+	if (row->bytes && row->total_ns)
+		return (double)row->bytes / row->total_ns;
+	return counted_per_ns(summary, row, "global-load-bytes") +
+	       counted_per_ns(summary, row, "global-store-bytes");
+}
+
+double row_gigaflops_per_second(const struct summary *summary, const struct summary_row *row)
+{
+	return counted_per_ns(summary, row, "flops");
+}

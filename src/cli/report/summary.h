@@ -1,0 +1,71 @@
+/* What a set of traces adds up to. It takes 24 bytes for each command. */
+#pragma once
+
+#include "cli/output.h"
+#include "cli/report/trace_reader.h"
+#include "cli/samples.h"
+#include "cli/table.h"
+
+/* A moment at which several things happen belongs to the last of them in this list. */
+enum activity { ACTIVITY_REST, ACTIVITY_BUILDING, ACTIVITY_TRANSFERS, ACTIVITY_KERNELS, ACTIVITIES };
+
+enum activity activity_of(enum trace_kind kind);
+extern const char *const activity_names[ACTIVITIES];
+extern const enum activity activities_as_shown[ACTIVITIES];
+
+struct counter_total {
+	uint64_t value;
+	uint64_t commands, duration_ns; /* Of the commands that have this counter. */
+};
+
+/* All the commands of one kind and name. */
+struct summary_row {
+	enum trace_kind kind;
+	char *name, *scalar_reason;
+	struct samples durations; /* Of those that ran. Sorted. */
+	uint64_t failures, total_ns, delay_ns, bytes;
+	struct counter_total counters[TRACE_MAX_COUNTERS];
+};
+
+struct peaks {
+	int64_t flops_per_second, bytes_per_second;
+};
+
+struct summary {
+	char *title; /* The command line, or the first process's name. */
+	char *model; /* Of the first device. */
+	bool several_models;
+	struct peaks peaks; /* Zero unless a trace has them. */
+
+	uint64_t wall_ns, activity_ns[ACTIVITIES];
+	uint64_t first_ns, last_ns;
+	uint64_t commands, failed_commands, builds, cache_hits;
+	uint64_t processes, unfinished_processes, cut_off_files;
+	uint64_t runs, failed_runs, killed_runs; /* Those that failed include those killed. */
+
+	struct summary_row **rows; /* The longest first. */
+	size_t row_count;
+	char *counter_names[TRACE_MAX_COUNTERS];
+	size_t counter_count;
+	void *row_tree;
+};
+
+/* False after a message. A summary needs freeing either way. */
+bool summary_read(struct summary *summary, struct trace_set *traces);
+void summary_free(struct summary *summary);
+
+struct summary_row *summary_find_row(const struct summary *summary, enum trace_kind kind, const char *name);
+/* An index into counter_names, or counter_count. */
+size_t summary_find_counter(const struct summary *summary, const char *name);
+
+/* NaN where the trace does not tell. */
+double row_gigabytes_per_second(const struct summary *summary, const struct summary_row *row);
+double row_gigaflops_per_second(const struct summary *summary, const struct summary_row *row);
+
+/* summary_print.c */
+void summary_print(const struct summary *summary, FILE *stream);
+json_t *summary_json(const struct summary *summary);
+void summary_rows_table(const struct summary *summary, struct table *table);
+double summary_percent(const struct summary *summary, uint64_t ns);
+/* Sentences on what the figures leave out, ending in NULL. The caller frees each, and the array. */
+char **summary_notes(const struct summary *summary);

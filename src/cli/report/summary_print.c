@@ -1,0 +1,164 @@
+#include "cli/report/summary.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { BAR_WIDTH = 30 };
+
+const enum activity activities_as_shown[ACTIVITIES] = { ACTIVITY_BUILDING, ACTIVITY_TRANSFERS,
+	                                                ACTIVITY_KERNELS, ACTIVITY_REST };
+
+double summary_percent(const struct summary *summary, uint64_t ns)
+{
+	return summary->wall_ns ? 100.0 * ns / summary->wall_ns : 0;
+}
+
+static uint64_t mean_delay_ns(const struct summary_row *row)
+{
+	return row->durations.count ? row->delay_ns / row->durations.count : 0;
+}
+
+void summary_rows_table(const struct summary *summary, struct table *table)
+{
+	if (!summary->row_count)
+		return;
+	bool has_flops = summary_find_counter(summary, "flops") < summary->counter_count;
+	table_cells(table, "Command\tCount\tTotal\tShare\tMedian\tp95\tDelay\tGB/s");
+	if (has_flops)
+		table_cell(table, "GFLOP/s");
+	for (size_t i = 0; i < summary->counter_count; i++)
+		table_cell(table, "%s", summary->counter_names[i]);
+
+	for (size_t i = 0; i < summary->row_count; i++) {
+		const struct summary_row *row = summary->rows[i];
+		table_end_row(table);
+		table_cell(table, row->kind == TRACE_KERNEL ? "%s" : "(%s)", row->name);
+		table_cell(table, "%" PRIu64, row->durations.count + row->failures);
+		table_cell(table, "%s", duration_text(row->total_ns).text);
+		table_cell(table, "%.1f%%", summary_percent(summary, row->total_ns));
+		const uint64_t times_ns[] = { samples_percentile(&row->durations, 50),
+			                      samples_percentile(&row->durations, 95), mean_delay_ns(row) };
+		for (size_t j = 0; j < ARRAY_SIZE(times_ns); j++)
+			table_cell(table, "%s", row->durations.count ? duration_text(times_ns[j]).text : "-");
+		rate_cell(table, row_gigabytes_per_second(summary, row));
+		if (has_flops)
+			rate_cell(table, row_gigaflops_per_second(summary, row));
+		for (size_t j = 0; j < summary->counter_count; j++)
+			table_cell(table, "%s",
+			           row->counters[j].commands ? amount_text(row->counters[j].value).text
+			                                     : "-");
+	}
+}
+
+char **summary_notes(const struct summary *summary)
+{
+	char **notes = NULL;
+	size_t count = 0;
+	for (size_t i = 0; i < summary->row_count; i++) {
+		const struct summary_row *row = summary->rows[i];
+		if (row->scalar_reason)
+			*APPEND(notes, count) =
+				format_text("%s was not vectorised: %s", row->name, row->scalar_reason);
+		if (row->failures)
+			*APPEND(notes, count) = format_text("%s failed %" PRIu64 " time%s.", row->name,
+			                                    row->failures, plural(row->failures));
+	}
+	if (!summary->processes)
+		*APPEND(notes, count) = format_text("No process recorded any use of ChronoCL.");
+	if (summary->cut_off_files)
+		*APPEND(notes, count) =
+			format_text("A trace is cut off; what comes before the cut is counted.");
+	else if (summary->unfinished_processes)
+		*APPEND(notes, count) = format_text(
+			"The trace of %" PRIu64
+			" process%s stops before its exit; what had finished by then is counted.",
+			summary->unfinished_processes, summary->unfinished_processes == 1 ? "" : "es");
+	*APPEND(notes, count) = NULL;
+	return notes;
+}
+
+static void print_split(const struct summary *summary, FILE *stream)
+{
+	for (size_t i = 0; i < ACTIVITIES; i++) {
+		enum activity activity = activities_as_shown[i];
+		double percent = summary_percent(summary, summary->activity_ns[activity]);
+		int bar = lround(percent * BAR_WIDTH / 100);
+		fprintf(stream, "  %-10s%9s %6.1f%%%s%s%.*s%s", activity_names[activity],
+		        duration_text(summary->activity_ns[activity]).text, percent, bar ? "  " : "",
+		        style(stream, STYLE_GOOD), bar, "##############################",
+		        style(stream, STYLE_PLAIN));
+		if (activity == ACTIVITY_BUILDING && summary->builds)
+			fprintf(stream, "  (%" PRIu64 " build%s, %" PRIu64 " from the cache)",
+			        summary->builds, plural(summary->builds), summary->cache_hits);
+		fputc('\n', stream);
+	}
+}
+
+void summary_print(const struct summary *summary, FILE *stream)
+{
+	fputs(style(stream, STYLE_BOLD), stream);
+	print_plain_text(stream, summary->title);
+	fprintf(stream, "%s: %s wall time, %" PRIu64 " command%s", style(stream, STYLE_PLAIN),
+	        duration_text(summary->wall_ns).text, summary->commands, plural(summary->commands));
+	if (summary->processes > 1)
+		fprintf(stream, " in %" PRIu64 " processes", summary->processes);
+	fputc('\n', stream);
+	print_split(summary, stream);
+
+	struct table table = { 0 };
+	summary_rows_table(summary, &table);
+	fputs(table.count ? "\n" : "", stream);
+	table_print(&table, stream);
+
+	char **notes = summary_notes(summary);
+	for (char **note = notes; *note; note++) {
+		fprintf(stream, "%s%s", note == notes ? "\n" : "", style(stream, STYLE_WARNING));
+		print_plain_text(stream, *note);
+		fprintf(stream, "%s\n", style(stream, STYLE_PLAIN));
+		free(*note);
+	}
+	free(notes);
+}
+
+static json_t *row_json(const struct summary *summary, const struct summary_row *row)
+{
+	json_t *counters = json_object(), *object = json_object();
+	for (size_t i = 0; i < summary->counter_count; i++)
+		if (row->counters[i].commands)
+			json_put(counters, summary->counter_names[i], json_count(row->counters[i].value));
+	json_put(object, "name", json_text(row->name));
+	json_put(object, "type", json_text(trace_kinds[row->kind].category));
+	json_put(object, "count", json_count(row->durations.count + row->failures));
+	json_put(object, "failed", json_count(row->failures));
+	json_put(object, "total_ns", json_count(row->total_ns));
+	json_put(object, "share_percent", json_figure(summary_percent(summary, row->total_ns)));
+	json_put(object, "median_ns", json_count(samples_percentile(&row->durations, 50)));
+	json_put(object, "p95_ns", json_count(samples_percentile(&row->durations, 95)));
+	json_put(object, "mean_delay_ns", json_count(mean_delay_ns(row)));
+	json_put(object, "gb_per_s", json_figure(row_gigabytes_per_second(summary, row)));
+	json_put(object, "gflop_per_s", json_figure(row_gigaflops_per_second(summary, row)));
+	json_put(object, "not_vectorised", json_text(row->scalar_reason));
+	json_put(object, "counters", counters);
+	return object;
+}
+
+json_t *summary_json(const struct summary *summary)
+{
+	json_t *split = json_object(), *rows = json_array(), *object = json_object();
+	for (size_t i = 0; i < ACTIVITIES; i++)
+		json_put(split, activity_names[activities_as_shown[i]],
+		         json_count(summary->activity_ns[activities_as_shown[i]]));
+	for (size_t i = 0; i < summary->row_count; i++)
+		json_array_append_new(rows, row_json(summary, summary->rows[i]));
+	json_put(object, "program", json_text(summary->title));
+	json_put(object, "complete", json_boolean(!summary->cut_off_files && !summary->unfinished_processes));
+	json_put(object, "processes", json_count(summary->processes));
+	json_put(object, "commands", json_count(summary->commands));
+	json_put(object, "builds", json_count(summary->builds));
+	json_put(object, "cache_hits", json_count(summary->cache_hits));
+	json_put(object, "wall_ns", json_count(summary->wall_ns));
+	json_put(object, "split_ns", split);
+	json_put(object, "rows", rows);
+	return object;
+}

@@ -1,0 +1,175 @@
+#include "trace/record.h"
+
+#include <endian.h>
+#include <string.h>
+
+/* A record with every member at its longest, but for the texts, has fewer bytes than this. */
+enum { FRAME_BYTES = 768, MAX_DIGITS = 20 };
+
+const struct trace_kind_info trace_kinds[TRACE_KINDS] = {
+	[TRACE_PROCESS] = { "process", 'M', "process_name" },
+	[TRACE_EXIT] = { "exit", 'i', "exit" },
+	[TRACE_RUN] = { "run", 'X', NULL },
+	[TRACE_QUEUE] = { "queue", 'M', "thread_name" },
+	[TRACE_COMPILER] = { "compiler", 'M', "thread_name" },
+	[TRACE_PEAKS] = { "peaks", 'i', "peaks" },
+	[TRACE_HOST_CALL] = { "call", 'X', NULL },
+	[TRACE_BUILD] = { "build", 'X', NULL },
+	[TRACE_KERNEL] = { "kernel", 'X', NULL },
+	[TRACE_TRANSFER] = { "transfer", 'X', NULL },
+	[TRACE_SYNC] = { "sync", 'X', NULL },
+};
+
+#define TEXT(key, member) { key, sizeof(key) - 1, offsetof(struct trace_record, member), true }
+#define NUMBER(key, member) { key, sizeof(key) - 1, offsetof(struct trace_record, member), false }
+const struct trace_argument trace_arguments[TRACE_ARGUMENTS] = {
+	TEXT("device", device),
+	NUMBER("queued_ns", queued_ns),
+	NUMBER("submit_ns", submit_ns),
+	NUMBER("bytes", bytes),
+	NUMBER("status", status),
+	NUMBER("cached", cached),
+	TEXT("scalar_reason", scalar_reason),
+	TEXT("name", label),
+	TEXT("model", model),
+	NUMBER("chronocl_trace_version", version),
+	NUMBER("origin_unix_ns", origin_unix_ns),
+	NUMBER("flops_per_second", flops_per_second),
+	NUMBER("bytes_per_second", bytes_per_second),
+};
+
+#define PUT(out, literal) ((char *)memcpy(out, literal, sizeof(literal) - 1) + sizeof(literal) - 1)
+
+enum { EIGHT_DIGITS = 100000000 };
+#define ZERO_CHARACTERS UINT64_C(0x3030303030303030)
+
+/*
+ * The digits of a value below 10^8, one to a byte, the first in the lowest. Each step divides all its
+ * fields at once, by multiplying with a reciprocal: into halves, then pairs, then digits.
+ */
+static inline uint64_t spread_digits(uint32_t value)
+{
+	uint64_t halves = value / 10000 | (uint64_t)(value % 10000) << 32;
+	uint64_t hundreds = (halves * 10486 >> 20) & UINT64_C(0x0000007f0000007f);
+	uint64_t pairs = hundreds | (halves - 100 * hundreds) << 16;
+	uint64_t tens = (pairs * 103 >> 10) & UINT64_C(0x000f000f000f000f);
+	return tens | (pairs - 10 * tens) << 8;
+}
+
+/* Writes eight bytes, whatever the count. */
+static char *put_digits(char *out, uint64_t digits, unsigned count)
+{
+	uint64_t characters = htole64((digits | ZERO_CHARACTERS) >> 8 * (8 - count));
+	return (char *)memcpy(out, &characters, sizeof characters) + count;
+}
+
+static char *put_unsigned(char *out, uint64_t value)
+{
+	if (value < 10)
+		return put_digits(out, value << 56, 1);
+	if (value >= EIGHT_DIGITS)
+		return put_digits(put_unsigned(out, value / EIGHT_DIGITS),
+		                  spread_digits(value % EIGHT_DIGITS), 8);
+	uint64_t digits = spread_digits(value);
+	return put_digits(out, digits, 8 - __builtin_ctzll(digits) / 8);
+}
+
+static char *put_signed(char *out, int64_t value)
+{
+	if (value < 0)
+		*out++ = '-';
+	return put_unsigned(out, value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
+static char *put_microseconds(char *out, int64_t signed_ns)
+{
+	uint64_t ns = signed_ns < 0 ? 0 : signed_ns;
+	out = put_unsigned(out, ns / 1000);
+	unsigned fraction = ns % 1000;
+	*out++ = '.';
+	*out++ = '0' + fraction / 100;
+	*out++ = '0' + fraction / 10 % 10;
+	*out++ = '0' + fraction % 10;
+	return out;
+}
+
+/* Each member is followed by a comma, of which the last becomes the closing brace. */
+static char *close_object(char *out)
+{
+	out[-1] = '}';
+	return PUT(out, ",");
+}
+
+static char *put_counters(char *out, const struct trace_record *record)
+{
+	out = PUT(out, "\"counters\":{");
+	for (size_t i = 0; i < record->counter_count && i < TRACE_MAX_COUNTERS; i++) {
+		out = json_string_put(out, record->counters[i].name, TRACE_MAX_COUNTER_NAME);
+		out = put_unsigned(PUT(out, ":"), record->counters[i].value);
+		out = PUT(out, ",");
+	}
+	return close_object(out);
+}
+
+static char *put_arguments(char *start, const struct trace_record *record)
+{
+	char *first = PUT(start, "\"args\":{"), *out = first;
+	for (size_t i = 0; i < TRACE_ARGUMENTS; i++) {
+		const struct trace_argument *argument = &trace_arguments[i];
+		const void *member = (const char *)record + argument->offset;
+		const char *text = argument->is_text ? *(const char *const *)member : NULL;
+		int64_t number = argument->is_text ? 0 : *(const int64_t *)member;
+		if (!text && !number)
+			continue;
+		out = (char *)memcpy(PUT(out, "\""), argument->key, sizeof argument->key) +
+		      argument->key_length;
+		out = PUT(out, "\":");
+		out = text ? json_string_put(out, text, TRACE_MAX_TEXT) : put_signed(out, number);
+		out = PUT(out, ",");
+	}
+	if (record->counter_count)
+		out = put_counters(out, record);
+	return out == first ? start : close_object(out);
+}
+
+static size_t text_bytes(const char *text, size_t max_length)
+{
+	return text ? JSON_STRING_BYTES(strnlen(text, max_length)) : 0;
+}
+
+size_t trace_record_bytes(const struct trace_record *record)
+{
+	size_t bytes = FRAME_BYTES + text_bytes(record->name, TRACE_MAX_TEXT);
+	for (size_t i = 0; i < TRACE_ARGUMENTS; i++)
+		if (trace_arguments[i].is_text)
+			bytes += text_bytes(
+				*(const char *const *)((const char *)record + trace_arguments[i].offset),
+				TRACE_MAX_TEXT);
+	for (size_t i = 0; i < record->counter_count; i++)
+		bytes += text_bytes(record->counters[i].name, TRACE_MAX_COUNTER_NAME) + MAX_DIGITS +
+		         sizeof ":,";
+	return bytes;
+}
+
+char *trace_record_put(char *out, const struct trace_record *record)
+{
+	const struct trace_kind_info *kind = &trace_kinds[record->kind];
+	out = PUT(out, "{\"ph\":\"");
+	*out++ = kind->phase;
+	out = stpcpy(PUT(out, "\",\"cat\":\""), kind->category);
+	out = json_string_put(PUT(out, "\",\"name\":"), kind->name ? kind->name : record->name,
+	                      TRACE_MAX_TEXT);
+	out = put_signed(PUT(out, ",\"pid\":"), record->pid);
+	out = put_signed(PUT(out, ",\"tid\":"), record->track);
+	out = put_microseconds(PUT(out, ",\"ts\":"), record->start_ns);
+	if (kind->phase == 'X')
+		out = put_microseconds(PUT(out, ",\"dur\":"), record->duration_ns);
+	if (record->flow) {
+		out = put_signed(PUT(out, ",\"bind_id\":"), record->flow);
+		out = trace_is_command(record->kind) ? PUT(out, ",\"flow_in\":true")
+		                                     : PUT(out, ",\"flow_out\":true");
+	}
+	out = put_arguments(PUT(out, ","), record);
+	out[-1] = '}';
+	return out;
+}

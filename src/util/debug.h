@@ -1,0 +1,29 @@
+/* CHRONOCL_DEBUG. The library writes to standard error only through these. */
+#pragma once
+
+#include "util/macros.h"
+#include "util/opencl.h"
+
+enum debug_topic { DEBUG_API = 1 << 0, DEBUG_BATCH = 1 << 1, DEBUG_BUILD = 1 << 2 };
+
+extern unsigned debug_topics;
+
+void debug_init(void);
+
+static inline bool debug_enabled(enum debug_topic topic)
+{
+	return debug_topics & topic;
+}
+
+/* Prints one line, if the topic is on. */
+void debug_print(enum debug_topic topic, const char *format, ...) PRINTF_LIKE(2, 3);
+
+void debug_explain(const char *code, const char *format, ...) PRINTF_LIKE(2, 3) __attribute__((cold));
+
+/* Yields the code, after saying why under CHRONOCL_DEBUG=api. Give the code by its CL_ name. */
+#define api_error(code, ...) (debug_explain(#code, __VA_ARGS__), (code))
+
+#define out_of_memory() api_error(CL_OUT_OF_HOST_MEMORY, "the host has no memory left")
+
+/* Whether a comma-separated list, such as an environment variable's value, has the word. list may be NULL. */
+bool word_list_has(const char *list, const char *word);
