@@ -80,7 +80,7 @@ static cl_int refuse_unset_argument(const struct kernel *kernel)
 	                 kernel->info->name);
 }
 
-static cl_int enqueue_behind_gate(struct enqueue call, struct command *command)
+static cl_int enqueue_after_compile(struct enqueue call, struct command *command)
 {
 	cl_event *events = calloc((size_t)call.wait_count + 1, sizeof(cl_event));
 	if (!events) {
@@ -89,7 +89,7 @@ static cl_int enqueue_behind_gate(struct enqueue call, struct command *command)
 	}
 	for (cl_uint i = 0; i < call.wait_count; i++)
 		events[i] = call.wait_list[i];
-	events[call.wait_count++] = (cl_event)command_launch(command)->gate;
+	events[call.wait_count++] = (cl_event)command_launch(command)->code_ready;
 	call.wait_list = events;
 	cl_int err = enqueue_command(&call, command);
 	free(events);
@@ -127,8 +127,8 @@ static cl_int enqueue_kernel(struct enqueue *call, cl_command_queue queue, cl_ke
 	struct command *command = NULL;
 	if (err || (err = launch_create(call->queue, kernel, build, &range, &command)))
 		return err;
-	return command_launch(command)->gate ? enqueue_behind_gate(*call, command)
-	                                     : enqueue_command(call, command);
+	return command_launch(command)->code_ready ? enqueue_after_compile(*call, command)
+	                                           : enqueue_command(call, command);
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,

@@ -19,8 +19,8 @@ static void release_launch(struct command *command, struct unref_batch *batch)
 	struct launch *launch = command_launch(command);
 	if (launch->prepared && launch->code->ops->release)
 		launch->code->ops->release(launch);
-	if (launch->gate)
-		object_unref(&launch->gate->base);
+	if (launch->code_ready)
+		object_unref(&launch->code_ready->base);
 	struct mem **mems = launch_mems(launch);
 	for (uint32_t i = 0; i < launch->info->arg_count; i++)
 		if (mems[i])
@@ -94,7 +94,7 @@ cl_int launch_create(struct queue *queue, const struct kernel *kernel, struct bu
 	code_ref(build->code);
 	launch->code = build->code;
 	launch->info = info;
-	launch->gate = NULL;
+	launch->code_ready = NULL;
 	launch->counting = command->counts && command->counts->set->instruments_kernels;
 	launch->reaches_svm = false;
 	launch->range = *range;

@@ -11,9 +11,9 @@ struct launch {
 	_Alignas(16) char engine[LAUNCH_ENGINE_BYTES]; /* The device's own; see program_ops.prepare. */
 	struct code *code;
 	const struct kernel_info *info; /* One of code->executable->kernels. */
-	struct event *gate; /* NULL, or a reference to what else it waits for: its machine code. */
-	bool counting;      /* Exact counters are on. */
-	bool reaches_svm;   /* An argument is an SVM pointer. */
+	struct event *code_ready; /* NULL, or a reference to what else it waits for: its machine code. */
+	bool counting;            /* Exact counters are on. */
+	bool reaches_svm;         /* An argument is an SVM pointer. */
 	bool prepared;
 	struct kernel_launch range; /* The core sets all up to local_bytes. */
 	/* The argument block of abi/launch.h, with host addresses. launch_mems() follows it. */

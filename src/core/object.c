@@ -12,8 +12,8 @@ unsigned object_epoch = 0xc1c10000;
  * The memory of the objects destroyed last. The loader reads a handle before we can check it, so this is
  * what turns a second release, or a use just after the last one, into an error code.
  */
-static _Atomic(struct object *) graveyard[256];
-static atomic_uint burials;
+static _Atomic(struct object *) quarantine[256];
+static atomic_uint quarantined;
 
 static struct slab small_objects;
 
@@ -42,10 +42,11 @@ void object_destroy(struct object *object)
 	object->tag = OBJECT_DEAD;
 	if (object->destroy)
 		object->destroy(object);
-	unsigned grave = atomic_fetch_add_explicit(&burials, 1, memory_order_relaxed) % ARRAY_SIZE(graveyard);
-	host_tsan_release(&graveyard[grave]);
-	struct object *oldest = atomic_exchange(&graveyard[grave], object);
-	host_tsan_acquire(&graveyard[grave]);
+	unsigned place =
+		atomic_fetch_add_explicit(&quarantined, 1, memory_order_relaxed) % ARRAY_SIZE(quarantine);
+	host_tsan_release(&quarantine[place]);
+	struct object *oldest = atomic_exchange(&quarantine[place], object);
+	host_tsan_acquire(&quarantine[place]);
 	if (oldest && oldest->in_slab)
 		slab_free(&small_objects, oldest);
 	else
@@ -67,7 +68,7 @@ void objects_after_fork(void)
 	object_epoch += OBJECT_TYPES;
 	/* Another thread may have been halfway through either. */
 	small_objects = (struct slab){ 0 };
-	memset((void *)graveyard, 0, sizeof graveyard);
+	memset((void *)quarantine, 0, sizeof quarantine);
 }
 
 cl_int invalid_handle(enum object_type type)

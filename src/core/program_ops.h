@@ -66,7 +66,7 @@ struct program_ops {
 
 	/* The rest is the hot path of an enqueue. This sets range->local_size, to divisors of global_size. */
 	void (*choose_local_size)(const struct queue *, const struct launch *, struct kernel_launch *range);
-	/* Readies a valid launch of the build's code, in launch->engine. It may set launch->gate. */
+	/* Readies a valid launch of the build's code, in launch->engine. It may set launch->code_ready. */
 	cl_int (*prepare)(struct queue *, struct launch *, struct build *);
 	/* Optional. The launch has run, and its event is about to complete. An error fails the event. */
 	cl_int (*finish)(struct launch *);

@@ -22,14 +22,14 @@ struct record {
 	uint64_t start_ticks, end_ticks;
 };
 
-/* Device-visible. The Nth command of the flight owns the Nth record until it retires. */
+/* Device-visible. The Nth command of the submission owns the Nth record until it retires. */
 struct records {
 	_Atomic uint64_t sequence; /* Of the last command that the device finished. */
 	struct record of[BATCH_MAX_COMMANDS];
 };
 
 /* The commands that run together. As a rule they make one batch. */
-struct flight {
+struct submission {
 	unsigned taken, emitted, retired; /* Each counts from the first command. */
 	uint64_t sequence;                /* Of the command before the first. */
 	uint64_t submit_ns;               /* 0 until a command with stamps is submitted. */
@@ -68,7 +68,7 @@ struct queue {
 	struct batch batch;
 	struct records *records;
 	uint64_t records_address; /* As the device sees it. */
-	struct flight flight;
+	struct submission submission;
 	struct queue_trace trace;
 };
 

@@ -20,12 +20,12 @@ static void advance(const struct command *command, cl_int status)
 		event_advance(command->event, status);
 }
 
-/* The commands of a flight share one SUBMIT, taken when the first of them is handed over. */
+/* The commands of a submission share one SUBMIT, taken when the first of them is handed over. */
 static void mark_submitted(struct queue *queue, const struct command *command)
 {
-	struct flight *flight = &queue->flight;
-	if (command->queued_ns && !flight->submit_ns)
-		flight->submit_ns = flight->last_stamp_ns = clock_now_ns(queue->device->clock);
+	struct submission *submission = &queue->submission;
+	if (command->queued_ns && !submission->submit_ns)
+		submission->submit_ns = submission->last_stamp_ns = clock_now_ns(queue->device->clock);
 	advance(command, CL_SUBMITTED);
 }
 
@@ -41,16 +41,16 @@ static void hand_over_counts(struct command *command, cl_int status)
 
 static void collect_counts(struct queue *queue, unsigned index)
 {
-	struct command *command = queue->flight.commands[index];
+	struct command *command = queue->submission.commands[index];
 	if (command->counts && queue->device->counter_ops->collect)
 		queue->device->counter_ops->collect(queue, command, index);
 }
 
-/* Ends the flight's next command. start_ns and end_ns matter only if it has stamps. */
+/* Ends the submission's next command. start_ns and end_ns matter only if it has stamps. */
 static void retire_next(struct queue *queue, uint64_t start_ns, uint64_t end_ns)
 {
-	struct flight *flight = &queue->flight;
-	struct command *command = flight->commands[flight->retired++];
+	struct submission *submission = &queue->submission;
+	struct command *command = submission->commands[submission->retired++];
 	struct event *event = command->event;
 	cl_int status = command->error;
 	if (!status && command->hooks->finish)
@@ -59,7 +59,7 @@ static void retire_next(struct queue *queue, uint64_t start_ns, uint64_t end_ns)
 		trace_command_retired(queue, command, status, start_ns, end_ns);
 	if (event && event->profiled && !status) {
 		/* The host's stamps may be estimates, and give way to the device's. */
-		event->stamps_ns[STAMP_SUBMIT] = min_u64(flight->submit_ns, start_ns);
+		event->stamps_ns[STAMP_SUBMIT] = min_u64(submission->submit_ns, start_ns);
 		event->stamps_ns[STAMP_QUEUED] = min_u64(command->queued_ns, event->stamps_ns[STAMP_SUBMIT]);
 		event->stamps_ns[STAMP_START] = start_ns;
 		event->stamps_ns[STAMP_END] = end_ns;
@@ -69,8 +69,8 @@ static void retire_next(struct queue *queue, uint64_t start_ns, uint64_t end_ns)
 	if (status && !event && status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
 		atomic_store(&queue->unreported_error, status);
 	/* Together, which is cheapest, and before clFinish can return. */
-	if (flight->retired == flight->taken)
-		commands_release_payloads(flight->commands, flight->taken);
+	if (submission->retired == submission->taken)
+		commands_release_payloads(submission->commands, submission->taken);
 	if (event) {
 		event_advance(event, status);
 		object_unref(&event->base);
@@ -79,24 +79,25 @@ static void retire_next(struct queue *queue, uint64_t start_ns, uint64_t end_ns)
 
 void queue_retire(struct queue *queue)
 {
-	struct flight *flight = &queue->flight;
+	struct submission *submission = &queue->submission;
 	struct device_clock *clock = queue->device->clock;
 	uint64_t sequence = atomic_load_explicit(&queue->records->sequence, memory_order_acquire);
-	while (flight->retired < flight->emitted && flight->sequence + flight->retired < sequence) {
+	while (submission->retired < submission->emitted &&
+	       submission->sequence + submission->retired < sequence) {
 		uint64_t start_ns = 0;
-		if (flight->commands[flight->retired]->queued_ns) {
-			const struct record *record = &queue->records->of[flight->retired];
-			start_ns = clock_ticks_to_ns(clock, record->start_ticks, flight->last_stamp_ns);
-			flight->last_stamp_ns = clock_ticks_to_ns(clock, record->end_ticks, start_ns);
+		if (submission->commands[submission->retired]->queued_ns) {
+			const struct record *record = &queue->records->of[submission->retired];
+			start_ns = clock_ticks_to_ns(clock, record->start_ticks, submission->last_stamp_ns);
+			submission->last_stamp_ns = clock_ticks_to_ns(clock, record->end_ticks, start_ns);
 		}
-		collect_counts(queue, flight->retired);
-		retire_next(queue, start_ns, flight->last_stamp_ns);
-		if (flight->retired < flight->emitted)
-			advance(flight->commands[flight->retired], CL_RUNNING);
+		collect_counts(queue, submission->retired);
+		retire_next(queue, start_ns, submission->last_stamp_ns);
+		if (submission->retired < submission->emitted)
+			advance(submission->commands[submission->retired], CL_RUNNING);
 	}
 }
 
-static void doom(struct command *command, cl_int error)
+static void fail_command(struct command *command, cl_int error)
 {
 	if (!command->error)
 		command->error = error;
@@ -105,16 +106,16 @@ static void doom(struct command *command, cl_int error)
 }
 
 /* The device failed a command. Those in line behind it rely on order alone, so they fail too. */
-static void doom_the_line(struct queue *queue, cl_int error)
+static void fail_ready_commands(struct queue *queue, cl_int error)
 {
-	struct flight *flight = &queue->flight;
+	struct submission *submission = &queue->submission;
 	lock_acquire(&queue->lock);
-	for (unsigned i = flight->retired; i < flight->taken; i++)
-		doom(flight->commands[i], error);
+	for (unsigned i = submission->retired; i < submission->taken; i++)
+		fail_command(submission->commands[i], error);
 	list_for_each(link, &queue->collected)
-		doom(CONTAINER_OF(link, struct command, link), error);
+		fail_command(CONTAINER_OF(link, struct command, link), error);
 	list_for_each(link, &queue->ready)
-		doom(CONTAINER_OF(link, struct command, link), error);
+		fail_command(CONTAINER_OF(link, struct command, link), error);
 	lock_release(&queue->lock);
 	char text[128];
 	snprintf(text, sizeof text, "a command failed on the device with %s", cl_status_name(error));
@@ -138,9 +139,9 @@ static void run_on_host(struct queue *queue, struct command *command)
 			start_ns = clock_now_ns(clock);
 		command_run_on_host(command, 0, command_bytes(command), false);
 		if (command->queued_ns)
-			queue->flight.last_stamp_ns = clock_now_ns(clock);
+			queue->submission.last_stamp_ns = clock_now_ns(clock);
 	}
-	retire_next(queue, start_ns, queue->flight.last_stamp_ns);
+	retire_next(queue, start_ns, queue->submission.last_stamp_ns);
 }
 
 static cl_int emit_work(struct queue *queue, struct command *command, unsigned index)
@@ -167,7 +168,7 @@ static void emit_timestamp(struct queue *queue, const uint64_t *place, uint32_t 
 static cl_int emit_command(struct queue *queue, unsigned index)
 {
 	struct batch *batch = &queue->batch;
-	struct command *command = queue->flight.commands[index];
+	struct command *command = queue->submission.commands[index];
 	const struct record *record = &queue->records->of[index];
 	if (command->queued_ns)
 		emit_timestamp(queue, &record->start_ticks, 0);
@@ -178,7 +179,7 @@ static cl_int emit_command(struct queue *queue, unsigned index)
 		.flags = PIPE_CS_STALL | PIPE_DC_FLUSH | PIPE_NOTIFY,
 		.post_sync = POST_SYNC_IMMEDIATE,
 		.address = queue->records_address + offsetof(struct records, sequence),
-		.immediate = queue->flight.sequence + index + 1,
+		.immediate = queue->submission.sequence + index + 1,
 	};
 	emit_pipe_control(batch, &completion);
 	bool full = batch->overflowed || batch->capacity - batch->used < BATCH_END_DWORDS;
@@ -188,22 +189,23 @@ static cl_int emit_command(struct queue *queue, unsigned index)
 /* Emits as many commands as will go. One that fails after others is left to begin the next batch. */
 static cl_int fill_batch(struct queue *queue)
 {
-	struct flight *flight = &queue->flight;
+	struct submission *submission = &queue->submission;
 	struct batch *batch = &queue->batch;
 	batch_rewind(batch, 0);
 	if (queue->device->ops->begin)
 		queue->device->ops->begin(queue);
-	flight->emitted = flight->retired;
-	while (flight->emitted < flight->taken && !stays_on_host(queue, flight->commands[flight->emitted])) {
+	submission->emitted = submission->retired;
+	while (submission->emitted < submission->taken &&
+	       !stays_on_host(queue, submission->commands[submission->emitted])) {
 		size_t used = batch->used;
-		cl_int error = emit_command(queue, flight->emitted);
-		if (error && flight->emitted == flight->retired)
+		cl_int error = emit_command(queue, submission->emitted);
+		if (error && submission->emitted == submission->retired)
 			return error == BATCH_FULL ? CL_OUT_OF_RESOURCES : error;
 		if (error) {
 			batch_rewind(batch, used);
 			break;
 		}
-		flight->emitted++;
+		submission->emitted++;
 	}
 	emit_batch_end(batch);
 	return CL_SUCCESS;
@@ -219,51 +221,51 @@ static void print_batch(const struct queue *queue)
 
 static cl_int run_batch(struct queue *queue)
 {
-	struct flight *flight = &queue->flight;
+	struct submission *submission = &queue->submission;
 	cl_int error = fill_batch(queue);
 	if (error)
 		return error;
 	if (debug_enabled(DEBUG_BATCH))
 		print_batch(queue);
-	for (unsigned i = flight->retired; i < flight->emitted; i++)
-		mark_submitted(queue, flight->commands[i]);
-	advance(flight->commands[flight->retired], CL_RUNNING);
+	for (unsigned i = submission->retired; i < submission->emitted; i++)
+		mark_submitted(queue, submission->commands[i]);
+	advance(submission->commands[submission->retired], CL_RUNNING);
 	error = queue->device->ops->execute(queue);
 	queue_retire(queue);
-	if (flight->retired == flight->emitted)
+	if (submission->retired == submission->emitted)
 		return CL_SUCCESS;
 	return error ? error : CL_OUT_OF_RESOURCES;
 }
 
-static void run_flight(struct queue *queue)
+static void run_submission(struct queue *queue)
 {
-	struct flight *flight = &queue->flight;
-	while (flight->retired < flight->taken) {
-		struct command *next = flight->commands[flight->retired];
+	struct submission *submission = &queue->submission;
+	while (submission->retired < submission->taken) {
+		struct command *next = submission->commands[submission->retired];
 		cl_int error = CL_SUCCESS;
 		if (stays_on_host(queue, next))
 			run_on_host(queue, next);
 		else if ((error = run_batch(queue)))
-			doom_the_line(queue, error);
+			fail_ready_commands(queue, error);
 	}
-	command_pool_return(&queue->pool, flight->commands, flight->taken);
-	flight->sequence += flight->taken;
-	flight->taken = flight->emitted = flight->retired = 0;
-	flight->submit_ns = 0;
+	command_pool_return(&queue->pool, submission->commands, submission->taken);
+	submission->sequence += submission->taken;
+	submission->taken = submission->emitted = submission->retired = 0;
+	submission->submit_ns = 0;
 }
 
 /* Stops at the goal, so that a waiting thread runs nothing that it need not wait for. */
-static void take_flight(struct queue *queue, const struct event *goal)
+static void take_submission(struct queue *queue, const struct event *goal)
 {
-	struct flight *flight = &queue->flight;
-	while (flight->taken < BATCH_MAX_COMMANDS && !list_is_empty(&queue->collected)) {
+	struct submission *submission = &queue->submission;
+	while (submission->taken < BATCH_MAX_COMMANDS && !list_is_empty(&queue->collected)) {
 		struct command *command = CONTAINER_OF(queue->collected.next, struct command, link);
 		if (command->later)
 			prefetch_for_writing(command->later, command->lines * CACHE_LINE_BYTES);
 		if (command->event)
 			prefetch_for_writing(command->event, sizeof *command->event);
 		list_remove(&command->link);
-		flight->commands[flight->taken++] = command;
+		submission->commands[submission->taken++] = command;
 		if (goal && command->event == goal)
 			return;
 	}
@@ -316,8 +318,8 @@ void queue_run(struct queue *queue, struct event *goal)
 		}
 		if (count && !goal)
 			last = (struct collection){ count, host_time_ns() };
-		take_flight(queue, goal);
-		run_flight(queue);
+		take_submission(queue, goal);
+		run_submission(queue);
 	}
 	object_unref(&queue->base);
 }

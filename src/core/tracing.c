@@ -234,7 +234,7 @@ void trace_command_retired(struct queue *queue, const struct command *command, c
 	if (status)
 		start_ns = end_ns = clock_now_ns(queue->device->clock);
 	follow_clock(queue, end_ns);
-	uint64_t submit_ns = status ? start_ns : min_u64(queue->flight.submit_ns, start_ns);
+	uint64_t submit_ns = status ? start_ns : min_u64(queue->submission.submit_ns, start_ns);
 	struct queue_trace *trace = &queue->trace;
 	struct command_class class = classify(command);
 	struct trace_counter counters[SET_MAX_COUNTERS];

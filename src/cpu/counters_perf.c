@@ -1,9 +1,9 @@
 /*
  * perf events, for each thread that works on a queue's commands.
  *
- * Those threads come and go, so the queue has seats, each holding one thread's events. Choosing counters
- * opens a seat for each compute unit, which proves that the events and descriptors can be had. A thread
- * that arrives reopens such a seat for itself, and keeps it for later commands.
+ * Those threads come and go, so the queue has a table whose entries each hold one thread's events. Choosing
+ * counters opens an entry for each compute unit, which proves that the events and descriptors can be had. A
+ * thread that arrives reopens such an entry for itself, and keeps it for later commands.
  */
 #include "cpu/counters.h"
 
@@ -154,18 +154,18 @@ static unsigned hardware_slots(struct device *device)
 }
 
 /* Besides the device's workers, these leave room for threads of the application's and of other queues. */
-enum { SEATS_PER_UNIT = 2, EXTRA_SEATS = 8, NOBODY = 0 };
+enum { ENTRIES_PER_UNIT = 2, EXTRA_ENTRIES = 8, NOBODY = 0 };
 
-struct seat {
+struct entry {
 	_Atomic uint64_t owner;
 	atomic_bool busy;
 	struct perf_set events;
 };
 
-struct seating {
+struct event_table {
 	struct perf_events chosen;
-	unsigned seat_count;
-	struct seat seats[];
+	unsigned entry_count;
+	struct entry entries[];
 };
 
 /* Unlike a thread id, this is never used again. */
@@ -176,12 +176,12 @@ static uint64_t this_thread(void)
 	return serial ? serial : (serial = ++last);
 }
 
-static void close_seats(struct counter_group *group)
+static void close_table(struct counter_group *group)
 {
-	struct seating *seating = group->state;
-	for (unsigned i = 0; i < seating->seat_count; i++)
-		perf_set_close(&seating->seats[i].events);
-	free(seating);
+	struct event_table *table = group->state;
+	for (unsigned i = 0; i < table->entry_count; i++)
+		perf_set_close(&table->entries[i].events);
+	free(table);
 }
 
 /* Each event runs alone. */
@@ -197,87 +197,88 @@ static const char *explain_set(int error)
 	}
 }
 
-static cl_int open_seats(struct device *device, struct counter_group *group)
+static cl_int open_table(struct device *device, struct counter_group *group)
 {
-	unsigned units = device->info.max_compute_units, seat_count = SEATS_PER_UNIT * units + EXTRA_SEATS;
-	struct seating *seating = group->state =
-		calloc(1, sizeof *seating + seat_count * sizeof(struct seat));
-	if (!seating)
+	unsigned units = device->info.max_compute_units,
+		 entry_count = ENTRIES_PER_UNIT * units + EXTRA_ENTRIES;
+	struct event_table *table = group->state =
+		calloc(1, sizeof *table + entry_count * sizeof(struct entry));
+	if (!table)
 		return out_of_memory();
-	seating->seat_count = seat_count;
+	table->entry_count = entry_count;
 	for (unsigned i = 0; i < group->count; i++)
-		perf_events_add(&seating->chosen, code_of(group->local_ids[i]));
-	bool opened = perf_events_fit(&seating->chosen);
+		perf_events_add(&table->chosen, code_of(group->local_ids[i]));
+	bool opened = perf_events_fit(&table->chosen);
 	for (unsigned unit = 0; opened && unit < units; unit++)
-		opened = perf_set_open(&seating->seats[unit].events, &seating->chosen);
+		opened = perf_set_open(&table->entries[unit].events, &table->chosen);
 	if (opened)
 		return CL_SUCCESS;
 	group->refusal = explain_set(errno);
-	close_seats(group);
+	close_table(group);
 	return api_error(CL_OUT_OF_RESOURCES, "the perf events cannot be counted: %s", group->refusal);
 }
 
-/* Takes the first seat that is free and has that owner. */
-static struct seat *take_seat(struct seating *seating, uint64_t owner)
+/* Takes the first entry that is free and has that owner. */
+static struct entry *take_entry(struct event_table *table, uint64_t owner)
 {
-	for (struct seat *seat = seating->seats; seat < seating->seats + seating->seat_count; seat++) {
-		if (seat->owner != owner || atomic_exchange(&seat->busy, true))
+	for (struct entry *entry = table->entries; entry < table->entries + table->entry_count; entry++) {
+		if (entry->owner != owner || atomic_exchange(&entry->busy, true))
 			continue;
-		if (seat->owner == owner)
-			return seat;
-		seat->busy = false;
+		if (entry->owner == owner)
+			return entry;
+		entry->busy = false;
 	}
 	return NULL;
 }
 
-/* Keeps the thread's seat if any events open. Unless all do, the next command tries again. */
-static bool move_in(struct seat *seat, const struct counter_group *group)
+/* Keeps the thread's entry if any events open. Unless all do, the next command tries again. */
+static bool reopen_for_this_thread(struct entry *entry, const struct counter_group *group)
 {
-	const struct seating *seating = group->state;
-	perf_set_close(&seat->events);
-	seat->owner = perf_set_open(&seat->events, &seating->chosen) ? this_thread() : NOBODY;
-	bool counts_any = seat->events.group_count;
-	seat->busy = counts_any;
+	const struct event_table *table = group->state;
+	perf_set_close(&entry->events);
+	entry->owner = perf_set_open(&entry->events, &table->chosen) ? this_thread() : NOBODY;
+	bool counts_any = entry->events.group_count;
+	entry->busy = counts_any;
 	return counts_any;
 }
 
-/* For when seats or descriptors have run out. The oldest thread is the likeliest to have gone. */
-static struct seat *take_oldest_seat(struct seating *seating)
+/* For when entries or descriptors have run out. The oldest thread is the likeliest to have gone. */
+static struct entry *take_oldest_entry(struct event_table *table)
 {
 	uint64_t oldest = UINT64_MAX;
-	for (struct seat *seat = seating->seats; seat < seating->seats + seating->seat_count; seat++)
-		if (seat->owner != NOBODY && !seat->busy)
-			oldest = min_u64(oldest, seat->owner);
-	return take_seat(seating, oldest);
+	for (struct entry *entry = table->entries; entry < table->entries + table->entry_count; entry++)
+		if (entry->owner != NOBODY && !entry->busy)
+			oldest = min_u64(oldest, entry->owner);
+	return take_entry(table, oldest);
 }
 
-static struct seat *find_seat(const struct counter_group *group)
+static struct entry *find_entry(const struct counter_group *group)
 {
-	struct seat *seat = take_seat(group->state, this_thread());
-	if (seat || ((seat = take_seat(group->state, NOBODY)) && move_in(seat, group)))
-		return seat;
-	for (int attempt = 0; attempt < EXTRA_SEATS; attempt++)
-		if ((seat = take_oldest_seat(group->state)))
-			return move_in(seat, group) ? seat : NULL;
+	struct entry *entry = take_entry(group->state, this_thread());
+	if (entry || ((entry = take_entry(group->state, NOBODY)) && reopen_for_this_thread(entry, group)))
+		return entry;
+	for (int attempt = 0; attempt < EXTRA_ENTRIES; attempt++)
+		if ((entry = take_oldest_entry(group->state)))
+			return reopen_for_this_thread(entry, group) ? entry : NULL;
 	return NULL;
 }
 
 static void *enter(const struct counter_group *group, const struct counted_share *share)
 {
 	(void)share;
-	struct seat *seat = find_seat(group);
-	if (seat)
-		perf_set_start(&seat->events);
-	return seat;
+	struct entry *entry = find_entry(group);
+	if (entry)
+		perf_set_start(&entry->events);
+	return entry;
 }
 
 static void leave(const struct counter_group *group, const struct counted_share *share, void *token)
 {
-	struct seat *seat = token;
+	struct entry *entry = token;
 	uint64_t values[PERF_GROUP_MAX_EVENTS];
-	uint32_t known = seat ? perf_set_stop(&seat->events, values) : 0;
-	if (seat)
-		seat->busy = false;
+	uint32_t known = entry ? perf_set_stop(&entry->events, values) : 0;
+	if (entry)
+		entry->busy = false;
 	for (unsigned i = 0; i < group->count; i++)
 		counts_add(share->counts, group, i, share->part,
 		           known >> i & 1 ? values[i] : CL_COUNTER_NO_VALUE_CHRONOCL);
@@ -285,7 +286,7 @@ static void leave(const struct counter_group *group, const struct counted_share 
 
 const struct cpu_provider perf_provider = {
 	.base = { "perf", counters, ARRAY_SIZE(counters), .resolve = resolve, .available = available,
-	          .hardware_slots = hardware_slots, .open = open_seats, .close = close_seats },
+	          .hardware_slots = hardware_slots, .open = open_table, .close = close_table },
 	.enter = enter,
 	.leave = leave,
 };

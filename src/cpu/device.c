@@ -17,7 +17,7 @@ enum {
 };
 
 struct cpu_queue {
-	struct offer offer;
+	struct task task;
 	struct queue *queue;
 	_Alignas(CACHE_LINE_BYTES) struct records records;
 	uint32_t dwords[BATCH_MAX_COMMANDS * DWORDS_PER_COMMAND];
@@ -28,10 +28,10 @@ static struct pool *pool_of(const struct queue *queue)
 	return ((struct cpu_device *)queue->device)->pool;
 }
 
-static void run_offered_queue(struct offer *offer, unsigned seat)
+static void run_queue_task(struct task *task, unsigned place)
 {
-	(void)seat;
-	queue_run(CONTAINER_OF(offer, struct cpu_queue, offer)->queue, NULL);
+	(void)place;
+	queue_run(CONTAINER_OF(task, struct cpu_queue, task)->queue, NULL);
 }
 
 static cl_int cpu_queue_init(struct queue *queue)
@@ -41,7 +41,7 @@ static cl_int cpu_queue_init(struct queue *queue)
 	struct cpu_queue *engine = aligned_alloc(_Alignof(struct cpu_queue), sizeof *engine);
 	if (!engine)
 		return out_of_memory();
-	engine->offer = (struct offer){ .kind = OFFER_QUEUE, .work = run_offered_queue };
+	engine->task = (struct task){ .kind = TASK_QUEUE, .work = run_queue_task };
 	engine->queue = queue;
 	atomic_init(&engine->records.sequence, 0);
 	queue->engine = engine;
@@ -59,16 +59,16 @@ static void cpu_queue_fini(struct queue *queue)
 static void cpu_schedule(struct queue *queue)
 {
 	struct cpu_queue *engine = queue->engine;
-	engine->offer.seats = 1;
-	pool_offer(pool_of(queue), &engine->offer);
+	engine->task.threads_wanted = 1;
+	pool_submit(pool_of(queue), &engine->task);
 }
 
 /* A sub-device runs on its own CPUs only, and the calling thread may be on any. */
 static bool cpu_reclaim(struct queue *queue)
 {
 	struct cpu_queue *engine = queue->engine;
-	return atomic_load_explicit(&engine->offer.open, memory_order_relaxed) && !queue->device->parent &&
-	       thread_stack_left() >= RUNNER_STACK_BYTES && pool_withdraw(pool_of(queue), &engine->offer);
+	return atomic_load_explicit(&engine->task.open, memory_order_relaxed) && !queue->device->parent &&
+	       thread_stack_left() >= RUNNER_STACK_BYTES && pool_cancel(pool_of(queue), &engine->task);
 }
 
 static cl_int cpu_emit(struct queue *queue, struct command *command)

@@ -1,8 +1,8 @@
 /*
- * A job's units are grouped into slices, and each thread has a lane: a range of slices that it takes from
+ * A job's units are grouped into slices, and each thread has a deque: a range of slices that it takes from
  * the front. The owner starts alone with all of them. The first helper splits what is left evenly, and a
- * thread whose lane runs dry steals the back half of another's. So each thread touches mostly its own
- * lane's cache line, and the same part of the data from one job to the next.
+ * thread whose deque runs dry steals the back half of another's. So each thread touches mostly its own
+ * deque's cache line, and the same part of the data from one job to the next.
  */
 #include "cpu/job.h"
 
@@ -17,7 +17,7 @@
 
 enum {
 	/* A thread takes at most this fraction of an even share at a time, so that the rest can be stolen. */
-	TAKES_PER_LANE = 16,
+	TAKES_PER_DEQUE = 16,
 	/* For the frames down to the job, the library functions that it calls, and signal handlers. */
 	STACK_MARGIN_BYTES = 64 << 10,
 	LARGEST_KEPT_SCRATCH_BYTES = 64 << 20,
@@ -28,28 +28,28 @@ struct range {
 	uint32_t first, end;
 };
 
-struct lane {
+struct deque {
 	_Alignas(CACHE_LINE_BYTES) _Atomic struct range range;
 	atomic_bool has_thread;
 };
 
-struct spread {
-	struct offer offer;
+struct parallel_run {
+	struct task task;
 	const struct cpu_job *job;
 	struct cpu_device *device;
 	struct counts *counts;
 	uint64_t slice_units;
 	uint32_t slices, largest_take;
-	unsigned lane_count;
-	atomic_bool split;  /* Until then only lane 0 is set. */
+	unsigned deque_count;
+	atomic_bool split;  /* Until then only deque 0 is set. */
 	atomic_int helpers; /* That are at work; and OWNER_SLEEPS. */
-	struct lane *lanes;
+	struct deque *deques;
 };
 
 struct thread_state {
 	struct cpu_worker worker;
 	struct storage storage;
-	unsigned last_lane;
+	unsigned last_deque;
 };
 
 static _Thread_local struct thread_state this_thread;
@@ -82,30 +82,30 @@ static bool reserve_scratch(struct thread_state *thread, size_t bytes)
 	return thread->worker.scratch;
 }
 
-static bool take_front(struct spread *spread, struct lane *lane, struct range *taken)
+static bool take_front(struct parallel_run *parallel, struct deque *deque, struct range *taken)
 {
-	struct range range = atomic_load_explicit(&lane->range, memory_order_relaxed);
+	struct range range = atomic_load_explicit(&deque->range, memory_order_relaxed);
 	do {
 		if (range.first == range.end)
 			return false;
-		uint32_t count = min_u64(spread->largest_take, divide_up(range.end - range.first, 2));
+		uint32_t count = min_u64(parallel->largest_take, divide_up(range.end - range.first, 2));
 		*taken = (struct range){ range.first, range.first + count };
-	} while (!atomic_compare_exchange_weak(&lane->range, &range,
+	} while (!atomic_compare_exchange_weak(&deque->range, &range,
 	                                       ((struct range){ taken->end, range.end })));
 	return true;
 }
 
-static bool steal_into(struct spread *spread, unsigned own)
+static bool steal_into(struct parallel_run *parallel, unsigned own)
 {
-	if (!atomic_load(&spread->split))
+	if (!atomic_load(&parallel->split))
 		return false;
-	for (unsigned i = 1; i < spread->lane_count; i++) {
-		struct lane *victim = &spread->lanes[(own + i) % spread->lane_count];
+	for (unsigned i = 1; i < parallel->deque_count; i++) {
+		struct deque *victim = &parallel->deques[(own + i) % parallel->deque_count];
 		struct range range = atomic_load(&victim->range);
 		while (range.first != range.end) {
 			struct range kept = { range.first, range.first + (range.end - range.first) / 2 };
 			if (atomic_compare_exchange_weak(&victim->range, &range, kept)) {
-				atomic_store(&spread->lanes[own].range,
+				atomic_store(&parallel->deques[own].range,
 				             ((struct range){ kept.end, range.end }));
 				return true;
 			}
@@ -116,62 +116,63 @@ static bool steal_into(struct spread *spread, unsigned own)
 
 /*
  * A helper leaves its CPU to a queue that waits for one, and the others steal what it has left. But once the
- * offer is withdrawn the owner may have stopped looking, so then it stays.
+ * task is cancelled the owner may have stopped looking, so then it stays.
  */
-static bool makes_way(struct spread *spread, unsigned lane)
+static bool makes_way(struct parallel_run *parallel, unsigned deque)
 {
-	struct pool *pool = spread->device->pool;
-	if (!lane || !run_slots_have_waiters(pool_slots(pool)))
+	struct pool *pool = parallel->device->pool;
+	if (!deque || !run_slots_have_waiters(pool_slots(pool)))
 		return false;
-	spread->lanes[lane].has_thread = false;
-	return pool_reopen(pool, &spread->offer);
+	parallel->deques[deque].has_thread = false;
+	return pool_reopen(pool, &parallel->task);
 }
 
-static void work_in_lane(struct spread *spread, unsigned lane, struct cpu_worker *worker)
+static void drain_deque(struct parallel_run *parallel, unsigned deque, struct cpu_worker *worker)
 {
-	const struct cpu_job *job = spread->job;
+	const struct cpu_job *job = parallel->job;
 	do {
-		for (struct range range; take_front(spread, &spread->lanes[lane], &range);) {
-			job->run(job, worker, range.first * spread->slice_units,
-			         range.end == spread->slices ? job->units : range.end * spread->slice_units);
-			if (makes_way(spread, lane))
+		for (struct range range; take_front(parallel, &parallel->deques[deque], &range);) {
+			job->run(job, worker, range.first * parallel->slice_units,
+			         range.end == parallel->slices ? job->units
+			                                       : range.end * parallel->slice_units);
+			if (makes_way(parallel, deque))
 				return;
 		}
-	} while (steal_into(spread, lane));
+	} while (steal_into(parallel, deque));
 }
 
-static uint32_t lane_start(const struct spread *spread, unsigned lane, uint32_t first_left)
+static uint32_t deque_start(const struct parallel_run *parallel, unsigned deque, uint32_t first_left)
 {
-	return max_u64((uint64_t)spread->slices * lane / spread->lane_count, first_left);
+	return max_u64((uint64_t)parallel->slices * deque / parallel->deque_count, first_left);
 }
 
-static void split_into_lanes(struct spread *spread)
+static void split_into_deques(struct parallel_run *parallel)
 {
-	struct range left = atomic_load(&spread->lanes[0].range);
+	struct range left = atomic_load(&parallel->deques[0].range);
 	while (!atomic_compare_exchange_weak(
-		&spread->lanes[0].range, &left,
-		((struct range){ left.first, lane_start(spread, 1, left.first) })))
+		&parallel->deques[0].range, &left,
+		((struct range){ left.first, deque_start(parallel, 1, left.first) })))
 		;
-	for (unsigned i = 1; i < spread->lane_count; i++) {
-		struct range range = { lane_start(spread, i, left.first),
-			               lane_start(spread, i + 1, left.first) };
-		atomic_init(&spread->lanes[i].range, range);
-		atomic_init(&spread->lanes[i].has_thread, false);
+	for (unsigned i = 1; i < parallel->deque_count; i++) {
+		struct range range = { deque_start(parallel, i, left.first),
+			               deque_start(parallel, i + 1, left.first) };
+		atomic_init(&parallel->deques[i].range, range);
+		atomic_init(&parallel->deques[i].has_thread, false);
 	}
-	atomic_store(&spread->split, true);
+	atomic_store(&parallel->split, true);
 }
 
-static unsigned admit_helper(struct offer *offer)
+static unsigned admit_helper(struct task *task)
 {
-	struct spread *spread = CONTAINER_OF(offer, struct spread, offer);
-	if (!atomic_load(&spread->split))
-		split_into_lanes(spread);
-	unsigned lane = this_thread.last_lane % spread->lane_count;
-	while (spread->lanes[lane].has_thread)
-		lane = (lane + 1) % spread->lane_count;
-	spread->lanes[lane].has_thread = true;
-	atomic_fetch_add(&spread->helpers, 1);
-	return this_thread.last_lane = lane;
+	struct parallel_run *parallel = CONTAINER_OF(task, struct parallel_run, task);
+	if (!atomic_load(&parallel->split))
+		split_into_deques(parallel);
+	unsigned deque = this_thread.last_deque % parallel->deque_count;
+	while (parallel->deques[deque].has_thread)
+		deque = (deque + 1) % parallel->deque_count;
+	parallel->deques[deque].has_thread = true;
+	atomic_fetch_add(&parallel->helpers, 1);
+	return this_thread.last_deque = deque;
 }
 
 /* One thread's part in a job. */
@@ -179,40 +180,40 @@ struct share {
 	const struct cpu_job *job;
 	struct cpu_device *device;
 	struct counts *counts;
-	struct spread *spread; /* Set for a helper. */
-	unsigned lane;
+	struct parallel_run *parallel; /* Set for a helper. */
+	unsigned deque;
 	bool ran;
 };
 
 static void run_share(struct share *share, const struct runner *runner);
 
-/* A helper that lacks the memory does nothing, and the others steal its lane. */
-static void help(struct offer *offer, unsigned lane)
+/* A helper that lacks the memory does nothing, and the others steal its deque. */
+static void help(struct task *task, unsigned deque)
 {
-	struct spread *spread = CONTAINER_OF(offer, struct spread, offer);
-	struct share share = { .job = spread->job,
-		               .device = spread->device,
-		               .counts = spread->counts,
-		               .spread = spread,
-		               .lane = lane };
-	struct runner runner = runner_begin(spread->device);
+	struct parallel_run *parallel = CONTAINER_OF(task, struct parallel_run, task);
+	struct share share = { .job = parallel->job,
+		               .device = parallel->device,
+		               .counts = parallel->counts,
+		               .parallel = parallel,
+		               .deque = deque };
+	struct runner runner = runner_begin(parallel->device);
 	run_share(&share, &runner);
 	runner_end(&runner);
-	/* The spread may be gone right after this; a wake-up needs only its address. */
-	atomic_int *helpers = &spread->helpers;
+	/* The run may be gone right after this; a wake-up needs only its address. */
+	atomic_int *helpers = &parallel->helpers;
 	host_tsan_release(helpers);
 	if (atomic_fetch_sub(helpers, 1) == OWNER_SLEEPS + 1)
 		futex_wake(helpers, 1);
 }
 
-static void wait_for_helpers(struct spread *spread)
+static void wait_for_helpers(struct parallel_run *parallel)
 {
-	for (struct spin spin = { 0 }; atomic_load(&spread->helpers);) {
+	for (struct spin spin = { 0 }; atomic_load(&parallel->helpers);) {
 		if (spin_on(&spin))
 			continue;
-		atomic_fetch_or(&spread->helpers, OWNER_SLEEPS);
-		for (int helpers; (helpers = atomic_load(&spread->helpers)) != OWNER_SLEEPS;)
-			futex_wait(&spread->helpers, helpers);
+		atomic_fetch_or(&parallel->helpers, OWNER_SLEEPS);
+		for (int helpers; (helpers = atomic_load(&parallel->helpers)) != OWNER_SLEEPS;)
+			futex_wait(&parallel->helpers, helpers);
 		return;
 	}
 }
@@ -227,32 +228,33 @@ static void lead(const struct share *share, struct cpu_worker *worker)
 		job->run(job, worker, 0, job->units);
 		return;
 	}
-	struct spread spread = { .job = job, .device = device, .counts = share->counts };
-	spread.slice_units = grain * divide_up(divide_up(job->units, grain), UINT32_MAX);
-	spread.slices = divide_up(job->units, spread.slice_units);
-	spread.lane_count = min_u64(threads, spread.slices);
-	spread.largest_take = divide_up(spread.slices, spread.lane_count * TAKES_PER_LANE);
-	spread.offer = (struct offer){
-		.kind = OFFER_JOB, .seats = spread.lane_count - 1, .admit = admit_helper, .work = help
-	};
-	struct lane lanes[spread.lane_count];
-	atomic_init(&lanes[0].range, ((struct range){ 0, spread.slices }));
-	atomic_init(&lanes[0].has_thread, true);
-	spread.lanes = lanes;
+	struct parallel_run parallel = { .job = job, .device = device, .counts = share->counts };
+	parallel.slice_units = grain * divide_up(divide_up(job->units, grain), UINT32_MAX);
+	parallel.slices = divide_up(job->units, parallel.slice_units);
+	parallel.deque_count = min_u64(threads, parallel.slices);
+	parallel.largest_take = divide_up(parallel.slices, parallel.deque_count * TAKES_PER_DEQUE);
+	parallel.task = (struct task){ .kind = TASK_JOB,
+		                       .threads_wanted = parallel.deque_count - 1,
+		                       .admit = admit_helper,
+		                       .work = help };
+	struct deque deques[parallel.deque_count];
+	atomic_init(&deques[0].range, ((struct range){ 0, parallel.slices }));
+	atomic_init(&deques[0].has_thread, true);
+	parallel.deques = deques;
 
-	pool_offer(device->pool, &spread.offer);
-	work_in_lane(&spread, 0, worker);
-	pool_withdraw(device->pool, &spread.offer);
+	pool_submit(device->pool, &parallel.task);
+	drain_deque(&parallel, 0, worker);
+	pool_cancel(device->pool, &parallel.task);
 	/* A split may have been under way, or a thief may have had slices in hand. */
-	work_in_lane(&spread, 0, worker);
-	wait_for_helpers(&spread);
-	host_tsan_acquire(&spread.helpers);
+	drain_deque(&parallel, 0, worker);
+	wait_for_helpers(&parallel);
+	host_tsan_acquire(&parallel.helpers);
 }
 
 static void work(const struct share *share, struct cpu_worker *worker)
 {
-	if (share->spread)
-		work_in_lane(share->spread, share->lane, worker);
+	if (share->parallel)
+		drain_deque(share->parallel, share->deque, worker);
 	else
 		lead(share, worker);
 }
@@ -267,7 +269,7 @@ static void work_counted(const struct share *share, struct cpu_worker *worker)
 
 struct runner runner_begin(struct cpu_device *device)
 {
-	size_t left = thread_stack_left(), margin = STACK_MARGIN_BYTES + CPU_SETSIZE * sizeof(struct lane);
+	size_t left = thread_stack_left(), margin = STACK_MARGIN_BYTES + CPU_SETSIZE * sizeof(struct deque);
 	struct runner runner = {
 		.device = device,
 		.thread = &this_thread,

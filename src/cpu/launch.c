@@ -37,11 +37,11 @@ static cl_int run_init_kernel(struct cpu_executable *executable, struct build *b
 	variant_choose(&variant, &(struct kernel_info){ 0 }, &range,
 	               &(struct launch_facts){ .largest_buffer = UINT64_MAX });
 	struct machine_code *init;
-	const struct variant_order order = { .build = build,
-		                             .module = executable->module_bytes,
-		                             .name = MODULE_INIT_KERNEL,
-		                             .variant = &variant };
-	cl_int err = variant_load_now(&order, &init);
+	const struct variant_request request = { .build = build,
+		                                 .module = executable->module_bytes,
+		                                 .name = MODULE_INIT_KERNEL,
+		                                 .variant = &variant };
+	cl_int err = variant_load_now(&request, &init);
 	if (err)
 		return err;
 	struct storage storage = { 0 };
@@ -146,17 +146,17 @@ cl_int cpu_bind_launch(struct launch *launch)
 	return CL_SUCCESS;
 }
 
-static cl_int order_variant(struct launch *launch, const struct variant_order *order,
-                            struct variant_slot **slot)
+static cl_int request_variant(struct launch *launch, const struct variant_request *request,
+                              struct variant_slot **slot)
 {
 	struct cpu_executable *executable = (struct cpu_executable *)launch->code->executable;
-	cl_int err = initialise_variables(executable, order->build);
+	cl_int err = initialise_variables(executable, request->build);
 	if (!err)
-		err = variants_add(&executable->variants[launch_kernel_index(launch)], order, slot,
-		                   &launch->gate);
+		err = variants_add(&executable->variants[launch_kernel_index(launch)], request, slot,
+		                   &launch->code_ready);
 	if (err == CL_BUILD_PROGRAM_FAILURE)
 		return api_error(CL_OUT_OF_RESOURCES, "%s has no machine code; the build log says why",
-		                 order->name);
+		                 request->name);
 	return err;
 }
 
@@ -166,28 +166,28 @@ static cl_int find_code(const struct queue *queue, struct launch *launch, struct
                         struct variant_slot **slot)
 {
 	struct cpu_executable *executable = (struct cpu_executable *)launch->code->executable;
-	struct variant_order order = {
+	struct variant_request request = {
 		.build = build,
 		.module = executable->module_bytes,
 		.name = launch->info->name,
 		.variant = variant,
 		/* The next launch of a program with one kernel would need the same code. */
-		.seats = executable->base.kernel_count > 1
-		                 ? device_root(queue->device)->info.max_compute_units
-		                 : 1,
+		.most_compilers = executable->base.kernel_count > 1
+		                          ? device_root(queue->device)->info.max_compute_units
+		                          : 1,
 		.may_postpone = !facts->reference,
 	};
-	cl_int err = *slot && (*slot)->is_postponed ? CL_SUCCESS : order_variant(launch, &order, slot);
+	cl_int err = *slot && (*slot)->is_postponed ? CL_SUCCESS : request_variant(launch, &request, slot);
 	if (err || !(*slot)->is_postponed)
 		return err;
 	const uint64_t *size = launch->range.global_size;
-	variant_note_use(*slot, &order, size[0] * size[1] * size[2]);
+	variant_note_use(*slot, &request, size[0] * size[1] * size[2]);
 	if (slot_code(*slot))
 		return CL_SUCCESS;
 	variant_generalise(variant, launch->info, &launch->range, facts);
-	order.may_postpone = false;
+	request.may_postpone = false;
 	*slot = variants_find(&executable->variants[launch_kernel_index(launch)], variant);
-	return *slot && slot_code(*slot) ? CL_SUCCESS : order_variant(launch, &order, slot);
+	return *slot && slot_code(*slot) ? CL_SUCCESS : request_variant(launch, &request, slot);
 }
 
 cl_int cpu_prepare_launch(struct queue *queue, struct launch *launch, struct build *build)
@@ -217,7 +217,7 @@ cl_int cpu_prepare_launch(struct queue *queue, struct launch *launch, struct bui
 	struct kernel_job *job = (struct kernel_job *)launch->engine;
 	job->job.run = NULL;
 	job->awaited = slot;
-	return launch->gate ? CL_SUCCESS : cpu_bind_launch(launch);
+	return launch->code_ready ? CL_SUCCESS : cpu_bind_launch(launch);
 }
 
 cl_int cpu_finish_launch(struct launch *launch)

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 enum {
-	/* An offer is ripe once a poller has seen it on two polls. */
+	/* A poller takes a task once it has seen it on two polls. */
 	POLL_INTERVAL_NS = 2000,
 	/* A thread changes CPU by itself at most so often. */
 	MOVE_INTERVAL_NS = 1000 * 1000,
@@ -24,16 +24,16 @@ enum {
 struct pool {
 	/* What pollers read without the lock. */
 	_Atomic uint64_t last_ticket;
-	_Atomic uint64_t oldest_ticket[OFFER_KINDS]; /* Of the offers that could be taken now. */
-	atomic_uint polling;                         /* Including the threads that are on their way. */
+	_Atomic uint64_t oldest_ticket[TASK_KINDS]; /* Of the tasks that could be taken now. */
+	atomic_uint polling;                        /* Including the threads that are on their way. */
 
-	/* Who made the last offer, and where. */
-	_Atomic pthread_t maker;
-	atomic_int maker_cpu;
+	/* Who submitted the last task, and where. */
+	_Atomic pthread_t submitter;
+	atomic_int submitter_cpu;
 	char gap[CACHE_LINE_BYTES];
 
 	struct lock lock;
-	struct list offers[OFFER_KINDS];
+	struct list tasks[TASK_KINDS];
 	struct run_slots slots;
 	unsigned threads, sleeping;
 	bool closed;
@@ -47,24 +47,23 @@ struct pool {
 #define load(atomic) atomic_load_explicit(atomic, memory_order_relaxed)
 #define store(atomic, value) atomic_store_explicit(atomic, value, memory_order_relaxed)
 
-static struct offer *first_offer(struct pool *pool, enum offer_kind kind)
+static struct task *first_task(struct pool *pool, enum task_kind kind)
 {
-	if (list_is_empty(&pool->offers[kind]) ||
-	    (kind == OFFER_JOB && !run_slots_admit_helper(&pool->slots)))
+	if (list_is_empty(&pool->tasks[kind]) || (kind == TASK_JOB && !run_slots_admit_helper(&pool->slots)))
 		return NULL;
-	return CONTAINER_OF(pool->offers[kind].next, struct offer, link);
+	return CONTAINER_OF(pool->tasks[kind].next, struct task, link);
 }
 
-static void publish(struct pool *pool, enum offer_kind kind)
+static void publish(struct pool *pool, enum task_kind kind)
 {
-	const struct offer *offer = first_offer(pool, kind);
-	store(&pool->oldest_ticket[kind], offer ? offer->ticket : NO_TICKET);
+	const struct task *task = first_task(pool, kind);
+	store(&pool->oldest_ticket[kind], task ? task->ticket : NO_TICKET);
 }
 
-static void close_offer(struct offer *offer)
+static void close_task(struct task *task)
 {
-	list_remove(&offer->link);
-	store(&offer->open, false);
+	list_remove(&task->link);
+	store(&task->open, false);
 }
 
 static void worker_main(void *argument);
@@ -81,15 +80,15 @@ static bool add_thread(struct pool *pool)
 }
 
 /* The oldest job, if other queues leave no slot for its helpers. A waiting queue has its own timer. */
-static const struct offer *starved_job(struct pool *pool)
+static const struct task *starved_job(struct pool *pool)
 {
-	bool starves = !list_is_empty(&pool->offers[OFFER_JOB]) && pool->slots.held[HOLDER_QUEUE] > 1 &&
+	bool starves = !list_is_empty(&pool->tasks[TASK_JOB]) && pool->slots.held[HOLDER_QUEUE] > 1 &&
 	               !run_slots_admit_helper(&pool->slots) && !run_slots_have_waiters(&pool->slots);
-	return starves ? CONTAINER_OF(pool->offers[OFFER_JOB].next, struct offer, link) : NULL;
+	return starves ? CONTAINER_OF(pool->tasks[TASK_JOB].next, struct task, link) : NULL;
 }
 
 /* Releases the lock, and sees to it that so many threads are polling. */
-static void unlock_and_summon(struct pool *pool, unsigned wanted)
+static void unlock_and_wake(struct pool *pool, unsigned wanted)
 {
 	unsigned wakes = 0;
 	if (!wanted && !pool->watching && starved_job(pool))
@@ -107,37 +106,37 @@ static void unlock_and_summon(struct pool *pool, unsigned wanted)
 
 static unsigned pollers_wanted(struct pool *pool)
 {
-	const struct offer *job = first_offer(pool, OFFER_JOB);
-	unsigned helpers = job ? min_u64(job->seats, run_slots_free(&pool->slots)) : 0;
-	return max_u64(min_u64(helpers, WAKE_FAN_OUT), first_offer(pool, OFFER_QUEUE) != NULL);
+	const struct task *job = first_task(pool, TASK_JOB);
+	unsigned helpers = job ? min_u64(job->threads_wanted, run_slots_free(&pool->slots)) : 0;
+	return max_u64(min_u64(helpers, WAKE_FAN_OUT), first_task(pool, TASK_QUEUE) != NULL);
 }
 
-/* Takes the oldest offer of the kind if its ticket is at most `ripe`, and does the work. */
-static bool take_offer(struct pool *pool, enum offer_kind kind, uint64_t ripe)
+/* Takes the oldest task of the kind if its ticket is at most `last_seen`, and does the work. */
+static bool take_task(struct pool *pool, enum task_kind kind, uint64_t last_seen)
 {
-	if (load(&pool->oldest_ticket[kind]) > ripe)
+	if (load(&pool->oldest_ticket[kind]) > last_seen)
 		return false;
 	lock_acquire(&pool->lock);
-	struct offer *offer = first_offer(pool, kind);
-	if (!offer || offer->ticket > ripe) {
+	struct task *task = first_task(pool, kind);
+	if (!task || task->ticket > last_seen) {
 		publish(pool, kind); /* A queue may have begun to wait for a slot since. */
 		lock_release(&pool->lock);
 		return false;
 	}
-	unsigned seat = offer->admit ? offer->admit(offer) : 0;
-	if (!--offer->seats)
-		close_offer(offer);
+	unsigned place = task->admit ? task->admit(task) : 0;
+	if (!--task->threads_wanted)
+		close_task(task);
 	struct run_slot slot = { 0 };
-	if (kind == OFFER_JOB)
+	if (kind == TASK_JOB)
 		slot = run_slots_take_for_helper(&pool->slots);
 	pool->polling--;
 	publish(pool, kind);
-	unlock_and_summon(pool, pollers_wanted(pool));
+	unlock_and_wake(pool, pollers_wanted(pool));
 
-	offer->work(offer, seat);
+	task->work(task, place);
 
 	lock_acquire(&pool->lock);
-	if (kind == OFFER_JOB)
+	if (kind == TASK_JOB)
 		run_slots_release(&pool->slots, slot);
 	pool->polling++;
 	publish(pool, kind);
@@ -151,7 +150,7 @@ static bool await_next_poll(struct pool *pool, struct spin *spin, bool eager)
 	bool stays = spin_on(spin);
 	for (uint64_t until = spin->now_ns + POLL_INTERVAL_NS; stays && spin->now_ns < until;
 	     stays = spin_on(spin))
-		if (eager && load(&pool->oldest_ticket[OFFER_JOB]) != NO_TICKET)
+		if (eager && load(&pool->oldest_ticket[TASK_JOB]) != NO_TICKET)
 			break;
 	return stays;
 }
@@ -160,11 +159,11 @@ static bool await_next_poll(struct pool *pool, struct spin *spin, bool eager)
  * The scheduler often wakes a thread on its waker's CPU, above all in a virtual machine, and takes
  * milliseconds to part them. By then the job that it was to help with is over.
  */
-static void keep_off_the_makers_cpu(struct pool *pool, uint64_t now_ns)
+static void keep_off_the_submitters_cpu(struct pool *pool, uint64_t now_ns)
 {
 	static _Thread_local uint64_t moved_ns;
 	int cpu = sched_getcpu();
-	if (cpu != load(&pool->maker_cpu) || pthread_equal(load(&pool->maker), pthread_self()) ||
+	if (cpu != load(&pool->submitter_cpu) || pthread_equal(load(&pool->submitter), pthread_self()) ||
 	    pool->size == 1 || now_ns - moved_ns < MOVE_INTERVAL_NS)
 		return;
 	moved_ns = now_ns;
@@ -177,28 +176,28 @@ static void keep_off_the_makers_cpu(struct pool *pool, uint64_t now_ns)
 		sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
-/* Takes offers until there has been nothing to do for a while. */
-static void poll_offers(struct pool *pool)
+/* Takes tasks until there has been nothing to do for a while. */
+static void poll_tasks(struct pool *pool)
 {
 	struct spin spin = { 0 };
 	/* Large jobs come in series, so a thread that has just helped joins the next at once. */
 	bool eager = false;
-	for (uint64_t ripe = load(&pool->last_ticket);;) {
+	for (uint64_t last_seen = load(&pool->last_ticket);;) {
 		uint64_t newest = load(&pool->last_ticket), begin_ns = host_time_ns();
-		if (load(&pool->oldest_ticket[OFFER_JOB]) != NO_TICKET || newest != ripe)
-			keep_off_the_makers_cpu(pool, begin_ns);
-		bool helped = eager && take_offer(pool, OFFER_JOB, newest);
-		if (helped || take_offer(pool, OFFER_QUEUE, ripe) ||
-		    (helped = take_offer(pool, OFFER_JOB, ripe))) {
+		if (load(&pool->oldest_ticket[TASK_JOB]) != NO_TICKET || newest != last_seen)
+			keep_off_the_submitters_cpu(pool, begin_ns);
+		bool helped = eager && take_task(pool, TASK_JOB, newest);
+		if (helped || take_task(pool, TASK_QUEUE, last_seen) ||
+		    (helped = take_task(pool, TASK_JOB, last_seen))) {
 			eager = helped && host_time_ns() - begin_ns > POLL_INTERVAL_NS;
 			spin = (struct spin){ 0 };
-			ripe = load(&pool->last_ticket);
+			last_seen = load(&pool->last_ticket);
 			continue;
 		}
-		/* While offers come and go, one thread stays, so that their makers need wake nobody. */
-		if (newest != ripe && load(&pool->polling) == 1)
+		/* While tasks come and go, one thread stays, so that their submitters need wake nobody. */
+		if (newest != last_seen && load(&pool->polling) == 1)
 			spin.start_ns = begin_ns;
-		ripe = newest;
+		last_seen = newest;
 		if (!await_next_poll(pool, &spin, eager))
 			return;
 	}
@@ -228,10 +227,10 @@ static void watch_starved_job(struct pool *pool)
 	lock_acquire(&pool->lock);
 	pool->watching = false;
 	pool->polling++;
-	const struct offer *job = starved_job(pool);
+	const struct task *job = starved_job(pool);
 	if (job && job->ticket == ticket && pool->slots.epoch == epoch)
 		run_slots_write_off(&pool->slots);
-	publish(pool, OFFER_JOB);
+	publish(pool, TASK_JOB);
 	lock_release(&pool->lock);
 }
 
@@ -239,11 +238,11 @@ static void worker_main(void *argument)
 {
 	struct pool *pool = argument;
 	for (;;) {
-		poll_offers(pool);
+		poll_tasks(pool);
 		lock_acquire(&pool->lock);
 		if (pool->closed)
 			break;
-		/* An offer made since the last poll has counted on this thread. */
+		/* A task submitted since the last poll has counted on this thread. */
 		bool sleeps = !pollers_wanted(pool);
 		if (sleeps && !pool->watching && starved_job(pool)) {
 			watch_starved_job(pool);
@@ -263,8 +262,8 @@ void pool_after_fork(struct pool *pool)
 	*pool = (struct pool){ .size = pool->size, .cpus = pool->cpus };
 	sem_init(&pool->alarm, 0, 0);
 	run_slots_init(&pool->slots, pool->size);
-	for (int kind = 0; kind < OFFER_KINDS; kind++) {
-		list_init(&pool->offers[kind]);
+	for (int kind = 0; kind < TASK_KINDS; kind++) {
+		list_init(&pool->tasks[kind]);
 		publish(pool, kind);
 	}
 }
@@ -298,41 +297,41 @@ bool pool_start(struct pool *pool)
 	return started;
 }
 
-void pool_offer(struct pool *pool, struct offer *offer)
+void pool_submit(struct pool *pool, struct task *task)
 {
-	enum offer_kind kind = offer->kind;
+	enum task_kind kind = task->kind;
 	lock_acquire(&pool->lock);
-	offer->ticket = load(&pool->last_ticket) + 1;
-	store(&pool->last_ticket, offer->ticket);
-	store(&pool->maker, pthread_self());
-	store(&pool->maker_cpu, sched_getcpu());
-	store(&offer->open, true);
-	offer->withdrawn = false;
-	list_append(&pool->offers[kind], &offer->link);
+	task->ticket = load(&pool->last_ticket) + 1;
+	store(&pool->last_ticket, task->ticket);
+	store(&pool->submitter, pthread_self());
+	store(&pool->submitter_cpu, sched_getcpu());
+	store(&task->open, true);
+	task->cancelled = false;
+	list_append(&pool->tasks[kind], &task->link);
 	publish(pool, kind);
-	unlock_and_summon(pool, first_offer(pool, kind) != NULL);
+	unlock_and_wake(pool, first_task(pool, kind) != NULL);
 }
 
-bool pool_withdraw(struct pool *pool, struct offer *offer)
+bool pool_cancel(struct pool *pool, struct task *task)
 {
 	lock_acquire(&pool->lock);
-	bool was_open = load(&offer->open);
-	offer->withdrawn = true;
+	bool was_open = load(&task->open);
+	task->cancelled = true;
 	if (was_open) {
-		close_offer(offer);
-		publish(pool, offer->kind);
+		close_task(task);
+		publish(pool, task->kind);
 	}
 	lock_release(&pool->lock);
 	return was_open;
 }
 
-bool pool_reopen(struct pool *pool, struct offer *offer)
+bool pool_reopen(struct pool *pool, struct task *task)
 {
 	lock_acquire(&pool->lock);
-	bool reopens = !offer->withdrawn;
-	if (reopens && !offer->seats++) {
-		store(&offer->open, true);
-		list_append(&pool->offers[offer->kind], &offer->link);
+	bool reopens = !task->cancelled;
+	if (reopens && !task->threads_wanted++) {
+		store(&task->open, true);
+		list_append(&pool->tasks[task->kind], &task->link);
 	}
 	lock_release(&pool->lock);
 	return reopens;
@@ -341,12 +340,12 @@ bool pool_reopen(struct pool *pool, struct offer *offer)
 /* The number of free slots has changed, and with it whether jobs can have helpers. */
 static void unlock_and_review_jobs(struct pool *pool)
 {
-	if (list_is_empty(&pool->offers[OFFER_JOB])) {
+	if (list_is_empty(&pool->tasks[TASK_JOB])) {
 		lock_release(&pool->lock);
 		return;
 	}
-	publish(pool, OFFER_JOB);
-	unlock_and_summon(pool, pollers_wanted(pool));
+	publish(pool, TASK_JOB);
+	unlock_and_wake(pool, pollers_wanted(pool));
 }
 
 struct run_slot pool_acquire_slot(struct pool *pool)

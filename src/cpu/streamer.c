@@ -82,11 +82,11 @@ static void release_claim(struct claim *claim)
 }
 
 /* Runs before each command's first packet. The application's own code may block, and so gets no slot. */
-static void claim_for_next_command(struct claim *claim, const struct flight *flight)
+static void claim_for_next_command(struct claim *claim, const struct submission *submission)
 {
-	if (flight->retired == flight->emitted)
+	if (submission->retired == submission->emitted)
 		return;
-	enum command_kind kind = flight->commands[flight->retired]->kind;
+	enum command_kind kind = submission->commands[submission->retired]->kind;
 	if (claim->held && (kind == COMMAND_CALL || run_slot_is_due(pool_slots(claim->pool), claim->slot)))
 		release_claim(claim);
 	if (!claim->held && kind != COMMAND_CALL && kind != COMMAND_NOTHING) {
@@ -100,10 +100,10 @@ static void run_pipe_control(struct queue *queue, struct claim *claim, struct pi
 	write_post_sync(packet);
 	if (packet.flags & PIPE_NOTIFY) {
 		/* The last command's retirement runs destructor callbacks, which may block. */
-		if (queue->flight.retired + 1 == queue->flight.emitted)
+		if (queue->submission.retired + 1 == queue->submission.emitted)
 			release_claim(claim);
 		queue_retire(queue);
-		claim_for_next_command(claim, &queue->flight);
+		claim_for_next_command(claim, &queue->submission);
 	}
 }
 
@@ -118,7 +118,7 @@ static struct counts *run_snapshot(struct cpu_snapshot packet)
 static cl_int run_packets(struct queue *queue, const struct runner *runner, struct claim *claim)
 {
 	struct counts *counts = NULL;
-	claim_for_next_command(claim, &queue->flight);
+	claim_for_next_command(claim, &queue->submission);
 	for (const uint32_t *packet = queue->batch.dwords;; packet += packet_dwords(*packet)) {
 		switch (packet_opcode(*packet)) {
 		case PIPE_CONTROL: run_pipe_control(queue, claim, unpack_pipe_control(packet)); break;

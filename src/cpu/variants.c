@@ -32,13 +32,13 @@ struct compilation {
 	uint64_t start_ns;
 
 	/*
-	 * The rest is for one in the background, which holds its program, its code and its gate until it
+	 * The rest is for one in the background, which holds its program, its code and its event until it
 	 * ends.
 	 */
 	struct compilation *next;
 	atomic_uint refs;
 	atomic_int compiled;
-	pthread_t orderer;
+	pthread_t requester;
 	const char *name;
 	struct code *code;
 	struct kernel_variants *variants;
@@ -51,17 +51,17 @@ static struct {
 	atomic_int running;                 /* Compilers. */
 } background;
 
-static struct compilation *begin(const struct variant_order *order)
+static struct compilation *begin(const struct variant_request *request)
 {
 	struct compilation *compilation = calloc(1, sizeof *compilation);
 	if (!compilation)
 		return NULL;
-	compilation->build = order->build;
-	compilation->name = order->name;
+	compilation->build = request->build;
+	compilation->name = request->name;
 	compilation->start_ns = trace_begin();
 	atomic_init(&compilation->refs, 1);
-	compilation->error = machine_object_recall(&compilation->object, order->module, order->name,
-	                                           order->variant, &compilation->log);
+	compilation->error = machine_object_recall(&compilation->object, request->module, request->name,
+	                                           request->variant, &compilation->log);
 	return compilation;
 }
 
@@ -99,13 +99,13 @@ static cl_int end_here(struct compilation *compilation, struct machine_code **lo
 	return error;
 }
 
-cl_int variant_load_now(const struct variant_order *order, struct machine_code **loaded)
+cl_int variant_load_now(const struct variant_request *request, struct machine_code **loaded)
 {
-	struct compilation *compilation = begin(order);
+	struct compilation *compilation = begin(request);
 	return compilation ? end_here(compilation, loaded) : out_of_memory();
 }
 
-/* False if another thread has. */
+/* False if another thread has already taken it off. */
 static bool take_off_the_list(struct compilation *compilation)
 {
 	lock_acquire(&background.lock);
@@ -120,19 +120,19 @@ static bool take_off_the_list(struct compilation *compilation)
 	return at;
 }
 
-static void open_gate(struct compilation *compilation, struct machine_code *loaded)
+static void signal_code_ready(struct compilation *compilation, struct machine_code *loaded)
 {
 	struct variant_slot *slot = compilation->slot;
 	lock_acquire(&compilation->variants->lock);
 	host_tsan_release(&slot->loaded);
 	atomic_store_explicit(&slot->loaded, loaded, memory_order_release);
-	struct event *gate = slot->gate;
-	slot->gate = NULL;
+	struct event *code_ready = slot->code_ready;
+	slot->code_ready = NULL;
 	lock_release(&compilation->variants->lock);
 	object_unref(&compilation->build->program->base);
 	code_unref(compilation->code);
-	event_advance(gate, CL_COMPLETE);
-	object_unref(&gate->base);
+	event_advance(code_ready, CL_COMPLETE);
+	object_unref(&code_ready->base);
 }
 
 static void conclude(struct compilation *compilation)
@@ -144,7 +144,7 @@ static void conclude(struct compilation *compilation)
 	if (take_off_the_list(compilation)) {
 		write_bytes(&compilation->log.text, log.text.data, log.text.size);
 		report(compilation, loaded);
-		open_gate(compilation, loaded);
+		signal_code_ready(compilation, loaded);
 	} else if (loaded) {
 		machine_code_unload(loaded);
 	}
@@ -152,16 +152,16 @@ static void conclude(struct compilation *compilation)
 	let_go(compilation);
 }
 
-static void take_seat(int seats)
+static void count_compiler_in(int most_compilers)
 {
 	int running = atomic_load(&background.running);
 	do {
-		for (; running >= seats; running = atomic_load(&background.running))
+		for (; running >= most_compilers; running = atomic_load(&background.running))
 			futex_wait(&background.running, running);
 	} while (!atomic_compare_exchange_weak(&background.running, &running, running + 1));
 }
 
-static void leave_seat(void)
+static void count_compiler_out(void)
 {
 	atomic_fetch_sub(&background.running, 1);
 	futex_wake(&background.running, INT_MAX);
@@ -171,7 +171,7 @@ static void compile_in_background(void *argument)
 {
 	struct compilation *compilation = argument;
 	compile(compilation);
-	leave_seat();
+	count_compiler_out();
 	host_tsan_release(&compilation->compiled);
 	atomic_store(&compilation->compiled, true);
 	futex_wake(&compilation->compiled, 1);
@@ -180,15 +180,15 @@ static void compile_in_background(void *argument)
 
 /* Under the variants' lock. False if the caller has to compile it after all. */
 static bool send_to_background(struct compilation *compilation, struct kernel_variants *variants,
-                               struct variant_slot *slot, unsigned seats)
+                               struct variant_slot *slot, unsigned most_compilers)
 {
 	struct build *build = compilation->build;
-	struct event *gate = event_create_user(build->program->context);
-	if (!gate)
+	struct event *code_ready = event_create_user(build->program->context);
+	if (!code_ready)
 		return false;
-	take_seat(seats);
+	count_compiler_in(most_compilers);
 	compilation->start_ns = trace_begin();
-	compilation->orderer = pthread_self();
+	compilation->requester = pthread_self();
 	compilation->code = build->code;
 	compilation->variants = variants;
 	compilation->slot = slot;
@@ -198,14 +198,14 @@ static bool send_to_background(struct compilation *compilation, struct kernel_va
 	if (started) {
 		object_ref(&build->program->base);
 		code_ref(build->code);
-		slot->gate = gate;
+		slot->code_ready = code_ready;
 		compilation->next = background.open;
 		background.open = compilation;
 	}
 	lock_release(&background.lock);
 	if (!started) {
-		leave_seat();
-		object_unref(&gate->base);
+		count_compiler_out();
+		object_unref(&code_ready->base);
 	}
 	return started;
 }
@@ -228,20 +228,20 @@ static void abandon(struct compilation *compilation)
 }
 
 static cl_int fill_slot(struct kernel_variants *variants, struct variant_slot *slot,
-                        const struct variant_order *order)
+                        const struct variant_request *request)
 {
-	struct compilation *compilation = begin(order);
+	struct compilation *compilation = begin(request);
 	if (!compilation)
 		return out_of_memory();
-	if (compilation->error == TOOL_MUST_RUN && order->may_postpone && !slot->was_awaited &&
-	    count_awaited(variants, order->variant) >= MOST_AWAITED) {
+	if (compilation->error == TOOL_MUST_RUN && request->may_postpone && !slot->was_awaited &&
+	    count_awaited(variants, request->variant) >= MOST_AWAITED) {
 		abandon(compilation);
 		slot->is_postponed = true;
 		return CL_SUCCESS;
 	}
 	slot->was_awaited |= compilation->error == TOOL_MUST_RUN;
-	if (compilation->error == TOOL_MUST_RUN && order->seats > 1 &&
-	    send_to_background(compilation, variants, slot, order->seats))
+	if (compilation->error == TOOL_MUST_RUN && request->most_compilers > 1 &&
+	    send_to_background(compilation, variants, slot, request->most_compilers))
 		return CL_SUCCESS;
 	struct machine_code *loaded;
 	cl_int error = end_here(compilation, &loaded);
@@ -261,16 +261,17 @@ static struct variant_slot *slot_for(struct kernel_variants *variants, const str
 	return slot;
 }
 
-cl_int variants_add(struct kernel_variants *variants, const struct variant_order *order,
-                    struct variant_slot **added, struct event **gate)
+cl_int variants_add(struct kernel_variants *variants, const struct variant_request *request,
+                    struct variant_slot **added, struct event **code_ready)
 {
 	lock_acquire(&variants->lock);
-	struct variant_slot *slot = slot_for(variants, order->variant);
-	cl_int error = !slot                                              ? out_of_memory()
-	               : slot->loaded || slot->gate || slot->is_postponed ? CL_SUCCESS
-	                                                                  : fill_slot(variants, slot, order);
-	if (!error && (*gate = slot->gate))
-		object_ref(&slot->gate->base);
+	struct variant_slot *slot = slot_for(variants, request->variant);
+	cl_int error = !slot ? out_of_memory()
+	               : slot->loaded || slot->code_ready || slot->is_postponed
+	                       ? CL_SUCCESS
+	                       : fill_slot(variants, slot, request);
+	if (!error && (*code_ready = slot->code_ready))
+		object_ref(&slot->code_ready->base);
 	lock_release(&variants->lock);
 	*added = slot;
 	return error;
@@ -288,13 +289,13 @@ static void compile_unawaited(void *argument)
 	code_unref(code);
 }
 
-static void start_unawaited(struct variant_slot *slot, const struct variant_order *order)
+static void start_unawaited(struct variant_slot *slot, const struct variant_request *request)
 {
-	struct compilation *compilation = begin(order);
+	struct compilation *compilation = begin(request);
 	if (!compilation)
 		return;
 	compilation->slot = slot;
-	compilation->code = order->build->code;
+	compilation->code = request->build->code;
 	code_ref(compilation->code);
 	if (!thread_start("chronocl-build", NULL, compile_unawaited, compilation)) {
 		code_unref(compilation->code);
@@ -303,13 +304,13 @@ static void start_unawaited(struct variant_slot *slot, const struct variant_orde
 }
 
 /* If anything fails, the general variant goes on standing in. */
-void variant_note_use(struct variant_slot *slot, const struct variant_order *order, uint64_t items)
+void variant_note_use(struct variant_slot *slot, const struct variant_request *request, uint64_t items)
 {
 	if (atomic_load_explicit(&slot->usage, memory_order_relaxed) < MUCH_USED) {
 		uint64_t use = min_u64(max_u64(items, LEAST_USE), MUCH_USED),
 			 before = atomic_fetch_add(&slot->usage, use);
 		if (before < MUCH_USED && before + use >= MUCH_USED)
-			start_unawaited(slot, order);
+			start_unawaited(slot, request);
 		return;
 	}
 	struct compilation *compilation = slot->ready ? atomic_exchange(&slot->ready, NULL) : NULL;
@@ -321,7 +322,7 @@ void variant_note_use(struct variant_slot *slot, const struct variant_order *ord
 		return;
 	}
 	struct machine_code *loaded;
-	compilation->build = order->build;
+	compilation->build = request->build;
 	compilation->start_ns = trace_begin();
 	end_here(compilation, &loaded);
 	host_tsan_release(&slot->loaded);
@@ -332,7 +333,7 @@ static struct compilation *hold_own_compilation(void)
 {
 	lock_acquire(&background.lock);
 	struct compilation *compilation = background.open;
-	while (compilation && !pthread_equal(compilation->orderer, pthread_self()))
+	while (compilation && !pthread_equal(compilation->requester, pthread_self()))
 		compilation = compilation->next;
 	if (compilation)
 		atomic_fetch_add(&compilation->refs, 1);

@@ -11,8 +11,8 @@ struct variant_slot {
 	struct variant_slot *next;
 	_Atomic(struct machine_code *) loaded;
 	struct kernel_variant variant;
-	struct event *gate; /* Under the lock: set while a thread compiles it in the background. */
-	bool was_awaited;   /* Under the lock: a launch has waited for its compiler. */
+	struct event *code_ready; /* Under the lock: set while a thread compiles it in the background. */
+	bool was_awaited;         /* Under the lock: a launch has waited for its compiler. */
 
 	/* Once a variant is postponed, the general one stands in for it until it is loaded. */
 	atomic_bool is_postponed;
@@ -44,29 +44,29 @@ static inline const struct kernel_code *slot_code(const struct variant_slot *slo
 	return loaded ? loaded->code : NULL;
 }
 
-struct variant_order {
+struct variant_request {
 	struct build *build; /* Its log gets what the compiler says. */
 	struct span module;
 	const char *name;
 	const struct kernel_variant *variant;
 	/* How many compilers may run at once. With more than one, this one need not be waited for. */
-	unsigned seats;
+	unsigned most_compilers;
 	bool may_postpone;
 };
 
-cl_int variant_load_now(const struct variant_order *order, struct machine_code **loaded);
+cl_int variant_load_now(const struct variant_request *request, struct machine_code **loaded);
 
 /*
- * On success the slot is loaded or postponed, or *gate is a reference to an event that completes once the
- * compiler has ended. If the slot is not loaded by then, the compiler failed.
+ * On success the slot is loaded or postponed, or *code_ready is a reference to an event that completes once
+ * the compiler has ended. If the slot is not loaded by then, the compiler failed.
  */
-cl_int variants_add(struct kernel_variants *variants, const struct variant_order *order,
-                    struct variant_slot **slot, struct event **gate);
+cl_int variants_add(struct kernel_variants *variants, const struct variant_request *request,
+                    struct variant_slot **slot, struct event **code_ready);
 
 /* For each launch of a postponed variant. Compiles it once it is much used, and then loads it. */
-void variant_note_use(struct variant_slot *slot, const struct variant_order *order, uint64_t items);
+void variant_note_use(struct variant_slot *slot, const struct variant_request *request, uint64_t items);
 
-/* Returns once all that the calling thread has ordered is loaded, or has failed. */
+/* Returns once all that the calling thread has requested is loaded, or has failed. */
 void variants_catch_up(void);
 void variants_after_fork(void);
 

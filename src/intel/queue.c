@@ -9,14 +9,14 @@
 enum { COMMAND_BYTES = 64 << 10, STATE_BYTES = 256 << 10, RUNNER_STACK_BYTES = 256 << 10 };
 /* While a batch runs, its finished commands are looked for at intervals that double between these. */
 enum { FIRST_WAIT_NS = 1000 * 1000, LONGEST_WAIT_NS = 16 * FIRST_WAIT_NS };
-enum order { ORDER_NONE, ORDER_RUN, ORDER_END };
+enum request { REQUEST_NONE, REQUEST_RUN, REQUEST_END };
 
-static bool take_run_order(struct gpu_queue *engine)
+static bool take_run_request(struct gpu_queue *engine)
 {
-	int expected = ORDER_RUN;
+	int expected = REQUEST_RUN;
 
-	bool taken = atomic_compare_exchange_strong(&engine->order, &expected, ORDER_NONE);
-	host_tsan_acquire(&engine->order);
+	bool taken = atomic_compare_exchange_strong(&engine->request, &expected, REQUEST_NONE);
+	host_tsan_acquire(&engine->request);
 	return taken;
 }
 
@@ -24,21 +24,21 @@ static void serve_queue(void *argument)
 {
 	struct gpu_queue *engine = argument;
 
-	while (engine->order != ORDER_END) {
-		if (take_run_order(engine))
+	while (engine->request != REQUEST_END) {
+		if (take_run_request(engine))
 			queue_run(engine->queue, NULL);
 		else
-			futex_wait(&engine->order, ORDER_NONE);
+			futex_wait(&engine->request, REQUEST_NONE);
 	}
-	host_tsan_acquire(&engine->order);
+	host_tsan_acquire(&engine->request);
 	free(engine);
 }
 
-static void give_order(struct gpu_queue *engine, enum order order)
+static void post_request(struct gpu_queue *engine, enum request request)
 {
-	host_tsan_release(&engine->order);
-	engine->order = order;
-	futex_wake(&engine->order, 1);
+	host_tsan_release(&engine->request);
+	engine->request = request;
+	futex_wake(&engine->request, 1);
 }
 
 static void free_objects(struct gpu_queue *engine)
@@ -90,17 +90,17 @@ cl_int gpu_queue_init(struct queue *queue)
 void gpu_queue_fini(struct queue *queue)
 {
 	free_objects(queue->engine);
-	give_order(queue->engine, ORDER_END);
+	post_request(queue->engine, REQUEST_END);
 }
 
 void gpu_schedule(struct queue *queue)
 {
-	give_order(queue->engine, ORDER_RUN);
+	post_request(queue->engine, REQUEST_RUN);
 }
 
 bool gpu_reclaim(struct queue *queue)
 {
-	return thread_stack_left() >= RUNNER_STACK_BYTES && take_run_order(queue->engine);
+	return thread_stack_left() >= RUNNER_STACK_BYTES && take_run_request(queue->engine);
 }
 
 /* A batch that hangs is ended by the kernel. The core then sees that its sequence numbers are missing. */

@@ -6,7 +6,7 @@
 struct gpu_queue {
 	struct queue *queue;
 	struct gpu_device *gpu;
-	atomic_int order; /* For its thread. */
+	atomic_int request; /* For its thread. */
 	struct bo commands, state, records;
 	/* For all of the GPU's threads. They only grow. */
 	struct bo scratch, private_memory;

@@ -44,8 +44,8 @@ enum { EIGHT_DIGITS = 100000000 };
 #define ZERO_CHARACTERS UINT64_C(0x3030303030303030)
 
 /*
- * The digits of a value below 10^8, one to a byte, the first in the lowest. Each step divides all its
- * fields at once, by multiplying with a reciprocal: into halves, then pairs, then digits.
+ * The digits of a value below 10^8, one to a byte, the first in the lowest. The method is the well-known SWAR
+ * one: each step divides all its fields at once by a reciprocal, into halves, then pairs, then digits.
  */
 static inline uint64_t spread_digits(uint32_t value)
 {

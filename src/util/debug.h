@@ -1,4 +1,4 @@
-/* CHRONOCL_DEBUG. The library writes to standard error only through these. */
+/* What CHRONOCL_DEBUG prints to standard error. */
 #pragma once
 
 #include "util/macros.h"

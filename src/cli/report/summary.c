@@ -20,7 +20,7 @@ enum activity activity_of(enum trace_kind kind)
 /* An edge is a span's start or end, packed to sort by time: time, activity, whether it opens. */
 enum { EDGE_OPENS = 1, EDGE_ACTIVITY_SHIFT = 1, EDGE_TIME_SHIFT = 3 };
 
-struct tally {
+struct totals {
 	struct summary *summary;
 	struct samples edges;
 	/* The process whose records are being read. */
@@ -28,11 +28,11 @@ struct tally {
 	uint64_t born_ns, last_seen_ns;
 };
 
-static void add_span(struct tally *tally, enum activity activity, uint64_t start_ns, uint64_t end_ns)
+static void add_span(struct totals *totals, enum activity activity, uint64_t start_ns, uint64_t end_ns)
 {
 	uint64_t tag = (uint64_t)activity << EDGE_ACTIVITY_SHIFT;
-	samples_add(&tally->edges, start_ns << EDGE_TIME_SHIFT | tag | EDGE_OPENS);
-	samples_add(&tally->edges, end_ns << EDGE_TIME_SHIFT | tag);
+	samples_add(&totals->edges, start_ns << EDGE_TIME_SHIFT | tag | EDGE_OPENS);
+	samples_add(&totals->edges, end_ns << EDGE_TIME_SHIFT | tag);
 }
 
 /* Wall time is the time during which any process lived, so separate runs add up without their gaps. */
@@ -132,28 +132,28 @@ static void keep_first(char **kept, const char *text)
 		*kept = format_text("%s", text);
 }
 
-static void end_process(struct tally *tally)
+static void end_process(struct totals *totals)
 {
-	if (!tally->in_process)
+	if (!totals->in_process)
 		return;
-	add_span(tally, ACTIVITY_REST, tally->born_ns, tally->last_seen_ns);
-	tally->summary->processes += !tally->is_tool;
-	tally->summary->unfinished_processes += !tally->exited && !tally->is_tool;
+	add_span(totals, ACTIVITY_REST, totals->born_ns, totals->last_seen_ns);
+	totals->summary->processes += !totals->is_tool;
+	totals->summary->unfinished_processes += !totals->exited && !totals->is_tool;
 }
 
-static void begin_process(struct tally *tally, const struct trace_record *record)
+static void begin_process(struct totals *totals, const struct trace_record *record)
 {
-	end_process(tally);
-	tally->in_process = true;
-	tally->exited = tally->is_tool = false;
-	tally->born_ns = tally->last_seen_ns = record->start_ns;
-	keep_first(&tally->summary->title, record->label);
+	end_process(totals);
+	totals->in_process = true;
+	totals->exited = totals->is_tool = false;
+	totals->born_ns = totals->last_seen_ns = record->start_ns;
+	keep_first(&totals->summary->title, record->label);
 }
 
-static void add_run(struct tally *tally, const struct trace_record *record)
+static void add_run(struct totals *totals, const struct trace_record *record)
 {
-	struct summary *summary = tally->summary;
-	tally->is_tool = true;
+	struct summary *summary = totals->summary;
+	totals->is_tool = true;
 	summary->failed_runs += record->status != 0;
 	summary->killed_runs += record->status < 0;
 	if (summary->runs++)
@@ -164,12 +164,12 @@ static void add_run(struct tally *tally, const struct trace_record *record)
 
 static bool add_record(void *context, const struct trace_record *record)
 {
-	struct tally *tally = context;
-	struct summary *summary = tally->summary;
+	struct totals *totals = context;
+	struct summary *summary = totals->summary;
 	switch (record->kind) {
-	case TRACE_PROCESS: begin_process(tally, record); break;
-	case TRACE_EXIT: tally->exited = true; break;
-	case TRACE_RUN: add_run(tally, record); break;
+	case TRACE_PROCESS: begin_process(totals, record); break;
+	case TRACE_EXIT: totals->exited = true; break;
+	case TRACE_RUN: add_run(totals, record); break;
 	case TRACE_QUEUE:
 		keep_first(&summary->model, record->model);
 		summary->several_models |= record->model && strcmp(summary->model, record->model) != 0;
@@ -187,9 +187,9 @@ static bool add_record(void *context, const struct trace_record *record)
 	default: break;
 	}
 	uint64_t end_ns = record->start_ns + record->duration_ns;
-	tally->last_seen_ns = max_u64(tally->last_seen_ns, end_ns);
+	totals->last_seen_ns = max_u64(totals->last_seen_ns, end_ns);
 	if (activity_of(record->kind) != ACTIVITY_REST)
-		add_span(tally, activity_of(record->kind), record->start_ns, end_ns);
+		add_span(totals, activity_of(record->kind), record->start_ns, end_ns);
 	return !trace_is_command(record->kind) || add_command(summary, record);
 }
 
@@ -203,11 +203,11 @@ static int longest_first(const void *left, const void *right)
 bool summary_read(struct summary *summary, struct trace_set *traces)
 {
 	*summary = (struct summary){ 0 };
-	struct tally tally = { .summary = summary };
-	bool ok = trace_set_read(traces, add_record, &tally);
-	end_process(&tally);
-	split_wall_time(summary, &tally.edges);
-	samples_free(&tally.edges);
+	struct totals totals = { .summary = summary };
+	bool ok = trace_set_read(traces, add_record, &totals);
+	end_process(&totals);
+	split_wall_time(summary, &totals.edges);
+	samples_free(&totals.edges);
 
 	keep_first(&summary->title, "");
 	for (size_t i = 0; i < traces->count; i++)

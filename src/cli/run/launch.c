@@ -248,7 +248,7 @@ static json_t *shown_values(const struct launch *launch, const struct values *va
 	size_t size;
 	FILE *out = open_memstream(&text, &size);
 	if (out) {
-		values_print(out, values, limit, values->type.lanes > 1 ? "; " : " ");
+		values_print(out, values, limit, values->type.components > 1 ? "; " : " ");
 		if (values->count > limit)
 			fprintf(out, " ... (%zu in all; --output shows them)", values->count);
 		fclose(out);

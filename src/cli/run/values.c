@@ -34,10 +34,10 @@ struct value_type value_type_named(const char *name)
 		if (strncmp(name, type.scalar_name, length) != 0)
 			continue;
 		char *end;
-		unsigned long lanes = strtoul(name + length, &end, 10);
-		type.lanes = end == name + length ? 1 : lanes;
+		unsigned long components = strtoul(name + length, &end, 10);
+		type.components = end == name + length ? 1 : components;
 		if (!end[*end == '*'] &&
-		    (type.lanes == 3 || (is_power_of_two(type.lanes) && type.lanes <= 16)))
+		    (type.components == 3 || (is_power_of_two(type.components) && type.components <= 16)))
 			return type;
 	}
 	return (struct value_type){ "byte", NUMBER_UNKNOWN, 1, 1 };
@@ -45,14 +45,14 @@ struct value_type value_type_named(const char *name)
 
 size_t value_type_bytes(struct value_type type)
 {
-	return type.scalar_bytes * (type.lanes == 3 ? 4 : type.lanes);
+	return type.scalar_bytes * (type.components == 3 ? 4 : type.components);
 }
 
 static char *scalar_at(const struct values *values, size_t index)
 {
 	struct value_type type = values->type;
-	return (char *)values->data + index / type.lanes * value_type_bytes(type) +
-	       index % type.lanes * type.scalar_bytes;
+	return (char *)values->data + index / type.components * value_type_bytes(type) +
+	       index % type.components * type.scalar_bytes;
 }
 
 /* Like the devices, the host is little-endian, so an integer's low bytes come first. */
@@ -116,7 +116,7 @@ static const char *take_number(void *context, const char *field)
 		snprintf(filling->fault, sizeof filling->fault, "does not fit the type %s", type.scalar_name);
 		return filling->fault;
 	}
-	if (filling->scalars % type.lanes == 0)
+	if (filling->scalars % type.components == 0)
 		values->data = grow_array(values->data, values->count++, value_type_bytes(type));
 	set_scalar(values, filling->scalars++, value);
 	return NULL;
@@ -131,10 +131,10 @@ static bool parse_text(struct values *values, const char *origin, bool is_file, 
 	free(text);
 	if (ok && !filling.scalars)
 		return fail("%s has no numbers", origin);
-	if (ok && filling.scalars % values->type.lanes)
+	if (ok && filling.scalars % values->type.components)
 		return fail("%s has %zu number%s, but a %s%u takes %u", origin, filling.scalars,
-		            plural(filling.scalars), values->type.scalar_name, values->type.lanes,
-		            values->type.lanes);
+		            plural(filling.scalars), values->type.scalar_name, values->type.components,
+		            values->type.components);
 	return ok;
 }
 
@@ -184,7 +184,7 @@ static bool generate(struct values *values, const char *name, const char *source
 	enum generator generator = find_generator(source);
 	/* Each argument has its own numbers, and the same ones every time. */
 	struct rng rng = { hash64(name, strlen(name)) };
-	for (size_t i = 0; generator != ZEROS && i < count * values->type.lanes; i++) {
+	for (size_t i = 0; generator != ZEROS && i < count * values->type.components; i++) {
 		if (generator != RANDOM)
 			set_scalar(values, i, generator == ONES ? 1 : i);
 		else if (values->type.class == NUMBER_FLOAT)
@@ -243,15 +243,19 @@ static struct short_text scalar_text(const struct values *values, size_t index)
 
 void values_print(FILE *out, const struct values *values, size_t limit, const char *separator)
 {
-	unsigned lanes = values->type.lanes;
-	for (size_t i = 0; i < min_u64(values->count, limit) * lanes; i++)
-		fprintf(out, "%s%s", !i ? "" : i % lanes ? ", " : separator, scalar_text(values, i).text);
+	unsigned components = values->type.components;
+	for (size_t i = 0; i < min_u64(values->count, limit) * components; i++)
+		fprintf(out, "%s%s",
+		        !i               ? ""
+		        : i % components ? ", "
+		                         : separator,
+		        scalar_text(values, i).text);
 }
 
 json_t *values_json(const struct values *values, size_t limit)
 {
 	json_t *array = json_array();
-	for (size_t i = 0; i < min_u64(values->count, limit) * values->type.lanes; i++) {
+	for (size_t i = 0; i < min_u64(values->count, limit) * values->type.components; i++) {
 		long double value = get_scalar(values, i);
 		struct short_text text = scalar_text(values, i);
 		if (!isfinite(value) || (values->type.class != NUMBER_FLOAT && value > INT64_MAX))

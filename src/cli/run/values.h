@@ -10,7 +10,7 @@ struct value_type {
 	const char *scalar_name;
 	enum number_class class;
 	unsigned scalar_bytes;
-	unsigned lanes;
+	unsigned components;
 };
 
 /* From a name such as "float4" or "uint*". */
