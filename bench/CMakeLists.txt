@@ -5,7 +5,7 @@ find_package(OpenMP COMPONENTS C)
 add_library(bench_probe STATIC probe.c)
 target_link_libraries(bench_probe PUBLIC chronocl_util OpenCL::OpenCL)
 
-foreach(name start compile launch kernels triad)
+foreach(name start compile launch overlap kernels triad)
   add_executable(bench_${name} ${name}.c)
   set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name})
   target_link_libraries(bench_${name} PRIVATE bench_probe)

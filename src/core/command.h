@@ -26,6 +26,7 @@ struct command_hooks {
 
 struct command {
 	struct list link;
+	struct list unretired; /* In a concurrent queue. */
 	const struct command_hooks *hooks;
 	struct event *event;  /* NULL if nobody can wait for it. */
 	cl_command_type type; /* 0 for the marker that clFinish waits on. */
@@ -34,7 +35,9 @@ struct command {
 	bool follows_all : 1; /* Waits for every earlier command of its queue. */
 	bool is_barrier : 1;  /* Every later command waits for it. */
 	bool behind_barrier : 1;
+	bool is_ready : 1;           /* Kept in a concurrent queue only, as is the number. */
 	uint8_t lines;               /* Its size in cache lines, or 0 if it is too large for the pool. */
+	uint32_t number;             /* Its place in the order of enqueueing. It wraps. */
 	const struct command *later; /* To prefetch: one a few places behind it. */
 	struct wait_set *waits;      /* The events that it still waits for, or NULL. */
 	struct counts *counts;       /* NULL if its queue had no counters. */

@@ -7,6 +7,8 @@
 #include "core/device.h"
 #include "counters/directory.h"
 
+struct queue;
+
 enum { SET_MAX_COUNTERS = 32, SET_MAX_PROVIDERS = 4 };
 
 enum snapshot { SNAPSHOT_BEFORE, SNAPSHOT_AFTER };
@@ -17,9 +19,9 @@ struct counter_ops {
 	const char *cycle_counter;                                       /* Its name. */
 
 	/* Appends the packets that go on one side of a command's work. */
-	void (*emit_snapshot)(struct queue *, struct command *, unsigned slot, enum snapshot);
+	void (*emit_snapshot)(struct stream *, struct command *, unsigned slot, enum snapshot);
 	/* Optional. The command has run: adds what its snapshots wrote to its counts. */
-	void (*collect)(struct queue *, struct command *, unsigned slot);
+	void (*collect)(struct stream *, struct command *, unsigned slot);
 
 	/* Optional pair, for a device that divides: counts are kept by part; a sub-device has some. */
 	unsigned (*part_count)(const struct device *);

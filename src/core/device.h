@@ -11,7 +11,7 @@ struct device;
 struct mem;
 struct partition_ops;
 struct program_ops;
-struct queue;
+struct stream;
 
 enum {
 	MAX_ROOT_DEVICES = 4,
@@ -20,8 +20,9 @@ enum {
 };
 
 /*
- * A queue has one batch, which one thread at a time fills and executes inside queue_run(). So the last
- * four operations need no lock for what belongs to the queue. No lock of the core's is held in any.
+ * A stream has one batch, which one thread at a time fills and executes inside stream_run(). So begin(),
+ * emit() and execute() need no lock for what belongs to the stream. No lock of the core's is held in any
+ * operation.
  */
 struct device_ops {
 	/*
@@ -31,15 +32,21 @@ struct device_ops {
 	cl_int (*mem_attach)(struct device *, struct mem *);
 	void (*mem_detach)(struct device *, struct mem *);
 
-	/* Sets queue->batch, records, records_address and, if it likes, engine. Cleans up if it fails. */
-	cl_int (*queue_init)(struct queue *);
-	/* The queue is idle. This may run on any thread, the one that returns from queue_run() included. */
-	void (*queue_fini)(struct queue *);
+	/*
+	 * Optional. How many streams an out-of-order queue gets, in place of one. With more, a failed
+	 * execute() must have stopped at the first command that has not retired, since the later ones are run
+	 * again.
+	 */
+	unsigned (*most_streams)(const struct device *);
+	/* Sets stream->batch, records, records_address and, if it likes, engine. Cleans up if it fails. */
+	cl_int (*stream_init)(struct stream *);
+	/* The queue is idle. This may run on any thread, the one that returns from stream_run() included. */
+	void (*stream_fini)(struct stream *);
 
-	/* Has some thread call queue_run() soon, once. Cannot fail, and does not wait. */
-	void (*schedule)(struct queue *);
-	/* Optional. Cancels schedule() if no thread has begun and the calling one is fit to run the queue. */
-	bool (*reclaim)(struct queue *);
+	/* Has some thread call stream_run() soon, once. Cannot fail, and does not wait. */
+	void (*schedule)(struct stream *);
+	/* Optional. Cancels schedule() if no thread has begun and the calling one is fit to run it. */
+	bool (*reclaim)(struct stream *);
 
 	/*
 	 * Optional. The calling thread is about to rely on its commands' progress, by a sleep, a poll or a
@@ -50,18 +57,18 @@ struct device_ops {
 	/* Optional. Whether the core should run this copy, fill or call itself, between two batches. */
 	bool (*runs_on_host)(const struct command *);
 	/* Optional. The batch is empty again: forgets the last one's state, and emits the preamble. */
-	void (*begin)(struct queue *);
+	void (*begin)(struct stream *);
 	/*
 	 * Appends the packets that do the command's work; the queue adds stamps and flushes. On BATCH_FULL or
 	 * an overflow the queue drops those packets and tries again in the next batch. An error fails the
 	 * command.
 	 */
-	cl_int (*emit)(struct queue *, struct command *);
+	cl_int (*emit)(struct stream *, struct command *);
 	/*
-	 * Runs the batch and returns when the device has done with it. Meanwhile it calls queue_retire()
+	 * Runs the batch and returns when the device has done with it. Meanwhile it calls stream_retire()
 	 * whenever the sequence number may have moved. An error fails the commands that have not retired.
 	 */
-	cl_int (*execute)(struct queue *);
+	cl_int (*execute)(struct stream *);
 
 	/*
 	 * In a forked child: starts afresh, without the parent's threads. If NULL, the child loses the

@@ -197,13 +197,12 @@ cl_int event_add_callback(struct event *event, cl_int status, event_notify_fn *n
 	return CL_SUCCESS;
 }
 
-/* Whatever is in line ahead of the event has to run first anyway, so doing that here delays nothing. */
 static void work_towards(struct event *event)
 {
-	struct queue *queue = event->queue;
-	if (atomic_load_explicit(&event->in_line, memory_order_relaxed) && queue->device->ops->reclaim &&
-	    queue->device->ops->reclaim(queue))
-		queue_run(queue, event);
+	/* Whatever is in line ahead of the event has to run first anyway, so doing that here delays nothing.
+	 */
+	if (atomic_load_explicit(&event->in_line, memory_order_relaxed))
+		queue_work_towards(event->queue, event);
 }
 
 static cl_int sleep_until_final(struct event *event)
@@ -228,7 +227,12 @@ static cl_int spin_until_final(struct event *event)
 cl_int event_wait(struct event *event)
 {
 	struct queue *queue = event->queue;
-	if (!status_is_final(event_status(event)))
+	if (status_is_final(event_status(event)))
+		return event_status(event);
+	/* Only once: a stream that is taken back and scheduled again must wait for a thread anew. */
+	if (queue && queue_is_concurrent(queue))
+		queue_work_towards(queue, event);
+	else
 		work_towards(event);
 	cl_int status = event_status(event);
 	if (status_is_final(status))

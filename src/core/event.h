@@ -28,6 +28,9 @@ struct event {
 	atomic_bool in_line;
 	atomic_bool has_callbacks; /* Or once had. */
 	bool profiled;
+	/* Those of its command, in a concurrent queue. */
+	bool follows_all;
+	uint32_t number;
 	struct counts *counts;      /* Set as it completes, if its command had counters. */
 	uint64_t stamps_ns[STAMPS]; /* Valid once it is complete. */
 };

@@ -1,6 +1,7 @@
-/* Dependencies: when a command moves from the blocked list to the ready one. */
+/* A queue and its streams, and when its commands become ready. */
 #include "core/queue.h"
 
+#include "core/concurrent.h"
 #include "core/counters.h"
 
 #include <stdlib.h>
@@ -18,10 +19,40 @@ struct wait_set {
 	struct wait waits[];
 };
 
+static void destroy_streams(struct queue *queue)
+{
+	for (unsigned i = 0; i < queue->stream_count; i++)
+		queue->device->ops->stream_fini(&queue->streams[i]);
+	free(queue->streams);
+}
+
+static cl_int create_streams(struct queue *queue)
+{
+	const struct device *device = queue->device;
+	bool concurrent =
+		queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE && device->ops->most_streams;
+	unsigned count = concurrent ? device->ops->most_streams(device) : 1;
+	if (!(queue->streams = calloc(count, sizeof *queue->streams)))
+		return out_of_memory();
+	for (; queue->stream_count < count; queue->stream_count++) {
+		struct stream *stream = &queue->streams[queue->stream_count];
+		stream->queue = queue;
+		stream->next_idle = queue->stream_count + 1 < count ? stream + 1 : NULL;
+		list_init(&stream->collected);
+		cl_int error = device->ops->stream_init(stream);
+		if (error) {
+			destroy_streams(queue);
+			return error;
+		}
+	}
+	queue->idle_streams = queue->streams;
+	return CL_SUCCESS;
+}
+
 static void queue_destroy(struct object *object)
 {
 	struct queue *queue = (struct queue *)object;
-	queue->device->ops->queue_fini(queue);
+	destroy_streams(queue);
 	counter_set_unref(queue->counters);
 	command_pool_fini(&queue->pool);
 	object_unref(&queue->device->base);
@@ -39,8 +70,8 @@ cl_int queue_create(struct context *context, struct device *device, cl_command_q
 	atomic_init(&queue->properties, properties);
 	list_init(&queue->blocked);
 	list_init(&queue->ready);
-	list_init(&queue->collected);
-	cl_int error = device->ops->queue_init(queue);
+	list_init(&queue->unretired);
+	cl_int error = create_streams(queue);
 	if (error) {
 		object_unref(&queue->base);
 		return error;
@@ -68,7 +99,7 @@ static void make_ready(struct queue *queue, struct command *command)
 	if (queue->ready_count++ >= PREFETCH_DISTANCE)
 		(*recent)->later = command;
 	*recent = command;
-	queue->blocked_barriers -= command->is_barrier;
+	queue->barriers -= command->is_barrier;
 	if (command->event && !command->error)
 		atomic_store_explicit(&command->event->in_line, true, memory_order_relaxed);
 }
@@ -95,17 +126,37 @@ static void unblock_from(struct queue *queue, struct list *link)
 	}
 }
 
-/* Releases the lock, and sees to it that ready commands run. */
-static void unlock_and_schedule(struct queue *queue)
+/* One stream at a time. Each calls this in turn once it has taken its commands. */
+void queue_unlock_and_schedule(struct queue *queue)
 {
-	bool schedules = !queue->scheduled && !list_is_empty(&queue->ready);
-	if (schedules) {
-		queue->scheduled = true;
+	struct stream *stream = queue->seeking_streams < queue->ready_count ? queue->idle_streams : NULL;
+	if (stream) {
+		queue->idle_streams = stream->next_idle;
+		queue->seeking_streams++;
 		object_ref(&queue->base);
 	}
 	lock_release(&queue->lock);
-	if (schedules)
-		queue->device->ops->schedule(queue);
+	if (stream)
+		queue->device->ops->schedule(stream);
+}
+
+void stream_set_idle(struct stream *stream)
+{
+	struct queue *queue = stream->queue;
+	queue->seeking_streams--;
+	stream->next_idle = queue->idle_streams;
+	queue->idle_streams = stream;
+}
+
+void queue_work_towards(struct queue *queue, struct event *event)
+{
+	bool (*reclaim)(struct stream *) = queue->device->ops->reclaim;
+	for (unsigned i = 0; reclaim && i < queue->stream_count; i++) {
+		if (reclaim(&queue->streams[i])) {
+			stream_run(&queue->streams[i], event);
+			return;
+		}
+	}
 }
 
 static void wait_finished(struct event_watcher *watcher, cl_int status)
@@ -120,9 +171,12 @@ static void wait_finished(struct event_watcher *watcher, cl_int status)
 			command->error = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 		command->waits = NULL;
 		set->command = NULL;
-		unblock_from(queue, &command->link);
+		if (queue_is_concurrent(queue))
+			concurrent_unblock(queue, command);
+		else
+			unblock_from(queue, &command->link);
 	}
-	unlock_and_schedule(queue);
+	queue_unlock_and_schedule(queue);
 	if (is_last) {
 		free(set);
 		object_unref(&queue->base);
@@ -167,12 +221,16 @@ cl_int queue_add(struct queue *queue, struct command *command, const cl_event *w
 	if (set)
 		watch_events(queue, command, set, wait_list, wait_count);
 	queue->has_grown = true;
-	command->behind_barrier = queue->blocked_barriers;
-	queue->blocked_barriers += command->is_barrier;
-	list_append(&queue->blocked, &command->link);
-	if (may_proceed(queue, command))
-		make_ready(queue, command);
-	unlock_and_schedule(queue);
+	command->behind_barrier = queue->barriers;
+	queue->barriers += command->is_barrier;
+	if (queue_is_concurrent(queue)) {
+		concurrent_add(queue, command);
+	} else {
+		list_append(&queue->blocked, &command->link);
+		if (may_proceed(queue, command))
+			make_ready(queue, command);
+	}
+	queue_unlock_and_schedule(queue);
 	return CL_SUCCESS;
 }
 
@@ -203,7 +261,8 @@ cl_int queue_take_error(struct queue *queue)
 cl_int queue_finish(struct queue *queue)
 {
 	lock_acquire(&queue->lock);
-	bool idle = !queue->scheduled && list_is_empty(&queue->blocked);
+	bool idle = queue_is_concurrent(queue) ? list_is_empty(&queue->unretired)
+	                                       : queue->idle_streams && list_is_empty(&queue->blocked);
 	lock_release(&queue->lock);
 	cl_int error = idle ? CL_SUCCESS : wait_for_marker(queue);
 	return error ? error : queue_take_error(queue);

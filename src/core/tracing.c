@@ -177,24 +177,34 @@ static void choose_counters(struct queue *queue)
 		fprintf(stderr, "chronocl: the trace leaves out %s\n", choice.fault);
 }
 
-void trace_queue_created(struct queue *queue)
+/* Spans on one track may not overlap, so each stream has its own. */
+static void name_track(struct stream *stream)
 {
-	static atomic_uint queues;
-	struct queue_trace *trace = &queue->trace;
-	unsigned number = ++queues;
-	trace->track = TRACE_FIRST_QUEUE_TRACK + number;
-	name_device(trace->device, sizeof trace->device, queue->device);
-	choose_counters(queue);
-	char label[sizeof trace->device + 32];
-	snprintf(label, sizeof label, "Queue %u on %s", number, trace->device);
+	const struct queue *queue = stream->queue;
+	const struct queue_trace *trace = &queue->trace;
+	unsigned index = stream - queue->streams;
+	stream->trace.track = trace_queue_track(trace->number, index);
+	char label[sizeof trace->device + 64];
+	int length = snprintf(label, sizeof label, "Queue %u on %s", trace->number, trace->device);
+	if (index)
+		snprintf(label + length, sizeof label - length, ", stream %u", index + 1);
 	trace_write(&(struct trace_record){
 		.kind = TRACE_QUEUE,
-		.track = trace->track,
+		.track = stream->trace.track,
 		.start_ns = host_time_ns(),
 		.label = label,
 		.device = trace->device,
 		.model = device_root(queue->device)->info.name,
 	});
+}
+
+void trace_queue_created(struct queue *queue)
+{
+	static atomic_uint queues;
+	queue->trace.number = ++queues;
+	name_device(queue->trace.device, sizeof queue->trace.device, queue->device);
+	choose_counters(queue);
+	name_track(queue->streams);
 }
 
 void trace_command_enqueued(struct queue *queue, struct command *command)
@@ -204,12 +214,12 @@ void trace_command_enqueued(struct queue *queue, struct command *command)
 	command->trace_flow = trace_new_flow();
 }
 
-static void follow_clock(struct queue *queue, uint64_t now_ns)
+static void follow_clock(struct stream *stream, uint64_t now_ns)
 {
-	struct queue_trace *trace = &queue->trace;
+	struct stream_trace *trace = &stream->trace;
 	uint64_t device_ns, host_ns;
 	if ((trace->sampled_ns && now_ns < trace->sampled_ns + RESAMPLE_NS) ||
-	    !clock_sample(queue->device->clock, &device_ns, &host_ns))
+	    !clock_sample(stream->queue->device->clock, &device_ns, &host_ns))
 		return;
 	trace->sampled_ns = device_ns;
 	trace->to_host_ns = host_ns - device_ns;
@@ -226,16 +236,19 @@ static size_t gather_counters(const struct counts *counts, struct trace_counter 
 	return known;
 }
 
-void trace_command_retired(struct queue *queue, const struct command *command, cl_int status,
+void trace_command_retired(struct stream *stream, const struct command *command, cl_int status,
                            uint64_t start_ns, uint64_t end_ns)
 {
 	if (!command->trace_flow)
 		return;
+	const struct queue *queue = stream->queue;
+	if (!stream->trace.track)
+		name_track(stream);
 	if (status)
 		start_ns = end_ns = clock_now_ns(queue->device->clock);
-	follow_clock(queue, end_ns);
-	uint64_t submit_ns = status ? start_ns : min_u64(queue->submission.submit_ns, start_ns);
-	struct queue_trace *trace = &queue->trace;
+	follow_clock(stream, end_ns);
+	uint64_t submit_ns = status ? start_ns : min_u64(stream->submission.submit_ns, start_ns);
+	struct stream_trace *trace = &stream->trace;
 	struct command_class class = classify(command);
 	struct trace_counter counters[SET_MAX_COUNTERS];
 	struct trace_record record = {
@@ -246,7 +259,7 @@ void trace_command_retired(struct queue *queue, const struct command *command, c
 		.start_ns = max_u64(start_ns + trace->to_host_ns, trace->last_end_ns),
 		.duration_ns = end_ns - start_ns,
 		.flow = command->trace_flow,
-		.device = trace->device,
+		.device = queue->trace.device,
 		.queued_ns = start_ns - min_u64(command->queued_ns, submit_ns),
 		.submit_ns = start_ns - submit_ns,
 		.bytes = command_bytes(command),

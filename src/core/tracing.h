@@ -6,11 +6,16 @@
 
 struct command;
 struct queue;
+struct stream;
 
 struct queue_trace {
-	uint32_t track;
+	unsigned number;
 	char device[48];
-	/* The rest belongs to the thread in queue_run(). */
+};
+
+/* It belongs to the thread in stream_run(). */
+struct stream_trace {
+	uint32_t track;      /* 0 until the track has been named. */
 	uint64_t to_host_ns; /* Added to a device time, it gives the host's. */
 	uint64_t sampled_ns, last_end_ns;
 };
@@ -22,5 +27,5 @@ void trace_queue_created(struct queue *queue);
 void trace_command_enqueued(struct queue *queue, struct command *command);
 
 /* Before the payload is released and the event completes. The times are the device's. */
-void trace_command_retired(struct queue *queue, const struct command *command, cl_int status,
+void trace_command_retired(struct stream *stream, const struct command *command, cl_int status,
                            uint64_t start_ns, uint64_t end_ns);

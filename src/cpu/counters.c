@@ -8,12 +8,12 @@ static const struct cpu_provider *provider_of(const struct counter_group *group)
 	return (const struct cpu_provider *)group->provider;
 }
 
-void cpu_take_snapshot(struct counts *counts, enum snapshot when)
+void cpu_take_snapshot(struct counts *counts, enum snapshot when, struct first_snapshot *first)
 {
 	const struct counter_set *set = counts->set;
 	for (const struct counter_group *group = set->groups; group < set->groups + set->group_count; group++)
 		if (provider_of(group)->snapshot)
-			provider_of(group)->snapshot(group, counts, when);
+			provider_of(group)->snapshot(group, counts, when, first);
 }
 
 /* An application's thread may be on a CPU that the device does not have, and then stands in for its last. */
@@ -40,11 +40,11 @@ void counted_share_leave(const struct counted_share *share)
 			provider_of(&set->groups[i])->leave(&set->groups[i], share, share->tokens[i]);
 }
 
-static void emit_snapshot(struct queue *queue, struct command *command, unsigned slot, enum snapshot when)
+static void emit_snapshot(struct stream *stream, struct command *command, unsigned slot, enum snapshot when)
 {
 	(void)slot;
-	emit_cpu_snapshot(&queue->batch, &(struct cpu_snapshot){ .address = (uintptr_t)command->counts,
-	                                                         .is_last = when == SNAPSHOT_AFTER });
+	emit_cpu_snapshot(&stream->batch, &(struct cpu_snapshot){ .address = (uintptr_t)command->counts,
+	                                                          .is_last = when == SNAPSHOT_AFTER });
 }
 
 static bool has_part(const struct device *device, unsigned part)

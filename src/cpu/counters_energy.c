@@ -11,11 +11,6 @@ static const struct counter_spec counters[] = {
 	  CL_COUNTER_SYSTEM_WIDE_CHRONOCL },
 };
 
-struct meter {
-	struct rapl rapl;
-	struct rapl_reading before;
-};
-
 static bool available(struct device *device, uint32_t local_id, char reason[COUNTER_REASON_BYTES])
 {
 	(void)device, (void)local_id;
@@ -36,10 +31,10 @@ static bool available(struct device *device, uint32_t local_id, char reason[COUN
 static cl_int open_meter(struct device *device, struct counter_group *group)
 {
 	(void)device;
-	struct meter *meter = group->state = malloc(sizeof *meter);
+	struct rapl *meter = group->state = malloc(sizeof *meter);
 	if (!meter)
 		return out_of_memory();
-	if (rapl_open(&meter->rapl, RAPL_FOLDER))
+	if (rapl_open(meter, RAPL_FOLDER))
 		return CL_SUCCESS;
 	cl_int error = api_error(CL_OUT_OF_RESOURCES, "the energy meters cannot be opened: %m");
 	free(meter);
@@ -48,21 +43,22 @@ static cl_int open_meter(struct device *device, struct counter_group *group)
 
 static void close_meter(struct counter_group *group)
 {
-	struct meter *meter = group->state;
-	rapl_close(&meter->rapl);
+	struct rapl *meter = group->state;
+	rapl_close(meter);
 	free(meter);
 }
 
-static void snapshot(const struct counter_group *group, struct counts *counts, enum snapshot when)
+static void snapshot(const struct counter_group *group, struct counts *counts, enum snapshot when,
+                     struct first_snapshot *first)
 {
-	struct meter *meter = group->state;
-	struct rapl_reading now = rapl_read(&meter->rapl);
+	struct rapl *meter = group->state;
+	struct rapl_reading now = rapl_read(meter);
 	if (when == SNAPSHOT_BEFORE) {
-		meter->before = now;
+		first->energy = now;
 		return;
 	}
 	uint64_t used_uj;
-	bool known = rapl_used_uj(&meter->rapl, &meter->before, &now, &used_uj);
+	bool known = rapl_used_uj(meter, &first->energy, &now, &used_uj);
 	counts_add(counts, group, 0, 0, known ? used_uj : CL_COUNTER_NO_VALUE_CHRONOCL);
 }
 

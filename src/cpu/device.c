@@ -16,64 +16,70 @@ enum {
 	RUNNER_STACK_BYTES = 256 << 10,
 };
 
-struct cpu_queue {
+struct cpu_stream {
 	struct task task;
-	struct queue *queue;
+	struct stream *stream;
 	_Alignas(CACHE_LINE_BYTES) struct records records;
 	uint32_t dwords[BATCH_MAX_COMMANDS * DWORDS_PER_COMMAND];
 };
 
-static struct pool *pool_of(const struct queue *queue)
+static struct pool *pool_of(const struct stream *stream)
 {
-	return ((struct cpu_device *)queue->device)->pool;
+	return ((struct cpu_device *)stream->queue->device)->pool;
 }
 
-static void run_queue_task(struct task *task, unsigned place)
+static void run_stream_task(struct task *task, unsigned place)
 {
 	(void)place;
-	queue_run(CONTAINER_OF(task, struct cpu_queue, task)->queue, NULL);
+	stream_run(CONTAINER_OF(task, struct cpu_stream, task)->stream, NULL);
 }
 
-static cl_int cpu_queue_init(struct queue *queue)
+static unsigned cpu_most_streams(const struct device *device)
 {
-	if (!pool_start(pool_of(queue)))
+	return device->info.max_compute_units;
+}
+
+static cl_int cpu_stream_init(struct stream *stream)
+{
+	if (!pool_start(pool_of(stream)))
 		return api_error(CL_OUT_OF_RESOURCES, "no worker thread can be started");
-	struct cpu_queue *engine = aligned_alloc(_Alignof(struct cpu_queue), sizeof *engine);
+	struct cpu_stream *engine = aligned_alloc(_Alignof(struct cpu_stream), sizeof *engine);
 	if (!engine)
 		return out_of_memory();
-	engine->task = (struct task){ .kind = TASK_QUEUE, .work = run_queue_task };
-	engine->queue = queue;
+	engine->task = (struct task){ .kind = TASK_QUEUE, .work = run_stream_task };
+	engine->stream = stream;
 	atomic_init(&engine->records.sequence, 0);
-	queue->engine = engine;
-	queue->batch = (struct batch){ .dwords = engine->dwords, .capacity = ARRAY_SIZE(engine->dwords) };
-	queue->records = &engine->records;
-	queue->records_address = (uintptr_t)&engine->records;
+	stream->engine = engine;
+	stream->batch = (struct batch){ .dwords = engine->dwords, .capacity = ARRAY_SIZE(engine->dwords) };
+	stream->records = &engine->records;
+	stream->records_address = (uintptr_t)&engine->records;
 	return CL_SUCCESS;
 }
 
-static void cpu_queue_fini(struct queue *queue)
+static void cpu_stream_fini(struct stream *stream)
 {
-	free(queue->engine);
+	free(stream->engine);
 }
 
-static void cpu_schedule(struct queue *queue)
+static void cpu_schedule(struct stream *stream)
 {
-	struct cpu_queue *engine = queue->engine;
+	struct cpu_stream *engine = stream->engine;
 	engine->task.threads_wanted = 1;
-	pool_submit(pool_of(queue), &engine->task);
+	pool_submit(pool_of(stream), &engine->task);
 }
 
 /* A sub-device runs on its own CPUs only, and the calling thread may be on any. */
-static bool cpu_reclaim(struct queue *queue)
+static bool cpu_reclaim(struct stream *stream)
 {
-	struct cpu_queue *engine = queue->engine;
-	return atomic_load_explicit(&engine->task.open, memory_order_relaxed) && !queue->device->parent &&
-	       thread_stack_left() >= RUNNER_STACK_BYTES && pool_cancel(pool_of(queue), &engine->task);
+	struct cpu_stream *engine = stream->engine;
+	return atomic_load_explicit(&engine->task.open, memory_order_relaxed) &&
+	       !stream->queue->device->parent && thread_stack_left() >= RUNNER_STACK_BYTES &&
+	       pool_cancel(pool_of(stream), &engine->task);
 }
 
-static cl_int cpu_emit(struct queue *queue, struct command *command)
+static cl_int cpu_emit(struct stream *stream, struct command *command)
 {
-	emit_cpu_job(&queue->batch, (uintptr_t)command);
+	emit_cpu_job(&stream->batch, (uintptr_t)command);
 	return command->kind == COMMAND_KERNEL ? cpu_bind_launch(command_launch(command)) : CL_SUCCESS;
 }
 
@@ -84,8 +90,9 @@ static void cpu_after_fork(struct device *device)
 }
 
 static const struct device_ops cpu_ops = {
-	.queue_init = cpu_queue_init,
-	.queue_fini = cpu_queue_fini,
+	.most_streams = cpu_most_streams,
+	.stream_init = cpu_stream_init,
+	.stream_fini = cpu_stream_fini,
 	.schedule = cpu_schedule,
 	.reclaim = cpu_reclaim,
 	.catch_up = variants_catch_up,

@@ -17,4 +17,4 @@ void cpu_driver_start(void);
 void cpu_describe(struct device_info *info);
 
 /* The command streamer: device_ops.execute. */
-cl_int cpu_execute(struct queue *queue);
+cl_int cpu_execute(struct stream *stream);

@@ -1,5 +1,5 @@
 /*
- * A CPU device's threads. They take tasks: a queue to run, or a job to help with.
+ * A CPU device's threads. They take tasks: a queue's stream to run, or a job to help with.
  *
  * Submitting and cancelling a task costs no system call while a thread is polling. A poller leaves a new
  * task alone for a moment, so what its submitter can finish at once never changes threads.

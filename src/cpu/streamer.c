@@ -95,34 +95,35 @@ static void claim_for_next_command(struct claim *claim, const struct submission 
 	}
 }
 
-static void run_pipe_control(struct queue *queue, struct claim *claim, struct pipe_control packet)
+static void run_pipe_control(struct stream *stream, struct claim *claim, struct pipe_control packet)
 {
 	write_post_sync(packet);
 	if (packet.flags & PIPE_NOTIFY) {
 		/* The last command's retirement runs destructor callbacks, which may block. */
-		if (queue->submission.retired + 1 == queue->submission.emitted)
+		if (stream->submission.retired + 1 == stream->submission.emitted)
 			release_claim(claim);
-		queue_retire(queue);
-		claim_for_next_command(claim, &queue->submission);
+		stream_retire(stream);
+		claim_for_next_command(claim, &stream->submission);
 	}
 }
 
 /* Returns the counts that jobs add to from here on. */
-static struct counts *run_snapshot(struct cpu_snapshot packet)
+static struct counts *run_snapshot(struct cpu_snapshot packet, struct first_snapshot *first)
 {
 	struct counts *counts = (struct counts *)(uintptr_t)packet.address;
-	cpu_take_snapshot(counts, packet.is_last ? SNAPSHOT_AFTER : SNAPSHOT_BEFORE);
+	cpu_take_snapshot(counts, packet.is_last ? SNAPSHOT_AFTER : SNAPSHOT_BEFORE, first);
 	return packet.is_last ? NULL : counts;
 }
 
-static cl_int run_packets(struct queue *queue, const struct runner *runner, struct claim *claim)
+static cl_int run_packets(struct stream *stream, const struct runner *runner, struct claim *claim)
 {
 	struct counts *counts = NULL;
-	claim_for_next_command(claim, &queue->submission);
-	for (const uint32_t *packet = queue->batch.dwords;; packet += packet_dwords(*packet)) {
+	struct first_snapshot first;
+	claim_for_next_command(claim, &stream->submission);
+	for (const uint32_t *packet = stream->batch.dwords;; packet += packet_dwords(*packet)) {
 		switch (packet_opcode(*packet)) {
-		case PIPE_CONTROL: run_pipe_control(queue, claim, unpack_pipe_control(packet)); break;
-		case CPU_SNAPSHOT: counts = run_snapshot(unpack_cpu_snapshot(packet)); break;
+		case PIPE_CONTROL: run_pipe_control(stream, claim, unpack_pipe_control(packet)); break;
+		case CPU_SNAPSHOT: counts = run_snapshot(unpack_cpu_snapshot(packet), &first); break;
 		case CPU_JOB:
 			if (!run_command(runner, (struct command *)(uintptr_t)qword_at(packet + 1), counts))
 				return api_error(
@@ -135,11 +136,11 @@ static cl_int run_packets(struct queue *queue, const struct runner *runner, stru
 	}
 }
 
-cl_int cpu_execute(struct queue *queue)
+cl_int cpu_execute(struct stream *stream)
 {
-	struct runner runner = runner_begin((struct cpu_device *)queue->device);
+	struct runner runner = runner_begin((struct cpu_device *)stream->queue->device);
 	struct claim claim = { .pool = runner.device->pool };
-	cl_int error = run_packets(queue, &runner, &claim);
+	cl_int error = run_packets(stream, &runner, &claim);
 	release_claim(&claim);
 	runner_end(&runner);
 	return error;

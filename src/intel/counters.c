@@ -96,10 +96,10 @@ static const struct counter_provider provider = {
 	.close = close_group,
 };
 
-static void emit_snapshot(struct queue *queue, struct command *command, unsigned slot, enum snapshot when)
+static void emit_snapshot(struct stream *stream, struct command *command, unsigned slot, enum snapshot when)
 {
-	struct gpu_queue *engine = queue->engine;
-	struct batch *batch = &queue->batch;
+	struct gpu_stream *engine = stream->engine;
+	struct batch *batch = &stream->batch;
 	char *data = state_allocate(engine, sizeof(struct snapshot_data), &engine->snapshots[slot][when]);
 
 	if (!data) {
@@ -159,9 +159,9 @@ static uint64_t value_of(const struct gpu_device *gpu, enum local_id id, const s
 	               most_clocks * gpu->i915.facts.eus);
 }
 
-static void collect(struct queue *queue, struct command *command, unsigned slot)
+static void collect(struct stream *stream, struct command *command, unsigned slot)
 {
-	const struct gpu_queue *engine = queue->engine;
+	const struct gpu_stream *engine = stream->engine;
 	const struct counter_group *group = counts_group(command->counts, &provider);
 	const void *before = engine->state.memory + engine->snapshots[slot][SNAPSHOT_BEFORE];
 	const void *after = engine->state.memory + engine->snapshots[slot][SNAPSHOT_AFTER];

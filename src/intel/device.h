@@ -33,13 +33,13 @@ void gpu_describe(struct gpu_device *gpu);
 /* OpenCL C that undefines the macros of what the compiler offers and the device does not. */
 extern const char gpu_absent_features[];
 
-/* queue.c */
-cl_int gpu_queue_init(struct queue *queue);
-void gpu_queue_fini(struct queue *queue);
-void gpu_schedule(struct queue *queue);
-bool gpu_reclaim(struct queue *queue);
-cl_int gpu_execute(struct queue *queue);
+/* stream.c */
+cl_int gpu_stream_init(struct stream *stream);
+void gpu_stream_fini(struct stream *stream);
+void gpu_schedule(struct stream *stream);
+bool gpu_reclaim(struct stream *stream);
+cl_int gpu_execute(struct stream *stream);
 
 /* transfer.c */
 bool gpu_leaves_to_host(const struct command *command);
-cl_int gpu_emit_transfer(struct queue *queue, const struct command *command);
+cl_int gpu_emit_transfer(struct stream *stream, const struct command *command);

@@ -10,7 +10,7 @@
 
 enum { MOCS_CACHED = 2, THREADS_PER_EU = 7, STATE_ALIGNMENT = 64 };
 
-static const struct generation *generation_of(const struct gpu_queue *engine)
+static const struct generation *generation_of(const struct gpu_stream *engine)
 {
 	return engine->gpu->product->generation;
 }
@@ -20,10 +20,10 @@ static void emit_stall(struct batch *batch, uint32_t flags)
 	emit_pipe_control(batch, &(struct pipe_control){ .flags = PIPE_CS_STALL | flags });
 }
 
-static void emit_base_addresses(struct gpu_queue *engine)
+static void emit_base_addresses(struct gpu_stream *engine)
 {
 	const struct generation *generation = generation_of(engine);
-	struct batch *batch = &engine->queue->batch;
+	struct batch *batch = &engine->stream->batch;
 	/* Wa_1607854226: Gen12 takes this packet only while the 3D pipeline is selected. */
 	bool through_3d = generation->number == 12;
 
@@ -47,9 +47,9 @@ static void emit_base_addresses(struct gpu_queue *engine)
 }
 
 /* It must follow a stall. */
-static void emit_front_end(struct gpu_queue *engine)
+static void emit_front_end(struct gpu_stream *engine)
 {
-	emit_media_vfe_state(&engine->queue->batch,
+	emit_media_vfe_state(&engine->stream->batch,
 	                     &(struct media_vfe_state){
 				     .scratch_address = engine->scratch_bytes ? engine->scratch.address : 0,
 				     .scratch_bytes = engine->scratch_bytes,
@@ -58,23 +58,23 @@ static void emit_front_end(struct gpu_queue *engine)
 			     });
 }
 
-void gpu_begin(struct queue *queue)
+void gpu_begin(struct stream *stream)
 {
-	struct gpu_queue *engine = queue->engine;
+	struct gpu_stream *engine = stream->engine;
 	uint32_t l3_control = generation_of(engine)->l3_control;
 
 	batch_bo_forget(&engine->commands);
 	engine->state_used = engine->scratch_bytes = 0;
 	engine->has_walker = engine->bypasses_l3 = false;
-	emit_stall(&queue->batch, 0);
-	emit_pipeline_select(&queue->batch, PIPELINE_GPGPU);
+	emit_stall(&stream->batch, 0);
+	emit_pipeline_select(&stream->batch, PIPELINE_GPGPU);
 	if (l3_control)
-		emit_load_register(&queue->batch, REGISTER_L3_CONTROL, l3_control);
+		emit_load_register(&stream->batch, REGISTER_L3_CONTROL, l3_control);
 	emit_base_addresses(engine);
 	emit_front_end(engine);
 }
 
-char *state_allocate(struct gpu_queue *engine, size_t size, uint32_t *offset)
+char *state_allocate(struct gpu_stream *engine, size_t size, uint32_t *offset)
 {
 	if (size > engine->state.size - engine->state_used)
 		return NULL;
@@ -83,12 +83,12 @@ char *state_allocate(struct gpu_queue *engine, size_t size, uint32_t *offset)
 	return engine->state.memory + *offset;
 }
 
-static cl_int use(struct gpu_queue *engine, const struct bo *bo)
+static cl_int use(struct gpu_stream *engine, const struct bo *bo)
 {
 	return batch_bo_use(&engine->commands, bo) ? CL_SUCCESS : out_of_memory();
 }
 
-static cl_int use_thread_memory(struct gpu_queue *engine, struct bo *bo, uint64_t bytes_per_thread)
+static cl_int use_thread_memory(struct gpu_stream *engine, struct bo *bo, uint64_t bytes_per_thread)
 {
 	struct i915 *i915 = &engine->gpu->i915;
 	uint64_t size = bytes_per_thread * generation_of(engine)->thread_ids_per_slice * i915->facts.slices;
@@ -106,7 +106,7 @@ static cl_int use_thread_memory(struct gpu_queue *engine, struct bo *bo, uint64_
 	return size ? use(engine, bo) : CL_SUCCESS;
 }
 
-static cl_int use_scratch(struct gpu_queue *engine, uint32_t needed)
+static cl_int use_scratch(struct gpu_stream *engine, uint32_t needed)
 {
 	uint32_t bytes = 1024;
 
@@ -118,12 +118,12 @@ static cl_int use_scratch(struct gpu_queue *engine, uint32_t needed)
 	if (error)
 		return error;
 	engine->scratch_bytes = bytes;
-	emit_stall(&engine->queue->batch, 0);
+	emit_stall(&engine->stream->batch, 0);
 	emit_front_end(engine);
 	return CL_SUCCESS;
 }
 
-static const struct bo *bo_of(const struct gpu_queue *engine, struct mem *mem)
+static const struct bo *bo_of(const struct gpu_stream *engine, struct mem *mem)
 {
 	return mem_root(mem)->attachments[engine->gpu->base.index];
 }
@@ -137,7 +137,7 @@ static bool shares_cache_lines(struct mem *mem)
 	       ((uintptr_t)root->data | root->size) % GPU_CACHE_LINE_BYTES;
 }
 
-static cl_int use_buffers(struct gpu_queue *engine, struct mem *const *mems, uint32_t count)
+static cl_int use_buffers(struct gpu_stream *engine, struct mem *const *mems, uint32_t count)
 {
 	bool bypass_l3 = false;
 
@@ -156,7 +156,7 @@ static cl_int use_buffers(struct gpu_queue *engine, struct mem *const *mems, uin
 	return CL_SUCCESS;
 }
 
-static cl_int use_memory(struct gpu_queue *engine, const struct dispatch *dispatch)
+static cl_int use_memory(struct gpu_stream *engine, const struct dispatch *dispatch)
 {
 	const struct zebin *zebin = &dispatch->executable->zebin;
 	const struct gpu_kernel *kernel = &zebin->kernels[dispatch->kernel_index];
@@ -194,7 +194,7 @@ static void put_triple(char *payload, const struct payload_item *item, const uin
 	put(payload, item, narrow, sizeof narrow);
 }
 
-static void put_argument(const struct gpu_queue *engine, const struct dispatch *dispatch, char *payload,
+static void put_argument(const struct gpu_stream *engine, const struct dispatch *dispatch, char *payload,
                          const struct payload_item *item)
 {
 	const struct zebin *zebin = &dispatch->executable->zebin;
@@ -215,7 +215,7 @@ static void put_argument(const struct gpu_queue *engine, const struct dispatch *
 	put_word(payload, item, word);
 }
 
-static void put_item(const struct gpu_queue *engine, const struct dispatch *dispatch, char *payload,
+static void put_item(const struct gpu_stream *engine, const struct dispatch *dispatch, char *payload,
                      const struct payload_item *item)
 {
 	const struct kernel_launch *range = dispatch->range;
@@ -253,11 +253,11 @@ static void put_local_ids(char *data, const struct gpu_kernel *kernel, const uin
 	}
 }
 
-cl_int emit_dispatch(struct gpu_queue *engine, const struct dispatch *dispatch)
+cl_int emit_dispatch(struct gpu_stream *engine, const struct dispatch *dispatch)
 {
 	const struct gpu_kernel *kernel = &dispatch->executable->zebin.kernels[dispatch->kernel_index];
 	const struct kernel_launch *range = dispatch->range;
-	struct batch *batch = &engine->queue->batch;
+	struct batch *batch = &engine->stream->batch;
 	uint32_t items = range->local_size[0] * range->local_size[1] * range->local_size[2];
 	uint32_t threads = divide_up(items, kernel->simd);
 	/* A kernel that uses no local ids still expects a register in their place. */

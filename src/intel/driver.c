@@ -32,10 +32,10 @@ static void detach(struct device *device, struct mem *mem)
 	free(mem->attachments[device->index]);
 }
 
-static cl_int emit(struct queue *queue, struct command *command)
+static cl_int emit(struct stream *stream, struct command *command)
 {
-	return command->kind == COMMAND_KERNEL ? gpu_emit_launch(queue, command)
-	                                       : gpu_emit_transfer(queue, command);
+	return command->kind == COMMAND_KERNEL ? gpu_emit_launch(stream, command)
+	                                       : gpu_emit_transfer(stream, command);
 }
 
 static void after_fork(struct device *device)
@@ -50,8 +50,8 @@ static void after_fork(struct device *device)
 static const struct device_ops gpu_ops = {
 	.mem_attach = attach,
 	.mem_detach = detach,
-	.queue_init = gpu_queue_init,
-	.queue_fini = gpu_queue_fini,
+	.stream_init = gpu_stream_init,
+	.stream_fini = gpu_stream_fini,
 	.schedule = gpu_schedule,
 	.reclaim = gpu_reclaim,
 	.runs_on_host = gpu_leaves_to_host,

@@ -121,17 +121,17 @@ static cl_int prepare(struct queue *queue, struct launch *launch, struct build *
 }
 
 /* The printf buffer is made only now, so that a long queue does not hold one for every launch. */
-cl_int gpu_emit_launch(struct queue *queue, struct command *command)
+cl_int gpu_emit_launch(struct stream *stream, struct command *command)
 {
 	struct launch *launch = command_launch(command);
 	struct bo *output = launch->info->traits & KERNEL_PRINTS ? printf_buffer(launch) : NULL;
 
 	if (output && !output->handle &&
-	    !bo_create_shared(&gpu_of(queue->device)->i915, GPU_PRINTF_BYTES, output))
+	    !bo_create_shared(&gpu_of(stream->queue->device)->i915, GPU_PRINTF_BYTES, output))
 		return api_error(CL_OUT_OF_RESOURCES, "the GPU has no room for a printf buffer");
 	if (output)
 		gpu_printf_reset(output);
-	return emit_dispatch(queue->engine,
+	return emit_dispatch(stream->engine,
 	                     &(struct dispatch){
 				     .executable = (const struct gpu_executable *)launch->code->executable,
 				     .kernel_index = launch_kernel_index(launch),

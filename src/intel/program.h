@@ -13,7 +13,7 @@ struct gpu_executable {
 
 extern const struct program_ops gpu_program_ops;
 
-cl_int gpu_emit_launch(struct queue *queue, struct command *command);
+cl_int gpu_emit_launch(struct stream *stream, struct command *command);
 
 /* compiler.c */
 bool gpu_compiler_is_installed(void);

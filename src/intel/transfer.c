@@ -53,9 +53,9 @@ static cl_int build_kernels(struct gpu_device *gpu, struct build_log *log)
 }
 
 /* NULL, after telling the application why. */
-static const struct gpu_executable *transfer_kernels(struct queue *queue)
+static const struct gpu_executable *transfer_kernels(struct stream *stream)
 {
-	struct gpu_device *gpu = gpu_of(queue->device);
+	struct gpu_device *gpu = gpu_of(stream->queue->device);
 	struct build_log log = { 0 };
 
 	lock_acquire(&gpu->transfer_lock);
@@ -65,7 +65,7 @@ static const struct gpu_executable *transfer_kernels(struct queue *queue)
 		log_error(&log, "cannot build the GPU's copy and fill kernels");
 		write_string(&log.text, "");
 		if (!log.text.failed)
-			context_notify(queue->context, (const char *)log.text.data);
+			context_notify(stream->queue->context, (const char *)log.text.data);
 	}
 	free(log.text.data);
 	return built ? (const struct gpu_executable *)gpu->transfer_kernels : NULL;
@@ -97,9 +97,9 @@ static struct kernel_launch range_for(struct extent extent)
 }
 
 /* A source without a memory object is at a GPU address. */
-static cl_int emit_move(struct queue *queue, struct copy copy, uint32_t from_mask)
+static cl_int emit_move(struct stream *stream, struct copy copy, uint32_t from_mask)
 {
-	const struct gpu_executable *executable = transfer_kernels(queue);
+	const struct gpu_executable *executable = transfer_kernels(stream);
 	const struct kernel_launch range = range_for(copy.extent);
 	const struct move move = {
 		.to = (uintptr_t)copy.to.address,
@@ -115,7 +115,7 @@ static cl_int emit_move(struct queue *queue, struct copy copy, uint32_t from_mas
 
 	if (!executable)
 		return CL_OUT_OF_RESOURCES;
-	return emit_dispatch(queue->engine,
+	return emit_dispatch(stream->engine,
 	                     &(struct dispatch){
 				     .executable = executable,
 				     .kernel_index = kernel_for(executable, &move, copy.extent),
@@ -125,9 +125,9 @@ static cl_int emit_move(struct queue *queue, struct copy copy, uint32_t from_mas
 			     });
 }
 
-static cl_int emit_fill(struct queue *queue, const struct fill *fill)
+static cl_int emit_fill(struct stream *stream, const struct fill *fill)
 {
-	struct gpu_queue *engine = queue->engine;
+	struct gpu_stream *engine = stream->engine;
 	uint32_t offset;
 	char *pattern = state_allocate(engine, FILL_MAX_PATTERN_BYTES, &offset);
 
@@ -136,12 +136,12 @@ static cl_int emit_fill(struct queue *queue, const struct fill *fill)
 	for (size_t at = 0; at < FILL_MAX_PATTERN_BYTES; at += fill->pattern_bytes)
 		memcpy(pattern + at, fill->pattern, fill->pattern_bytes);
 	const struct surface from = { .address = (char *)(uintptr_t)(engine->state.address + offset) };
-	return emit_move(queue, (struct copy){ fill->to, from, fill->extent }, FILL_MAX_PATTERN_BYTES - 1);
+	return emit_move(stream, (struct copy){ fill->to, from, fill->extent }, FILL_MAX_PATTERN_BYTES - 1);
 }
 
-cl_int gpu_emit_transfer(struct queue *queue, const struct command *command)
+cl_int gpu_emit_transfer(struct stream *stream, const struct command *command)
 {
 	if (command->kind == COMMAND_FILL)
-		return emit_fill(queue, command_payload(command));
-	return emit_move(queue, *(const struct copy *)command_payload(command), UINT32_MAX);
+		return emit_fill(stream, command_payload(command));
+	return emit_move(stream, *(const struct copy *)command_payload(command), UINT32_MAX);
 }

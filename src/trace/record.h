@@ -21,7 +21,17 @@ enum {
 	/* Background compilers and queues are shown as threads, with numbers that no real thread has. */
 	TRACE_FIRST_COMPILER_TRACK = 1 << 22,
 	TRACE_FIRST_QUEUE_TRACK = 1 << 23,
+	TRACE_FIRST_STREAM_TRACK = 1 << 30,
+	TRACE_TRACKS_PER_STREAM = 1 << 20,
 };
+
+/* The track of a queue's stream. Streams count from 0. */
+static inline uint32_t trace_queue_track(unsigned queue, unsigned stream)
+{
+	return stream ? TRACE_FIRST_STREAM_TRACK + stream * TRACE_TRACKS_PER_STREAM +
+	                        queue % TRACE_TRACKS_PER_STREAM
+	              : TRACE_FIRST_QUEUE_TRACK + queue;
+}
 
 enum trace_kind {
 	TRACE_PROCESS, /* Starts the records of one process. */

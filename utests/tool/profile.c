@@ -217,6 +217,25 @@ TEST(failed_commands_and_sub_devices_are_marked)
 	sh("test $(nproc) = 1 || chronocl profile --csv - workload part 0 | grep ^marker,sync,cpu:[0-9]");
 }
 
+TEST(commands_that_overlap_keep_their_times_on_tracks_of_their_own)
+{
+	sh("nproc");
+	if (!strcmp(out, "1\n"))
+		skip_because("the machine has one CPU");
+	sh("chronocl profile --trace t.json --html t.html workload overlap 0 && grep 'Queue 2, stream 2' "
+	   "t.html");
+	json_t *events = sh_json("cat t.json"), *event, *calls[2];
+	assert_has(out, "Queue 2 on cpu, stream 2");
+	size_t i, count = 0;
+	json_array_foreach(events, i, event) if (!strcmp(text_at(event, "name"), "native kernel"))
+		calls[count++ % 2] = event;
+	assert_true(count == 2);
+	assert_true(number_at(calls[0], "tid") != number_at(calls[1], "tid"));
+	for (i = 0; i < 2; i++)
+		assert_true(number_at(calls[i], "ts") <
+		            number_at(calls[!i], "ts") + number_at(calls[!i], "dur"));
+}
+
 TEST(processes_and_ranks_do_not_overwrite_each_other)
 {
 	sh(": >t.json; export CHRONOCL_TRACE=t.json; workload plain 1 & workload plain 2; wait; workload "
@@ -311,6 +330,7 @@ int main(int argc, char **argv)
 		SHELL_TEST(exit_leaves_a_whole_trace),
 		SHELL_TEST(the_program_may_change_its_directory_and_close_every_descriptor),
 		SHELL_TEST(failed_commands_and_sub_devices_are_marked),
+		SHELL_TEST(commands_that_overlap_keep_their_times_on_tracks_of_their_own),
 		SHELL_TEST(processes_and_ranks_do_not_overwrite_each_other),
 		SHELL_TEST(a_trace_that_cannot_be_written_gives_one_warning),
 		SHELL_TEST(a_file_that_the_tool_cannot_write_fails_a_run_that_succeeded),

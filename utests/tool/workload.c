@@ -3,6 +3,7 @@
 #include <locale.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -201,6 +202,24 @@ static void work_on_sub_device(void)
 	REQUIRE(!clReleaseCommandQueue(queue) && !clReleaseContext(own) && !clReleaseDevice(part));
 }
 
+static void CL_CALLBACK meet(void *unused)
+{
+	static atomic_int arrived;
+	(void)unused;
+	for (arrived++; arrived < 2;)
+		usleep(100);
+}
+
+static void overlap_commands(void)
+{
+	const cl_queue_properties properties[] = { CL_QUEUE_PROPERTIES,
+		                                   CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0 };
+	cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, properties, NULL);
+	for (int i = 0; i < 2; i++)
+		REQUIRE(!clEnqueueNativeKernel(queue, meet, NULL, 0, 0, NULL, NULL, 0, NULL, NULL));
+	REQUIRE(!clFinish(queue) && !clReleaseCommandQueue(queue));
+}
+
 static void die(void)
 {
 	raise(SIGKILL);
@@ -224,7 +243,7 @@ int main(int argc, char **argv)
 		{ "busy", leave_work_running },     { "fail", fail_a_command },
 		{ "move", change_surroundings },    { "part", work_on_sub_device },
 		{ "wait", wait_for_signal },        { "die", die },
-		{ "last", work_after_destructors },
+		{ "last", work_after_destructors }, { "overlap", overlap_commands },
 	};
 	REQUIRE(argc == 3);
 	launches = strtol(argv[2], NULL, 10);

@@ -54,7 +54,11 @@ static struct row *row_for(struct timeline *timeline, const struct trace_record 
 	char process[24] = "";
 	if (timeline->summary->processes > 1)
 		snprintf(process, sizeof process, "%" PRId64 ": ", record->pid);
-	if (record->track >= TRACE_FIRST_QUEUE_TRACK)
+	if (record->track >= TRACE_FIRST_STREAM_TRACK)
+		snprintf(row->label, sizeof row->label, "%sQueue %d, stream %d", process,
+		         (int)(record->track % TRACE_TRACKS_PER_STREAM),
+		         (int)((record->track - TRACE_FIRST_STREAM_TRACK) / TRACE_TRACKS_PER_STREAM) + 1);
+	else if (record->track >= TRACE_FIRST_QUEUE_TRACK)
 		snprintf(row->label, sizeof row->label, "%sQueue %" PRId64 " on %.32s", process,
 		         record->track - TRACE_FIRST_QUEUE_TRACK,
 		         record->device ? record->device : "a device");

@@ -7,8 +7,8 @@
  *   PIPE_CONTROL  stall, flush, write immediate   its sequence number
  */
 #include "batch/packets.h"
+#include "core/concurrent.h"
 #include "core/counters.h"
-#include "core/queue.h"
 #include "util/cl_status.h"
 #include "util/spin.h"
 
@@ -21,11 +21,12 @@ static void advance(const struct command *command, cl_int status)
 }
 
 /* The commands of a submission share one SUBMIT, taken when the first of them is handed over. */
-static void mark_submitted(struct queue *queue, const struct command *command)
+static void mark_submitted(struct stream *stream, const struct command *command)
 {
-	struct submission *submission = &queue->submission;
+	struct submission *submission = &stream->submission;
 	if (command->queued_ns && !submission->submit_ns)
-		submission->submit_ns = submission->last_stamp_ns = clock_now_ns(queue->device->clock);
+		submission->submit_ns = submission->last_stamp_ns =
+			clock_now_ns(stream->queue->device->clock);
 	advance(command, CL_SUBMITTED);
 }
 
@@ -39,24 +40,24 @@ static void hand_over_counts(struct command *command, cl_int status)
 	command->counts = NULL;
 }
 
-static void collect_counts(struct queue *queue, unsigned index)
+static void collect_counts(struct stream *stream, unsigned index)
 {
-	struct command *command = queue->submission.commands[index];
-	if (command->counts && queue->device->counter_ops->collect)
-		queue->device->counter_ops->collect(queue, command, index);
+	struct command *command = stream->submission.commands[index];
+	if (command->counts && stream->queue->device->counter_ops->collect)
+		stream->queue->device->counter_ops->collect(stream, command, index);
 }
 
 /* Ends the submission's next command. start_ns and end_ns matter only if it has stamps. */
-static void retire_next(struct queue *queue, uint64_t start_ns, uint64_t end_ns)
+static void retire_next(struct stream *stream, uint64_t start_ns, uint64_t end_ns)
 {
-	struct submission *submission = &queue->submission;
+	struct submission *submission = &stream->submission;
 	struct command *command = submission->commands[submission->retired++];
 	struct event *event = command->event;
 	cl_int status = command->error;
 	if (!status && command->hooks->finish)
 		status = command->hooks->finish(command);
 	if (trace_enabled())
-		trace_command_retired(queue, command, status, start_ns, end_ns);
+		trace_command_retired(stream, command, status, start_ns, end_ns);
 	if (event && event->profiled && !status) {
 		/* The host's stamps may be estimates, and give way to the device's. */
 		event->stamps_ns[STAMP_SUBMIT] = min_u64(submission->submit_ns, start_ns);
@@ -67,7 +68,7 @@ static void retire_next(struct queue *queue, uint64_t start_ns, uint64_t end_ns)
 	if (command->counts)
 		hand_over_counts(command, status);
 	if (status && !event && status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
-		atomic_store(&queue->unreported_error, status);
+		atomic_store(&stream->queue->unreported_error, status);
 	/* Together, which is cheapest, and before clFinish can return. */
 	if (submission->retired == submission->taken)
 		commands_release_payloads(submission->commands, submission->taken);
@@ -77,21 +78,21 @@ static void retire_next(struct queue *queue, uint64_t start_ns, uint64_t end_ns)
 	}
 }
 
-void queue_retire(struct queue *queue)
+void stream_retire(struct stream *stream)
 {
-	struct submission *submission = &queue->submission;
-	struct device_clock *clock = queue->device->clock;
-	uint64_t sequence = atomic_load_explicit(&queue->records->sequence, memory_order_acquire);
+	struct submission *submission = &stream->submission;
+	struct device_clock *clock = stream->queue->device->clock;
+	uint64_t sequence = atomic_load_explicit(&stream->records->sequence, memory_order_acquire);
 	while (submission->retired < submission->emitted &&
 	       submission->sequence + submission->retired < sequence) {
 		uint64_t start_ns = 0;
 		if (submission->commands[submission->retired]->queued_ns) {
-			const struct record *record = &queue->records->of[submission->retired];
+			const struct record *record = &stream->records->of[submission->retired];
 			start_ns = clock_ticks_to_ns(clock, record->start_ticks, submission->last_stamp_ns);
 			submission->last_stamp_ns = clock_ticks_to_ns(clock, record->end_ticks, start_ns);
 		}
-		collect_counts(queue, submission->retired);
-		retire_next(queue, start_ns, submission->last_stamp_ns);
+		collect_counts(stream, submission->retired);
+		retire_next(stream, start_ns, submission->last_stamp_ns);
 		if (submission->retired < submission->emitted)
 			advance(submission->commands[submission->retired], CL_RUNNING);
 	}
@@ -105,81 +106,90 @@ static void fail_command(struct command *command, cl_int error)
 		atomic_store(&command->event->in_line, false);
 }
 
-/* The device failed a command. Those in line behind it rely on order alone, so they fail too. */
-static void fail_ready_commands(struct queue *queue, cl_int error)
+/* In a serial queue, the commands in line behind one that fails rely on order alone, so they fail too. */
+static void fail_ready_commands(struct stream *stream, cl_int error)
 {
-	struct submission *submission = &queue->submission;
+	struct queue *queue = stream->queue;
+	struct submission *submission = &stream->submission;
 	lock_acquire(&queue->lock);
 	for (unsigned i = submission->retired; i < submission->taken; i++)
 		fail_command(submission->commands[i], error);
-	list_for_each(link, &queue->collected)
+	list_for_each(link, &stream->collected)
 		fail_command(CONTAINER_OF(link, struct command, link), error);
 	list_for_each(link, &queue->ready)
 		fail_command(CONTAINER_OF(link, struct command, link), error);
 	lock_release(&queue->lock);
-	char text[128];
-	snprintf(text, sizeof text, "a command failed on the device with %s", cl_status_name(error));
-	context_notify(queue->context, text);
 }
 
-static bool stays_on_host(const struct queue *queue, const struct command *command)
+static void handle_device_failure(struct stream *stream, cl_int error)
 {
-	const struct device_ops *ops = queue->device->ops;
+	if (queue_is_concurrent(stream->queue))
+		fail_command(stream->submission.commands[stream->submission.retired], error);
+	else
+		fail_ready_commands(stream, error);
+	char text[128];
+	snprintf(text, sizeof text, "a command failed on the device with %s", cl_status_name(error));
+	context_notify(stream->queue->context, text);
+}
+
+static bool stays_on_host(const struct stream *stream, const struct command *command)
+{
+	const struct device_ops *ops = stream->queue->device->ops;
 	return command->error || (ops->runs_on_host && ops->runs_on_host(command));
 }
 
-static void run_on_host(struct queue *queue, struct command *command)
+static void run_on_host(struct stream *stream, struct command *command)
 {
-	struct device_clock *clock = queue->device->clock;
+	struct device_clock *clock = stream->queue->device->clock;
 	uint64_t start_ns = 0;
 	if (!command->error) {
-		mark_submitted(queue, command);
+		mark_submitted(stream, command);
 		advance(command, CL_RUNNING);
 		if (command->queued_ns)
 			start_ns = clock_now_ns(clock);
 		command_run_on_host(command, 0, command_bytes(command), false);
 		if (command->queued_ns)
-			queue->submission.last_stamp_ns = clock_now_ns(clock);
+			stream->submission.last_stamp_ns = clock_now_ns(clock);
 	}
-	retire_next(queue, start_ns, queue->submission.last_stamp_ns);
+	retire_next(stream, start_ns, stream->submission.last_stamp_ns);
 }
 
-static cl_int emit_work(struct queue *queue, struct command *command, unsigned index)
+static cl_int emit_work(struct stream *stream, struct command *command, unsigned index)
 {
-	const struct device *device = queue->device;
+	const struct device *device = stream->queue->device;
 	if (command->counts)
-		device->counter_ops->emit_snapshot(queue, command, index, SNAPSHOT_BEFORE);
-	cl_int error = command->kind == COMMAND_NOTHING ? CL_SUCCESS : device->ops->emit(queue, command);
+		device->counter_ops->emit_snapshot(stream, command, index, SNAPSHOT_BEFORE);
+	cl_int error = command->kind == COMMAND_NOTHING ? CL_SUCCESS : device->ops->emit(stream, command);
 	if (command->counts)
-		device->counter_ops->emit_snapshot(queue, command, index, SNAPSHOT_AFTER);
+		device->counter_ops->emit_snapshot(stream, command, index, SNAPSHOT_AFTER);
 	return error;
 }
 
-static void emit_timestamp(struct queue *queue, const uint64_t *place, uint32_t flags)
+static void emit_timestamp(struct stream *stream, const uint64_t *place, uint32_t flags)
 {
 	const struct pipe_control packet = {
 		.flags = PIPE_CS_STALL | flags,
 		.post_sync = POST_SYNC_TIMESTAMP,
-		.address = queue->records_address + ((const char *)place - (const char *)queue->records),
+		.address = stream->records_address + ((const char *)place - (const char *)stream->records),
 	};
-	emit_pipe_control(&queue->batch, &packet);
+	emit_pipe_control(&stream->batch, &packet);
 }
 
-static cl_int emit_command(struct queue *queue, unsigned index)
+static cl_int emit_command(struct stream *stream, unsigned index)
 {
-	struct batch *batch = &queue->batch;
-	struct command *command = queue->submission.commands[index];
-	const struct record *record = &queue->records->of[index];
+	struct batch *batch = &stream->batch;
+	struct command *command = stream->submission.commands[index];
+	const struct record *record = &stream->records->of[index];
 	if (command->queued_ns)
-		emit_timestamp(queue, &record->start_ticks, 0);
-	cl_int error = emit_work(queue, command, index);
+		emit_timestamp(stream, &record->start_ticks, 0);
+	cl_int error = emit_work(stream, command, index);
 	if (command->queued_ns)
-		emit_timestamp(queue, &record->end_ticks, PIPE_DC_FLUSH);
+		emit_timestamp(stream, &record->end_ticks, PIPE_DC_FLUSH);
 	const struct pipe_control completion = {
 		.flags = PIPE_CS_STALL | PIPE_DC_FLUSH | PIPE_NOTIFY,
 		.post_sync = POST_SYNC_IMMEDIATE,
-		.address = queue->records_address + offsetof(struct records, sequence),
-		.immediate = queue->submission.sequence + index + 1,
+		.address = stream->records_address + offsetof(struct records, sequence),
+		.immediate = stream->submission.sequence + index + 1,
 	};
 	emit_pipe_control(batch, &completion);
 	bool full = batch->overflowed || batch->capacity - batch->used < BATCH_END_DWORDS;
@@ -187,18 +197,18 @@ static cl_int emit_command(struct queue *queue, unsigned index)
 }
 
 /* Emits as many commands as will go. One that fails after others is left to begin the next batch. */
-static cl_int fill_batch(struct queue *queue)
+static cl_int fill_batch(struct stream *stream)
 {
-	struct submission *submission = &queue->submission;
-	struct batch *batch = &queue->batch;
+	struct submission *submission = &stream->submission;
+	struct batch *batch = &stream->batch;
 	batch_rewind(batch, 0);
-	if (queue->device->ops->begin)
-		queue->device->ops->begin(queue);
+	if (stream->queue->device->ops->begin)
+		stream->queue->device->ops->begin(stream);
 	submission->emitted = submission->retired;
 	while (submission->emitted < submission->taken &&
-	       !stays_on_host(queue, submission->commands[submission->emitted])) {
+	       !stays_on_host(stream, submission->commands[submission->emitted])) {
 		size_t used = batch->used;
-		cl_int error = emit_command(queue, submission->emitted);
+		cl_int error = emit_command(stream, submission->emitted);
 		if (error && submission->emitted == submission->retired)
 			return error == BATCH_FULL ? CL_OUT_OF_RESOURCES : error;
 		if (error) {
@@ -211,55 +221,58 @@ static cl_int fill_batch(struct queue *queue)
 	return CL_SUCCESS;
 }
 
-static void print_batch(const struct queue *queue)
+static void print_batch(const struct stream *stream)
 {
 	flockfile(stderr);
-	debug_print(DEBUG_BATCH, "batch for queue %p on %s", (const void *)queue, queue->device->info.name);
-	batch_print(stderr, queue->batch.dwords, queue->batch.used);
+	debug_print(DEBUG_BATCH, "batch for queue %p on %s", (const void *)stream->queue,
+	            stream->queue->device->info.name);
+	batch_print(stderr, stream->batch.dwords, stream->batch.used);
 	funlockfile(stderr);
 }
 
-static cl_int run_batch(struct queue *queue)
+static cl_int run_batch(struct stream *stream)
 {
-	struct submission *submission = &queue->submission;
-	cl_int error = fill_batch(queue);
+	struct submission *submission = &stream->submission;
+	cl_int error = fill_batch(stream);
 	if (error)
 		return error;
 	if (debug_enabled(DEBUG_BATCH))
-		print_batch(queue);
+		print_batch(stream);
 	for (unsigned i = submission->retired; i < submission->emitted; i++)
-		mark_submitted(queue, submission->commands[i]);
+		mark_submitted(stream, submission->commands[i]);
 	advance(submission->commands[submission->retired], CL_RUNNING);
-	error = queue->device->ops->execute(queue);
-	queue_retire(queue);
+	error = stream->queue->device->ops->execute(stream);
+	stream_retire(stream);
 	if (submission->retired == submission->emitted)
 		return CL_SUCCESS;
 	return error ? error : CL_OUT_OF_RESOURCES;
 }
 
-static void run_submission(struct queue *queue)
+static void run_submission(struct stream *stream)
 {
-	struct submission *submission = &queue->submission;
+	struct submission *submission = &stream->submission;
 	while (submission->retired < submission->taken) {
 		struct command *next = submission->commands[submission->retired];
 		cl_int error = CL_SUCCESS;
-		if (stays_on_host(queue, next))
-			run_on_host(queue, next);
-		else if ((error = run_batch(queue)))
-			fail_ready_commands(queue, error);
+		if (stays_on_host(stream, next))
+			run_on_host(stream, next);
+		else if ((error = run_batch(stream)))
+			handle_device_failure(stream, error);
 	}
-	command_pool_return(&queue->pool, submission->commands, submission->taken);
+	if (queue_is_concurrent(stream->queue))
+		concurrent_retire(stream);
+	command_pool_return(&stream->queue->pool, submission->commands, submission->taken);
 	submission->sequence += submission->taken;
 	submission->taken = submission->emitted = submission->retired = 0;
 	submission->submit_ns = 0;
 }
 
 /* Stops at the goal, so that a waiting thread runs nothing that it need not wait for. */
-static void take_submission(struct queue *queue, const struct event *goal)
+static void take_submission(struct stream *stream, const struct event *goal)
 {
-	struct submission *submission = &queue->submission;
-	while (submission->taken < BATCH_MAX_COMMANDS && !list_is_empty(&queue->collected)) {
-		struct command *command = CONTAINER_OF(queue->collected.next, struct command, link);
+	struct submission *submission = &stream->submission;
+	while (submission->taken < BATCH_MAX_COMMANDS && !list_is_empty(&stream->collected)) {
+		struct command *command = CONTAINER_OF(stream->collected.next, struct command, link);
 		if (command->later)
 			prefetch_for_writing(command->later, command->lines * CACHE_LINE_BYTES);
 		if (command->event)
@@ -293,33 +306,48 @@ static void let_a_burst_gather(struct queue *queue, struct collection last)
 	lock_acquire(&queue->lock);
 }
 
-/* Takes all ready commands at once. If there are none, the queue is no longer this thread's to run. */
-static size_t collect(struct queue *queue, struct collection last)
+/* Takes all ready commands at once. If there are none, the stream is no longer this thread's to run. */
+static size_t collect(struct stream *stream, struct collection last)
 {
+	struct queue *queue = stream->queue;
 	lock_acquire(&queue->lock);
 	let_a_burst_gather(queue, last);
 	size_t count = queue->ready_count;
-	list_move_all(&queue->collected, &queue->ready);
+	list_move_all(&stream->collected, &queue->ready);
 	queue->ready_count = 0;
 	queue->has_grown = false;
-	queue->scheduled = count;
+	if (!count)
+		stream_set_idle(stream);
 	lock_release(&queue->lock);
 	return count;
 }
 
-void queue_run(struct queue *queue, struct event *goal)
+static void run_serial(struct stream *stream, struct event *goal)
 {
+	struct queue *queue = stream->queue;
 	struct collection last = { 0 };
-	for (size_t count = 0; !list_is_empty(&queue->collected) || (count = collect(queue, last));
+	for (size_t count = 0; !list_is_empty(&stream->collected) || (count = collect(stream, last));
 	     count = 0) {
 		if (goal && status_is_final(event_status(goal))) {
-			queue->device->ops->schedule(queue);
+			queue->device->ops->schedule(stream);
 			return;
 		}
 		if (count && !goal)
 			last = (struct collection){ count, host_time_ns() };
-		take_submission(queue, goal);
-		run_submission(queue);
+		take_submission(stream, goal);
+		run_submission(stream);
 	}
 	object_unref(&queue->base);
+}
+
+void stream_run(struct stream *stream, struct event *goal)
+{
+	if (!queue_is_concurrent(stream->queue)) {
+		run_serial(stream, goal);
+		return;
+	}
+	while (concurrent_take(stream, goal)) {
+		take_submission(stream, NULL);
+		run_submission(stream);
+	}
 }

@@ -1,5 +1,5 @@
-/* Each queue has a thread that submits its batches and sleeps in the kernel until they are done. */
-#include "intel/queue.h"
+/* Each stream has a thread that submits its batches and sleeps in the kernel until they are done. */
+#include "intel/stream.h"
 
 #include "util/thread.h"
 
@@ -11,7 +11,7 @@ enum { COMMAND_BYTES = 64 << 10, STATE_BYTES = 256 << 10, RUNNER_STACK_BYTES = 2
 enum { FIRST_WAIT_NS = 1000 * 1000, LONGEST_WAIT_NS = 16 * FIRST_WAIT_NS };
 enum request { REQUEST_NONE, REQUEST_RUN, REQUEST_END };
 
-static bool take_run_request(struct gpu_queue *engine)
+static bool take_run_request(struct gpu_stream *engine)
 {
 	int expected = REQUEST_RUN;
 
@@ -20,13 +20,13 @@ static bool take_run_request(struct gpu_queue *engine)
 	return taken;
 }
 
-static void serve_queue(void *argument)
+static void serve_stream(void *argument)
 {
-	struct gpu_queue *engine = argument;
+	struct gpu_stream *engine = argument;
 
 	while (engine->request != REQUEST_END) {
 		if (take_run_request(engine))
-			queue_run(engine->queue, NULL);
+			stream_run(engine->stream, NULL);
 		else
 			futex_wait(&engine->request, REQUEST_NONE);
 	}
@@ -34,14 +34,14 @@ static void serve_queue(void *argument)
 	free(engine);
 }
 
-static void post_request(struct gpu_queue *engine, enum request request)
+static void post_request(struct gpu_stream *engine, enum request request)
 {
 	host_tsan_release(&engine->request);
 	engine->request = request;
 	futex_wake(&engine->request, 1);
 }
 
-static void free_objects(struct gpu_queue *engine)
+static void free_objects(struct gpu_stream *engine)
 {
 	struct bo *const all[] = { &engine->commands, &engine->state, &engine->records, &engine->scratch,
 		                   &engine->private_memory };
@@ -57,64 +57,64 @@ static bool needs_stall_before_writes(const struct gpu_device *gpu)
 	return generation == 9 || (generation == 12 && gpu->i915.facts.revision == 0);
 }
 
-cl_int gpu_queue_init(struct queue *queue)
+cl_int gpu_stream_init(struct stream *stream)
 {
-	struct gpu_queue *engine = calloc(1, sizeof *engine);
+	struct gpu_stream *engine = calloc(1, sizeof *engine);
 
 	if (!engine)
 		return out_of_memory();
-	engine->queue = queue;
-	engine->gpu = gpu_of(queue->device);
+	engine->stream = stream;
+	engine->gpu = gpu_of(stream->queue->device);
 
 	struct i915 *i915 = &engine->gpu->i915;
 	if (!bo_create_shared(i915, COMMAND_BYTES, &engine->commands) ||
 	    !bo_create_shared(i915, STATE_BYTES, &engine->state) ||
 	    !bo_create_shared(i915, sizeof(struct records), &engine->records) ||
-	    !thread_start("chronocl-gpu", NULL, serve_queue, engine)) {
+	    !thread_start("chronocl-gpu", NULL, serve_stream, engine)) {
 		free_objects(engine);
 		free(engine);
 		return api_error(CL_OUT_OF_RESOURCES,
 		                 "there is no GPU memory or no thread for another queue");
 	}
-	queue->engine = engine;
-	queue->batch = (struct batch){
+	stream->engine = engine;
+	stream->batch = (struct batch){
 		.dwords = (uint32_t *)engine->commands.memory,
 		.capacity = COMMAND_BYTES / sizeof(uint32_t),
 		.stalls_before_writes = needs_stall_before_writes(engine->gpu),
 	};
-	queue->records = (struct records *)engine->records.memory;
-	queue->records_address = engine->records.address;
+	stream->records = (struct records *)engine->records.memory;
+	stream->records_address = engine->records.address;
 	return CL_SUCCESS;
 }
 
-void gpu_queue_fini(struct queue *queue)
+void gpu_stream_fini(struct stream *stream)
 {
-	free_objects(queue->engine);
-	post_request(queue->engine, REQUEST_END);
+	free_objects(stream->engine);
+	post_request(stream->engine, REQUEST_END);
 }
 
-void gpu_schedule(struct queue *queue)
+void gpu_schedule(struct stream *stream)
 {
-	post_request(queue->engine, REQUEST_RUN);
+	post_request(stream->engine, REQUEST_RUN);
 }
 
-bool gpu_reclaim(struct queue *queue)
+bool gpu_reclaim(struct stream *stream)
 {
-	return thread_stack_left() >= RUNNER_STACK_BYTES && take_run_request(queue->engine);
+	return thread_stack_left() >= RUNNER_STACK_BYTES && take_run_request(stream->engine);
 }
 
 /* A batch that hangs is ended by the kernel. The core then sees that its sequence numbers are missing. */
-cl_int gpu_execute(struct queue *queue)
+cl_int gpu_execute(struct stream *stream)
 {
-	struct gpu_queue *engine = queue->engine;
+	struct gpu_stream *engine = stream->engine;
 	struct bo *commands = &engine->commands;
 	int error = ENOMEM;
 
 	if (batch_bo_use(commands, &engine->state) && batch_bo_use(commands, &engine->records))
-		error = i915_execute(&engine->gpu->i915, commands, queue->batch.used * sizeof(uint32_t));
+		error = i915_execute(&engine->gpu->i915, commands, stream->batch.used * sizeof(uint32_t));
 	for (uint64_t wait_ns = FIRST_WAIT_NS; !error && !bo_wait(commands, wait_ns);
 	     wait_ns = min_u64(2 * wait_ns, LONGEST_WAIT_NS))
-		queue_retire(queue);
+		stream_retire(stream);
 	batch_bo_forget(commands);
 	return error ? api_error(CL_OUT_OF_RESOURCES, "i915 refused a batch: %s", strerrordesc_np(error))
 	             : CL_SUCCESS;

@@ -1,10 +1,10 @@
-/* A queue's memory on the GPU, and what its batch has set so far. */
+/* A stream's memory on the GPU, and what its batch has set so far. */
 #pragma once
 
 #include "intel/device.h"
 
-struct gpu_queue {
-	struct queue *queue;
+struct gpu_stream {
+	struct stream *stream;
 	struct gpu_device *gpu;
 	atomic_int request; /* For its thread. */
 	struct bo commands, state, records;
