@@ -1,16 +1,20 @@
 /* What a command costs, shown by a kernel of one work-item that only counts its runs. */
+#include "abi/khr_command_buffer.h"
 #include "probe.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
-enum { COMMANDS = 4000, IDLE_MS = 500 };
+enum { COMMANDS = 4000, RECORDED = 100, IDLE_MS = 500 };
 
 struct launcher {
 	cl_command_queue queue;
 	cl_kernel kernel;
 	cl_uint launches;
+	cl_command_buffer_khr commands;
+	__typeof__(clEnqueueCommandBufferKHR) *enqueue_commands;
 	double reported_ns[COMMANDS];
 };
 
@@ -55,6 +59,35 @@ static void profiled_burst(void *argument)
 	}
 }
 
+static void replays(void *argument)
+{
+	struct launcher *launcher = argument;
+	for (int i = 0; i < COMMANDS / RECORDED; i++)
+		CHECK(launcher->enqueue_commands(0, NULL, launcher->commands, 0, NULL, NULL));
+	CHECK(clFinish(launcher->queue));
+	launcher->launches += COMMANDS;
+}
+
+/* False if the runtime has no command buffers. Their revisions agree on these calls' parameters. */
+static bool record_launches(struct launcher *launcher, cl_device_id device)
+{
+	static char extensions[16384];
+	cl_platform_id platform;
+	CHECK(clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof extensions, extensions, NULL));
+	CHECK(clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL));
+	if (!strstr(extensions, "cl_khr_command_buffer"))
+		return false;
+#define KHR(name) ((__typeof__(name) *)clGetExtensionFunctionAddressForPlatform(platform, #name))
+	const size_t one = 1;
+	launcher->commands = KHR(clCreateCommandBufferKHR)(1, &launcher->queue, NULL, NULL);
+	for (int i = 0; i < RECORDED; i++)
+		CHECK(KHR(clCommandNDRangeKernelKHR)(launcher->commands, NULL, NULL, launcher->kernel, 1,
+		                                     NULL, &one, &one, 0, NULL, NULL, NULL));
+	CHECK(KHR(clFinalizeCommandBufferKHR)(launcher->commands));
+	launcher->enqueue_commands = KHR(clEnqueueCommandBufferKHR);
+	return true;
+}
+
 static double us_per_command(void (*run)(void *), struct launcher *launcher)
 {
 	return time_ms(run, launcher) * 1e3 / COMMANDS;
@@ -70,15 +103,17 @@ static double idle_cpu_percent(void)
 int main(void)
 {
 	struct probe probe = probe_open();
-	cl_program program = probe_program(&probe, "kernel void tally(global uint *runs) { ++*runs; }");
+	cl_program program = probe_program(&probe, "kernel void count_run(global uint *runs) { ++*runs; }");
 	cl_uint runs = 0;
 	cl_mem buffer = probe_buffer(&probe, sizeof(runs), &runs);
 	struct launcher launcher = { .queue = probe_queue(&probe, 0),
-		                     .kernel = probe_kernel(program, "tally") };
+		                     .kernel = probe_kernel(program, "count_run") };
 	CHECK(clSetKernelArg(launcher.kernel, 0, sizeof(cl_mem), &buffer));
 
 	printf("round_trip_us %.4f\n", us_per_command(round_trips, &launcher));
 	printf("launch_us %.4f\n", us_per_command(burst, &launcher));
+	if (record_launches(&launcher, probe.device))
+		printf("replayed_launch_us %.4f\n", us_per_command(replays, &launcher));
 	CHECK(clReleaseCommandQueue(launcher.queue));
 	launcher.queue = probe_queue(&probe, CL_QUEUE_PROFILING_ENABLE);
 	printf("profiled_launch_us %.4f\n", us_per_command(profiled_burst, &launcher));

@@ -82,6 +82,14 @@ typedef cl_int(CL_API_CALL *clGetEventCountersCHRONOCL_fn)(cl_event event, cl_de
                                                            cl_counter_value_chronocl *values,
                                                            cl_uint *num_values_ret);
 
+/*
+ * Gives the event of one recorded command in a completed run of a command buffer, for the caller to release.
+ * It has that command's stamps and counters. CL_PROFILING_INFO_NOT_AVAILABLE means that the run has not
+ * completed, or had neither profiling nor counters.
+ */
+typedef cl_int(CL_API_CALL *clGetRecordedCommandEventCHRONOCL_fn)(cl_event event, cl_uint sync_point,
+                                                                  cl_event *event_ret);
+
 #ifdef __cplusplus
 }
 #endif

@@ -121,3 +121,23 @@ cl_int clGetEventCountersCHRONOCL(cl_event handle, cl_device_id device, cl_uint 
 		*num_values_ret = counts->count;
 	return CL_SUCCESS;
 }
+
+cl_int clGetRecordedCommandEventCHRONOCL(cl_event handle, cl_uint sync_point, cl_event *event_ret)
+{
+	struct event *event = event_from_handle(handle);
+	if (!event || event->type != CL_COMMAND_COMMAND_BUFFER_KHR)
+		return api_error(CL_INVALID_EVENT, "the handle is not the event of a command buffer");
+	if (event_poll(event) != CL_COMPLETE || (!event->profiled && !event->counts))
+		return api_error(CL_PROFILING_INFO_NOT_AVAILABLE,
+		                 "the run has not completed, or had neither profiling nor counters");
+	const struct replay_event *whole = (const struct replay_event *)event;
+	if (sync_point >= whole->part_count || !event_ret)
+		return api_error(CL_INVALID_VALUE,
+		                 "%u is no command's sync point, or the place for its event is NULL",
+		                 sync_point);
+	struct object *part = &whole->parts[sync_point]->base;
+	object_ref(part);
+	part->api_refs++;
+	*event_ret = (cl_event)part;
+	return CL_SUCCESS;
+}

@@ -1,5 +1,6 @@
 /* Device queries, by topic. Each function passes a name that it does not know to the one above it. */
 #include "api/icd.h"
+#include "api/record.h"
 #include "core/partition.h"
 #include "core/platform.h"
 #include "core/queue.h"
@@ -172,7 +173,13 @@ static cl_int execution_info(const struct device *device, cl_device_info name, s
 	case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
 		return info_size(out, info->preferred_work_group_size_multiple);
 	case CL_DEVICE_EXECUTION_CAPABILITIES: return info_ulong(out, info->execution_capabilities);
-	case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: return info_ulong(out, QUEUE_PROPERTIES);
+	case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
+	case DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES: return info_ulong(out, QUEUE_PROPERTIES);
+	case CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: return info_ulong(out, 0);
+	case CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR:
+		return info_ulong(out, CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR |
+		                               CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR);
+	case CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR: return info_ulong(out, updatable_fields(device));
 	case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return info_size(out, clock_resolution_ns(device->clock));
 	default: return language_info(device, name, out);
 	}

@@ -1,6 +1,7 @@
 #include "api/enqueue.h"
 
 #include "api/mem_checks.h"
+#include "core/command_buffer.h"
 
 cl_int enqueue_check(struct enqueue *call, cl_command_queue queue)
 {
@@ -35,11 +36,15 @@ cl_int enqueue_check_mem(const struct enqueue *call, const struct mem *mem)
 /* The event has two references: the caller's and the command's. */
 static struct event *attach_event(struct queue *queue, struct command *command)
 {
-	struct event *event = event_create(queue, command->type);
+	bool profiled = queue->properties & CL_QUEUE_PROFILING_ENABLE;
+	struct event *event = command->type == CL_COMMAND_COMMAND_BUFFER_KHR
+	                              ? event_create_replay(queue, replay_part_count(command, profiled))
+	                              : event_create(queue, command->type);
 	if (!event)
 		return NULL;
 	atomic_init(&event->base.refs, 2);
 	command->event = event;
+	event->profiled = profiled;
 	return event;
 }
 
@@ -59,14 +64,14 @@ cl_int enqueue_command(const struct enqueue *call, struct command *command)
 	if (!command)
 		return out_of_memory();
 	command->type = call->type;
+	if (call->buffer)
+		return command_buffer_add(call->buffer, command, call->sync_point);
 	if ((call->event || call->blocking) && !(event = attach_event(queue, command))) {
 		command_discard(command);
 		return out_of_memory();
 	}
-	if (call->event && queue->properties & CL_QUEUE_PROFILING_ENABLE) {
-		event->profiled = true;
+	if (call->event && event->profiled)
 		command->queued_ns = clock_now_ns(queue->device->clock);
-	}
 	if (trace_enabled())
 		trace_command_enqueued(queue, command);
 	cl_int error = queue_add(queue, command, call->wait_list, call->wait_count);
@@ -86,34 +91,9 @@ cl_int enqueue_nothing(const struct enqueue *call)
 	return enqueue_command(call, command_create(call->queue, COMMAND_NOTHING, NULL, 0));
 }
 
-struct held_mems {
-	cl_uint count;
-	struct mem *mems[];
-};
-
-static void release_held(struct command *command, struct unref_batch *batch)
-{
-	const struct held_mems *held = command_payload(command);
-	for (cl_uint i = 0; i < held->count; i++)
-		object_unref_later(&held->mems[i]->base, batch);
-}
-
 cl_int enqueue_holding(const struct enqueue *call, struct mem *const *mems, cl_uint count)
 {
-	static const struct command_hooks hooks = { .release = release_held };
-	struct command *command = command_create(call->queue, COMMAND_NOTHING, &hooks,
-	                                         sizeof(struct held_mems) + count * sizeof(struct mem *));
-	if (!command)
-		return out_of_memory();
-	struct held_mems *held = command_payload(command);
-	held->count = 0;
-	for (cl_uint i = 0; i < count; i++) {
-		if (mems[i]) {
-			object_ref(&mems[i]->base);
-			held->mems[held->count++] = mems[i];
-		}
-	}
-	return enqueue_command(call, command);
+	return enqueue_command(call, command_create_holding(call->queue, mems, count));
 }
 
 static void hold(const struct surface *surface)

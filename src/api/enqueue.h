@@ -13,10 +13,13 @@ struct enqueue {
 	const cl_event *wait_list;
 	cl_event *event;
 	struct queue *queue; /* Set by enqueue_check(). */
+	/* Set by record_check(), for a command that is recorded instead. */
+	struct command_buffer *buffer;
+	cl_sync_point_khr *sync_point;
 };
 
 #define ENQUEUE(type, blocking, wait_count, wait_list, event) \
-	((struct enqueue){ (type), (blocking), (wait_count), (wait_list), (event), NULL })
+	((struct enqueue){ (type), (blocking), (wait_count), (wait_list), (event), NULL, NULL, NULL })
 
 /* Checks the queue and the wait list. */
 cl_int enqueue_check(struct enqueue *call, cl_command_queue queue);
@@ -29,7 +32,7 @@ cl_int enqueue_command(const struct enqueue *call, struct command *command);
 
 /* For a command that has no work and names no memory object. */
 cl_int enqueue_nothing(const struct enqueue *call);
-/* For one that has no work, but keeps these alive until it retires. Null entries are skipped. */
+/* For one that names these. See command_create_holding(). */
 cl_int enqueue_holding(const struct enqueue *call, struct mem *const *mems, cl_uint count);
 /* These two keep the surfaces' memory objects alive. An empty extent makes a command that does nothing. */
 cl_int enqueue_copy(const struct enqueue *call, const struct copy *copy);

@@ -1,6 +1,7 @@
 /* The table through which the loader reaches every entry point. */
 #include "api/icd.h"
 
+#include "abi/khr_command_buffer.h"
 #include "api/counters.h"
 #include "core/context.h"
 
@@ -228,6 +229,26 @@ static const struct {
 	EXTENSION_FUNCTION(clGetCounterInfoCHRONOCL),
 	EXTENSION_FUNCTION(clSetQueueCountersCHRONOCL),
 	EXTENSION_FUNCTION(clGetEventCountersCHRONOCL),
+	EXTENSION_FUNCTION(clGetRecordedCommandEventCHRONOCL),
+	EXTENSION_FUNCTION(clCreateCommandBufferKHR),
+	EXTENSION_FUNCTION(clRetainCommandBufferKHR),
+	EXTENSION_FUNCTION(clReleaseCommandBufferKHR),
+	EXTENSION_FUNCTION(clFinalizeCommandBufferKHR),
+	EXTENSION_FUNCTION(clEnqueueCommandBufferKHR),
+	EXTENSION_FUNCTION(clGetCommandBufferInfoKHR),
+	EXTENSION_FUNCTION(clCommandBarrierWithWaitListKHR),
+	EXTENSION_FUNCTION(clCommandCopyBufferKHR),
+	EXTENSION_FUNCTION(clCommandCopyBufferRectKHR),
+	EXTENSION_FUNCTION(clCommandFillBufferKHR),
+	EXTENSION_FUNCTION(clCommandCopyBufferToImageKHR),
+	EXTENSION_FUNCTION(clCommandCopyImageToBufferKHR),
+	EXTENSION_FUNCTION(clCommandCopyImageKHR),
+	EXTENSION_FUNCTION(clCommandFillImageKHR),
+	EXTENSION_FUNCTION(clCommandSVMMemcpyKHR),
+	EXTENSION_FUNCTION(clCommandSVMMemFillKHR),
+	EXTENSION_FUNCTION(clCommandNDRangeKernelKHR),
+	EXTENSION_FUNCTION(clUpdateMutableCommandsKHR),
+	EXTENSION_FUNCTION(clGetMutableCommandInfoKHR),
 	{ "clCreateProgramWithILKHR", (void *)clCreateProgramWithIL },
 };
 

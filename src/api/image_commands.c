@@ -1,5 +1,5 @@
-#include "api/enqueue.h"
 #include "api/mem_checks.h"
+#include "api/record.h"
 #include "core/image.h"
 #include "core/image_format.h"
 #include "trace/writer.h"
@@ -152,6 +152,23 @@ static bool windows_overlap(struct window a, struct window b)
 	return overlap;
 }
 
+static cl_int copy_image(struct enqueue *call, cl_command_queue queue, cl_mem src_image, cl_mem dst_image,
+                         const size_t *src_origin, const size_t *dst_origin, const size_t *region)
+{
+	struct window from = { image_from_handle(src_image), src_origin, region };
+	struct window to = { image_from_handle(dst_image), dst_origin, region };
+	cl_int err = check_call(call, queue, from);
+	if (!err)
+		err = check_window(call, to);
+	if (err)
+		return err;
+	if (from.image->view.format != to.image->view.format)
+		return api_error(CL_IMAGE_FORMAT_MISMATCH, "the images have different formats");
+	if (windows_overlap(from, to))
+		return api_error(CL_MEM_COPY_OVERLAP, "the two regions of the image overlap");
+	return copy_window(call, from, image_surface(to.image, dst_origin), true);
+}
+
 cl_int clEnqueueCopyImage(cl_command_queue command_queue, cl_mem src_image, cl_mem dst_image,
                           const size_t *src_origin, const size_t *dst_origin, const size_t *region,
                           cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)
@@ -159,29 +176,14 @@ cl_int clEnqueueCopyImage(cl_command_queue command_queue, cl_mem src_image, cl_m
 	TRACE_CALL();
 	struct enqueue call =
 		ENQUEUE(CL_COMMAND_COPY_IMAGE, false, num_events_in_wait_list, event_wait_list, event);
-	struct window from = { image_from_handle(src_image), src_origin, region };
-	struct window to = { image_from_handle(dst_image), dst_origin, region };
-	cl_int err = check_call(&call, command_queue, from);
-	if (!err)
-		err = check_window(&call, to);
-	if (err)
-		return err;
-	if (from.image->view.format != to.image->view.format)
-		return api_error(CL_IMAGE_FORMAT_MISMATCH, "the images have different formats");
-	if (windows_overlap(from, to))
-		return api_error(CL_MEM_COPY_OVERLAP, "the two regions of the image overlap");
-	return copy_window(&call, from, image_surface(to.image, dst_origin), true);
+	return copy_image(&call, command_queue, src_image, dst_image, src_origin, dst_origin, region);
 }
 
-cl_int clEnqueueFillImage(cl_command_queue command_queue, cl_mem handle, const void *fill_color,
-                          const size_t *origin, const size_t *region, cl_uint num_events_in_wait_list,
-                          const cl_event *event_wait_list, cl_event *event)
+static cl_int fill_image(struct enqueue *call, cl_command_queue queue, cl_mem handle, const void *fill_color,
+                         const size_t *origin, const size_t *region)
 {
-	TRACE_CALL();
-	struct enqueue call =
-		ENQUEUE(CL_COMMAND_FILL_IMAGE, false, num_events_in_wait_list, event_wait_list, event);
 	struct image *image = image_from_handle(handle);
-	cl_int err = check_call(&call, command_queue, (struct window){ image, origin, region });
+	cl_int err = check_call(call, queue, (struct window){ image, origin, region });
 	if (err)
 		return err;
 	if (!fill_color)
@@ -192,7 +194,17 @@ cl_int clEnqueueFillImage(cl_command_queue command_queue, cl_mem handle, const v
 		.pattern_bytes = image->layout.pitch[0],
 	};
 	format_pack(image->format, fill_color, fill.pattern);
-	return enqueue_fill(&call, &fill);
+	return enqueue_fill(call, &fill);
+}
+
+cl_int clEnqueueFillImage(cl_command_queue command_queue, cl_mem handle, const void *fill_color,
+                          const size_t *origin, const size_t *region, cl_uint num_events_in_wait_list,
+                          const cl_event *event_wait_list, cl_event *event)
+{
+	TRACE_CALL();
+	struct enqueue call =
+		ENQUEUE(CL_COMMAND_FILL_IMAGE, false, num_events_in_wait_list, event_wait_list, event);
+	return fill_image(&call, command_queue, handle, fill_color, origin, region);
 }
 
 void *clEnqueueMapImage(cl_command_queue command_queue, cl_mem handle, cl_bool blocking_map,
@@ -217,4 +229,42 @@ void *clEnqueueMapImage(cl_command_queue command_queue, cl_mem handle, cl_bool b
 	if (!err && image_slice_pitch)
 		*image_slice_pitch = image->slice_pitch;
 	return api_result(address, err, errcode_ret);
+}
+
+cl_int clCommandCopyBufferToImageKHR(RECORD_INTO, cl_mem from, cl_mem to, size_t offset, const size_t *origin,
+                                     const size_t *region, RECORD_AFTER)
+{
+	struct enqueue call;
+	cl_int error = RECORD_CHECK(&call, CL_COMMAND_COPY_BUFFER_TO_IMAGE);
+	return error ? error
+	             : copy_with_buffer(&call, queue_of(&call),
+	                                (struct window){ image_from_handle(to), origin, region },
+	                                buffer_from_handle(from), offset);
+}
+
+cl_int clCommandCopyImageToBufferKHR(RECORD_INTO, cl_mem from, cl_mem to, const size_t *origin,
+                                     const size_t *region, size_t offset, RECORD_AFTER)
+{
+	struct enqueue call;
+	cl_int error = RECORD_CHECK(&call, CL_COMMAND_COPY_IMAGE_TO_BUFFER);
+	return error ? error
+	             : copy_with_buffer(&call, queue_of(&call),
+	                                (struct window){ image_from_handle(from), origin, region },
+	                                buffer_from_handle(to), offset);
+}
+
+cl_int clCommandCopyImageKHR(RECORD_INTO, cl_mem from, cl_mem to, const size_t *from_origin,
+                             const size_t *to_origin, const size_t *region, RECORD_AFTER)
+{
+	struct enqueue call;
+	cl_int error = RECORD_CHECK(&call, CL_COMMAND_COPY_IMAGE);
+	return error ? error : copy_image(&call, queue_of(&call), from, to, from_origin, to_origin, region);
+}
+
+cl_int clCommandFillImageKHR(RECORD_INTO, cl_mem image, const void *colour, const size_t *origin,
+                             const size_t *region, RECORD_AFTER)
+{
+	struct enqueue call;
+	cl_int error = RECORD_CHECK(&call, CL_COMMAND_FILL_IMAGE);
+	return error ? error : fill_image(&call, queue_of(&call), image, colour, origin, region);
 }

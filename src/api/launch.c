@@ -1,14 +1,9 @@
-#include "core/launch.h"
+#include "api/launch.h"
 
 #include "api/enqueue.h"
 #include "trace/writer.h"
 
 #include <stdlib.h>
-
-struct ndrange {
-	cl_uint dimensions;
-	const size_t *offset, *global_size, *local_size;
-};
 
 static cl_int set_global_range(struct kernel_launch *range, struct ndrange given)
 {
@@ -31,11 +26,6 @@ static cl_int set_global_range(struct kernel_launch *range, struct ndrange given
 			                 "offset plus size overflows in dimension %u", d);
 	}
 	return CL_SUCCESS;
-}
-
-static bool is_empty(const struct kernel_launch *range)
-{
-	return !range->global_size[0] || !range->global_size[1] || !range->global_size[2];
 }
 
 static cl_int set_local_size(struct kernel_launch *range, const size_t *given,
@@ -71,8 +61,10 @@ static cl_int set_local_size(struct kernel_launch *range, const size_t *given,
 	return CL_SUCCESS;
 }
 
-static cl_int refuse_unset_argument(const struct kernel *kernel)
+cl_int check_arguments_set(const struct kernel *kernel)
 {
+	if (!kernel->unset_count)
+		return CL_SUCCESS;
 	uint32_t index = 0;
 	while (kernel->is_set[index])
 		index++;
@@ -96,39 +88,43 @@ static cl_int enqueue_after_compile(struct enqueue call, struct command *command
 	return err;
 }
 
+cl_int check_kernel(const struct queue *queue, const struct kernel *kernel, struct build **build)
+{
+	if (!kernel)
+		return invalid_handle(OBJECT_KERNEL);
+	if (kernel->program->context != queue->context)
+		return api_error(CL_INVALID_CONTEXT, "the kernel and the queue have different contexts");
+	*build = program_find_build(kernel->program, queue->device);
+	if (!*build || !build_executable(*build))
+		return api_error(CL_INVALID_PROGRAM_EXECUTABLE,
+		                 "the program was not built for the queue's device");
+	return CL_SUCCESS;
+}
+
+cl_int check_ndrange(const struct queue *queue, const struct kernel *kernel, const struct build *build,
+                     struct ndrange given, struct kernel_launch *range)
+{
+	cl_int err = set_global_range(range, given);
+	if (err || range_is_empty(range))
+		return err;
+	return set_local_size(range, given.local_size, &kernel->versions[build - kernel->program->builds],
+	                      build, &queue->device->info);
+}
+
 static cl_int enqueue_kernel(struct enqueue *call, cl_command_queue queue, cl_kernel handle,
                              struct ndrange given)
 {
-	cl_int err = enqueue_check(call, queue);
-	if (err)
-		return err;
 	const struct kernel *kernel = kernel_from_handle(handle);
-	if (!kernel)
-		return invalid_handle(OBJECT_KERNEL);
-	struct program *program = kernel->program;
-	if (program->context != call->queue->context)
-		return api_error(CL_INVALID_CONTEXT, "the kernel and the queue have different contexts");
-	struct build *build = program_find_build(program, call->queue->device);
-	if (!build || !build_executable(build))
-		return api_error(CL_INVALID_PROGRAM_EXECUTABLE,
-		                 "the program was not built for the queue's device");
-	if (kernel->unset_count)
-		return refuse_unset_argument(kernel);
+	struct build *build;
 	struct kernel_launch range;
-	err = set_global_range(&range, given);
-	if (err)
-		return err;
-	if (is_empty(&range)) {
-		err = kernel_check_mems(kernel);
-		return err ? err : enqueue_holding(call, kernel->mems, kernel->info->arg_count);
-	}
-	err = set_local_size(&range, given.local_size, &kernel->versions[build - program->builds], build,
-	                     &call->queue->device->info);
 	struct command *command = NULL;
-	if (err || (err = launch_create(call->queue, kernel, build, &range, &command)))
+	cl_int err = enqueue_check(call, queue);
+	if (err || (err = check_kernel(call->queue, kernel, &build)) || (err = check_arguments_set(kernel)) ||
+	    (err = check_ndrange(call->queue, kernel, build, given, &range)) ||
+	    (err = launch_create(call->queue, kernel, build, &range, &command)))
 		return err;
-	return command_launch(command)->code_ready ? enqueue_after_compile(*call, command)
-	                                           : enqueue_command(call, command);
+	bool compiles = command->kind == COMMAND_KERNEL && command_launch(command)->code_ready;
+	return compiles ? enqueue_after_compile(*call, command) : enqueue_command(call, command);
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,

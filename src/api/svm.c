@@ -1,7 +1,7 @@
 #include "core/svm.h"
 
-#include "api/enqueue.h"
 #include "api/mem_checks.h"
+#include "api/record.h"
 #include "trace/writer.h"
 
 #include <string.h>
@@ -117,6 +117,24 @@ static struct surface surface_at(const void *address, size_t size)
 	return (struct surface){ .address = (char *)address, .row_pitch = size, .slice_pitch = size };
 }
 
+static cl_int copy_svm(struct enqueue *call, cl_command_queue queue, void *dst_ptr, const void *src_ptr,
+                       size_t size)
+{
+	cl_int err = check_call(call, queue);
+	if (!err)
+		err = check_range(call, dst_ptr, size);
+	if (!err)
+		err = check_range(call, src_ptr, size);
+	if (err)
+		return err;
+	if (!size)
+		return enqueue_nothing(call);
+	const struct copy copy = { surface_at(dst_ptr, size), surface_at(src_ptr, size), { size, 1, 1 } };
+	if (copy_overlaps(&copy))
+		return api_error(CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
+	return enqueue_copy(call, &copy);
+}
+
 cl_int clEnqueueSVMMemcpy(cl_command_queue command_queue, cl_bool blocking_copy, void *dst_ptr,
                           const void *src_ptr, size_t size, cl_uint num_events_in_wait_list,
                           const cl_event *event_wait_list, cl_event *event)
@@ -124,19 +142,21 @@ cl_int clEnqueueSVMMemcpy(cl_command_queue command_queue, cl_bool blocking_copy,
 	TRACE_CALL();
 	struct enqueue call = ENQUEUE(CL_COMMAND_SVM_MEMCPY, blocking_copy, num_events_in_wait_list,
 	                              event_wait_list, event);
-	cl_int err = check_call(&call, command_queue);
+	return copy_svm(&call, command_queue, dst_ptr, src_ptr, size);
+}
+
+static cl_int fill_svm(struct enqueue *call, cl_command_queue queue, void *svm_ptr, const void *pattern,
+                       size_t pattern_size, size_t size)
+{
+	struct fill fill = { .to = surface_at(svm_ptr, size), .extent = { size, 1, 1 } };
+	cl_int err = check_call(call, queue);
 	if (!err)
-		err = check_range(&call, dst_ptr, size);
+		err = check_range(call, svm_ptr, size);
 	if (!err)
-		err = check_range(&call, src_ptr, size);
+		err = fill_set_pattern(&fill, pattern, pattern_size, (uintptr_t)svm_ptr, size);
 	if (err)
 		return err;
-	if (!size)
-		return enqueue_nothing(&call);
-	const struct copy copy = { surface_at(dst_ptr, size), surface_at(src_ptr, size), { size, 1, 1 } };
-	if (copy_overlaps(&copy))
-		return api_error(CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
-	return enqueue_copy(&call, &copy);
+	return size ? enqueue_fill(call, &fill) : enqueue_nothing(call);
 }
 
 cl_int clEnqueueSVMMemFill(cl_command_queue command_queue, void *svm_ptr, const void *pattern,
@@ -146,15 +166,7 @@ cl_int clEnqueueSVMMemFill(cl_command_queue command_queue, void *svm_ptr, const 
 	TRACE_CALL();
 	struct enqueue call =
 		ENQUEUE(CL_COMMAND_SVM_MEMFILL, false, num_events_in_wait_list, event_wait_list, event);
-	struct fill fill = { .to = surface_at(svm_ptr, size), .extent = { size, 1, 1 } };
-	cl_int err = check_call(&call, command_queue);
-	if (!err)
-		err = check_range(&call, svm_ptr, size);
-	if (!err)
-		err = fill_set_pattern(&fill, pattern, pattern_size, (uintptr_t)svm_ptr, size);
-	if (err)
-		return err;
-	return size ? enqueue_fill(&call, &fill) : enqueue_nothing(&call);
+	return fill_svm(&call, command_queue, svm_ptr, pattern, pattern_size, size);
 }
 
 cl_int clEnqueueSVMMap(cl_command_queue command_queue, cl_bool blocking_map, cl_map_flags flags,
@@ -203,4 +215,19 @@ cl_int clEnqueueSVMMigrateMem(cl_command_queue command_queue, cl_uint num_svm_po
 	for (cl_uint i = 0; !err && i < num_svm_pointers; i++)
 		err = check_range(&call, svm_pointers[i], sizes ? sizes[i] : 0);
 	return err ? err : enqueue_nothing(&call);
+}
+
+cl_int clCommandSVMMemcpyKHR(RECORD_INTO, void *to, const void *from, size_t size, RECORD_AFTER)
+{
+	struct enqueue call;
+	cl_int error = RECORD_CHECK(&call, CL_COMMAND_SVM_MEMCPY);
+	return error ? error : copy_svm(&call, queue_of(&call), to, from, size);
+}
+
+cl_int clCommandSVMMemFillKHR(RECORD_INTO, void *to, const void *pattern, size_t pattern_size, size_t size,
+                              RECORD_AFTER)
+{
+	struct enqueue call;
+	cl_int error = RECORD_CHECK(&call, CL_COMMAND_SVM_MEMFILL);
+	return error ? error : fill_svm(&call, queue_of(&call), to, pattern, pattern_size, size);
 }

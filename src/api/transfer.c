@@ -1,6 +1,6 @@
 /* Commands on buffers. A plain read, write or copy is a rectangle of one row. */
-#include "api/enqueue.h"
 #include "api/mem_checks.h"
+#include "api/record.h"
 #include "trace/writer.h"
 
 /* One side of a copy, as the application gives it. */
@@ -198,12 +198,9 @@ static cl_int check_command_on_range(struct enqueue *call, cl_command_queue queu
 	return check_buffer_range(buffer, offset, size);
 }
 
-cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem handle, const void *pattern, size_t pattern_size,
-                           size_t offset, size_t size, cl_uint wait_count, const cl_event *wait_list,
-                           cl_event *event)
+static cl_int fill_buffer(cl_command_queue queue, struct enqueue call, cl_mem handle, const void *pattern,
+                          size_t pattern_size, size_t offset, size_t size)
 {
-	TRACE_CALL();
-	struct enqueue call = ENQUEUE(CL_COMMAND_FILL_BUFFER, CL_FALSE, wait_count, wait_list, event);
 	struct mem *buffer = buffer_from_handle(handle);
 	struct fill fill = { .extent = { size, 1, 1 } };
 	cl_int error = check_command_on_range(&call, queue, buffer, offset, size);
@@ -211,6 +208,15 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem handle, const void *pa
 		return error;
 	fill.to = (struct surface){ .mem = buffer, .address = buffer->data + offset };
 	return enqueue_fill(&call, &fill);
+}
+
+cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem handle, const void *pattern, size_t pattern_size,
+                           size_t offset, size_t size, cl_uint wait_count, const cl_event *wait_list,
+                           cl_event *event)
+{
+	TRACE_CALL();
+	return fill_buffer(queue, ENQUEUE(CL_COMMAND_FILL_BUFFER, CL_FALSE, wait_count, wait_list, event),
+	                   handle, pattern, pattern_size, offset, size);
 }
 
 void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem handle, cl_bool blocking, cl_map_flags flags,
@@ -227,4 +233,36 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem handle, cl_bool blocking
 		return api_result(NULL, error, errcode_ret);
 	void *address = buffer->data + offset;
 	return api_result(address, enqueue_map(&call, buffer, flags, address), errcode_ret);
+}
+
+cl_int clCommandCopyBufferKHR(RECORD_INTO, cl_mem from, cl_mem to, size_t from_offset, size_t to_offset,
+                              size_t size, RECORD_AFTER)
+{
+	struct enqueue call;
+	cl_int error = RECORD_CHECK(&call, CL_COMMAND_COPY_BUFFER);
+	return error ? error
+	             : transfer(queue_of(&call), call, BUFFER_SIDE(to, AT(to_offset)),
+	                        BUFFER_SIDE(from, AT(from_offset)), (struct extent){ size, 1, 1 });
+}
+
+cl_int clCommandCopyBufferRectKHR(RECORD_INTO, cl_mem from, cl_mem to, const size_t *from_origin,
+                                  const size_t *to_origin, const size_t *region, size_t from_row_pitch,
+                                  size_t from_slice_pitch, size_t to_row_pitch, size_t to_slice_pitch,
+                                  RECORD_AFTER)
+{
+	struct enqueue call;
+	cl_int error = RECORD_CHECK(&call, CL_COMMAND_COPY_BUFFER_RECT);
+	return error ? error
+	             : transfer_rect(queue_of(&call), call,
+	                             BUFFER_SIDE(to, to_origin, to_row_pitch, to_slice_pitch),
+	                             BUFFER_SIDE(from, from_origin, from_row_pitch, from_slice_pitch),
+	                             region);
+}
+
+cl_int clCommandFillBufferKHR(RECORD_INTO, cl_mem to, const void *pattern, size_t pattern_size, size_t offset,
+                              size_t size, RECORD_AFTER)
+{
+	struct enqueue call;
+	cl_int error = RECORD_CHECK(&call, CL_COMMAND_FILL_BUFFER);
+	return error ? error : fill_buffer(queue_of(&call), call, to, pattern, pattern_size, offset, size);
 }

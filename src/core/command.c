@@ -1,4 +1,5 @@
 #include "core/counters.h"
+#include "core/mem.h"
 #include "core/queue.h"
 
 #include <stdlib.h>
@@ -48,6 +49,7 @@ struct command *command_create(struct queue *queue, enum command_kind kind, cons
 	memcpy(command, &blank, sizeof blank);
 	command->lines = lines;
 	command->kind = kind;
+	command->payload_bytes = payload_bytes;
 	if (hooks)
 		command->hooks = hooks;
 	if (queue->counters && !counts_create(queue, &command->counts)) {
@@ -55,6 +57,41 @@ struct command *command_create(struct queue *queue, enum command_kind kind, cons
 		return NULL;
 	}
 	return command;
+}
+
+struct held_mems {
+	cl_uint count;
+	struct mem *mems[];
+};
+
+static void release_held(struct command *command, struct unref_batch *batch)
+{
+	const struct held_mems *held = command_payload(command);
+	for (cl_uint i = 0; i < held->count; i++)
+		object_unref_later(&held->mems[i]->base, batch);
+}
+
+struct command *command_create_holding(struct queue *queue, struct mem *const *mems, cl_uint count)
+{
+	static const struct command_hooks hooks = { .release = release_held };
+	struct command *command = command_create(queue, COMMAND_NOTHING, &hooks,
+	                                         sizeof(struct held_mems) + count * sizeof(struct mem *));
+	if (!command)
+		return NULL;
+	struct held_mems *held = command_payload(command);
+	held->count = 0;
+	for (cl_uint i = 0; i < count; i++) {
+		if (mems[i]) {
+			object_ref(&mems[i]->base);
+			held->mems[held->count++] = mems[i];
+		}
+	}
+	return command;
+}
+
+bool command_counts_exactly(const struct command *command)
+{
+	return command->counts && command->counts->set->instruments_kernels;
 }
 
 size_t command_bytes(const struct command *command)

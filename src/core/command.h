@@ -11,6 +11,7 @@ enum command_kind {
 	COMMAND_FILL,    /* The payload is a struct fill. */
 	COMMAND_KERNEL,  /* The payload is the device's own. */
 	COMMAND_CALL,    /* The work is hooks->call, on a host thread. */
+	COMMAND_REPLAY,  /* The payload is a struct replay. No device sees it. */
 };
 
 struct command;
@@ -18,10 +19,12 @@ struct command;
 /* Each is optional. */
 struct command_hooks {
 	void (*call)(struct command *);
-	/* The work has run, and the event is about to complete. An error fails the event. */
-	cl_int (*finish)(struct command *);
+	/* The work has run, and the event is about to complete. */
+	void (*finish)(struct command *);
 	/* Lets go of what the payload holds, whether or not the command ran or was even enqueued. */
 	void (*release)(struct command *, struct unref_batch *);
+	/* For a replay's copy of the command, which borrows what the payload holds. */
+	const struct command_hooks *of_copy;
 };
 
 struct command {
@@ -43,12 +46,16 @@ struct command {
 	struct counts *counts;       /* NULL if its queue had no counters. */
 	uint64_t queued_ns;          /* 0 if nobody will read its stamps. */
 	uint64_t trace_flow;         /* 0 unless it goes into the trace. */
+	size_t payload_bytes;
 	_Alignas(16) char payload[];
 };
 
 /* The payload is not initialised. hooks may be NULL. Returns NULL if out of memory. */
 struct command *command_create(struct queue *queue, enum command_kind kind, const struct command_hooks *hooks,
                                size_t payload_bytes);
+
+/* One that has no work, but keeps these alive until it retires. Null entries are skipped. */
+struct command *command_create_holding(struct queue *queue, struct mem *const *mems, cl_uint count);
 
 /* For a command that will not be enqueued after all. */
 void command_discard(struct command *command);
@@ -57,6 +64,9 @@ static inline void *command_payload(const struct command *command)
 {
 	return (void *)command->payload;
 }
+
+/* Whether it has exact counters, which need a kernel of their own. */
+bool command_counts_exactly(const struct command *command);
 
 /* What a copy or a fill writes; 0 for the other kinds. */
 size_t command_bytes(const struct command *command);

@@ -187,6 +187,22 @@ void counter_set_unref(struct counter_set *set)
 	}
 }
 
+/* Takes a reference to the set, even on failure. */
+static struct counts *allocate_counts(struct counter_set *set)
+{
+	struct counts *counts = calloc(1, sizeof *counts + set->part_count * set->count * sizeof(uint64_t));
+	if (!counts) {
+		counter_set_unref(set);
+		return NULL;
+	}
+	counts->set = set;
+	counts->count = set->count;
+	counts->part_count = set->part_count;
+	for (unsigned i = 0; i < set->count; i++)
+		counts->ids[i] = set->counters[i]->id;
+	return counts;
+}
+
 bool counts_create(struct queue *queue, struct counts **counts)
 {
 	lock_acquire(&queue->lock);
@@ -194,18 +210,21 @@ bool counts_create(struct queue *queue, struct counts **counts)
 	if (set)
 		set->refs++;
 	lock_release(&queue->lock);
+	*counts = set ? allocate_counts(set) : NULL;
+	return *counts || !set;
+}
 
-	*counts = set ? calloc(1, sizeof **counts + set->part_count * set->count * sizeof(uint64_t)) : NULL;
-	if (!*counts) {
-		counter_set_unref(set);
-		return !set;
-	}
-	(*counts)->set = set;
-	(*counts)->count = set->count;
-	(*counts)->part_count = set->part_count;
-	for (unsigned i = 0; i < set->count; i++)
-		(*counts)->ids[i] = set->counters[i]->id;
-	return true;
+struct counts *counts_create_for(struct counter_set *set)
+{
+	set->refs++;
+	return allocate_counts(set);
+}
+
+void counts_add_all(struct counts *sum, const struct counts *counts)
+{
+	sum->lost |= counts->lost;
+	for (unsigned i = 0; i < sum->part_count * sum->count; i++)
+		sum->values[i] += counts->values[i];
 }
 
 void counts_close(struct counts *counts)

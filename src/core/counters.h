@@ -81,6 +81,10 @@ void counter_set_unref(struct counter_set *set);
 
 /* Sets *counts to NULL if the queue has no counters. False if out of memory. */
 bool counts_create(struct queue *queue, struct counts **counts);
+/* Returns NULL if out of memory. */
+struct counts *counts_create_for(struct counter_set *set);
+/* Both are of one set. */
+void counts_add_all(struct counts *sum, const struct counts *counts);
 /* Lets go of the set, and with it any descriptors. The values stay. */
 void counts_close(struct counts *counts);
 void counts_destroy(struct counts *counts);

@@ -59,9 +59,8 @@ static void event_destroy(struct object *object)
 	object_unref(&event->queue->base);
 }
 
-struct event *event_create(struct queue *queue, cl_command_type type)
+static struct event *start_event(struct event *event, struct queue *queue, cl_command_type type)
 {
-	struct event *event = object_create(sizeof *event, OBJECT_EVENT, event_destroy);
 	if (!event)
 		return NULL;
 	object_ref(&queue->base);
@@ -70,6 +69,28 @@ struct event *event_create(struct queue *queue, cl_command_type type)
 	event->type = type;
 	atomic_init(&event->status, CL_QUEUED);
 	return event;
+}
+
+struct event *event_create(struct queue *queue, cl_command_type type)
+{
+	return start_event(object_create(sizeof(struct event), OBJECT_EVENT, event_destroy), queue, type);
+}
+
+static void replay_event_destroy(struct object *object)
+{
+	struct replay_event *event = (struct replay_event *)object;
+	for (size_t i = 0; i < event->part_count && event->parts[i]; i++)
+		object_unref(&event->parts[i]->base);
+	event_destroy(object);
+}
+
+struct event *event_create_replay(struct queue *queue, size_t part_count)
+{
+	struct replay_event *event = object_create(sizeof *event + part_count * sizeof *event->parts,
+	                                           OBJECT_EVENT, replay_event_destroy);
+	if (event)
+		event->part_count = part_count;
+	return start_event((struct event *)event, queue, CL_COMMAND_COMMAND_BUFFER_KHR);
 }
 
 static void run_callback(struct callback *base)

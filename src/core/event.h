@@ -35,6 +35,13 @@ struct event {
 	uint64_t stamps_ns[STAMPS]; /* Valid once it is complete. */
 };
 
+/* The event of a CL_COMMAND_COMMAND_BUFFER_KHR. */
+struct replay_event {
+	struct event base;
+	size_t part_count;
+	struct event *parts[]; /* By sync point. Each is NULL until its command is submitted. */
+};
+
 static inline struct event *event_from_handle(cl_event handle)
 {
 	return object_from_handle(handle, OBJECT_EVENT);
@@ -52,8 +59,9 @@ static inline bool status_is_final(cl_int status)
 	return status <= CL_COMPLETE;
 }
 
-/* Both return NULL if out of memory. */
+/* These return NULL if out of memory. */
 struct event *event_create(struct queue *queue, cl_command_type type);
+struct event *event_create_replay(struct queue *queue, size_t part_count);
 struct event *event_create_user(struct context *context);
 
 /* Moves the status on, and tells whoever waits for that. False if the event had finished already. */

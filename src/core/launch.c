@@ -1,12 +1,12 @@
 #include "core/launch.h"
 
-#include "core/counters.h"
 #include "core/queue.h"
 
-static cl_int finish_launch(struct command *command)
+static void finish_launch(struct command *command)
 {
 	struct launch *launch = command_launch(command);
-	return launch->code->ops->finish ? launch->code->ops->finish(launch) : CL_SUCCESS;
+	if (launch->code->ops->finish)
+		launch->code->ops->finish(launch);
 }
 
 static void unref_code(void *code)
@@ -14,11 +14,18 @@ static void unref_code(void *code)
 	code_unref(code);
 }
 
-static void release_launch(struct command *command, struct unref_batch *batch)
+static void release_engine(struct command *command, struct unref_batch *batch)
 {
+	(void)batch;
 	struct launch *launch = command_launch(command);
 	if (launch->prepared && launch->code->ops->release)
 		launch->code->ops->release(launch);
+}
+
+static void release_launch(struct command *command, struct unref_batch *batch)
+{
+	struct launch *launch = command_launch(command);
+	release_engine(command, batch);
 	if (launch->code_ready)
 		object_unref(&launch->code_ready->base);
 	struct mem **mems = launch_mems(launch);
@@ -28,7 +35,10 @@ static void release_launch(struct command *command, struct unref_batch *batch)
 	unref_batch_add(batch, launch->code, &launch->code->refs, unref_code);
 }
 
-static const struct command_hooks launch_hooks = { .finish = finish_launch, .release = release_launch };
+static const struct command_hooks copy_hooks = { .finish = finish_launch, .release = release_engine };
+static const struct command_hooks launch_hooks = { .finish = finish_launch,
+	                                           .release = release_launch,
+	                                           .of_copy = &copy_hooks };
 
 static cl_int check_arguments(const struct kernel *kernel, const struct kernel_info *info,
                               const struct device *device)
@@ -78,9 +88,18 @@ static cl_int prepare(struct queue *queue, struct launch *launch, struct build *
 	return err;
 }
 
-cl_int launch_create(struct queue *queue, const struct kernel *kernel, struct build *build,
-                     const struct kernel_launch *range, struct command **created)
+enum counting { NOT_COUNTING, COUNTING, AS_THE_QUEUE };
+
+static cl_int create(struct queue *queue, const struct kernel *kernel, struct build *build,
+                     const struct kernel_launch *range, enum counting counting, struct command **created)
 {
+	if (range_is_empty(range)) {
+		cl_int err = kernel_check_mems(kernel);
+		if (!err &&
+		    !(*created = command_create_holding(queue, kernel->mems, kernel->info->arg_count)))
+			return out_of_memory();
+		return err;
+	}
 	const struct kernel_info *info = kernel->versions[build - kernel->program->builds].info;
 	cl_int err = check_arguments(kernel, info, queue->device);
 	if (err)
@@ -95,7 +114,7 @@ cl_int launch_create(struct queue *queue, const struct kernel *kernel, struct bu
 	launch->code = build->code;
 	launch->info = info;
 	launch->code_ready = NULL;
-	launch->counting = command->counts && command->counts->set->instruments_kernels;
+	launch->counting = counting == AS_THE_QUEUE ? command_counts_exactly(command) : counting == COUNTING;
 	launch->reaches_svm = false;
 	launch->range = *range;
 	bind_arguments(launch, kernel);
@@ -105,4 +124,16 @@ cl_int launch_create(struct queue *queue, const struct kernel *kernel, struct bu
 	else
 		*created = command;
 	return err;
+}
+
+cl_int launch_create(struct queue *queue, const struct kernel *kernel, struct build *build,
+                     const struct kernel_launch *range, struct command **command)
+{
+	return create(queue, kernel, build, range, AS_THE_QUEUE, command);
+}
+
+cl_int launch_record(struct queue *queue, const struct kernel *kernel, struct build *build,
+                     const struct kernel_launch *range, bool counting, struct command **command)
+{
+	return create(queue, kernel, build, range, counting ? COUNTING : NOT_COUNTING, command);
 }

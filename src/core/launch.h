@@ -36,9 +36,18 @@ static inline uint32_t launch_kernel_index(const struct launch *launch)
 	return launch->info - launch->code->executable->kernels;
 }
 
+static inline bool range_is_empty(const struct kernel_launch *range)
+{
+	return !range->global_size[0] || !range->global_size[1] || !range->global_size[2];
+}
+
 /*
  * Makes the command, for a build that has an executable and a kernel whose arguments are all set. The
- * range has valid sizes and offsets, and a local size of zeroes if the device is to choose one.
+ * range has valid sizes and offsets, and a local size of zeroes if the device is to choose one. An empty
+ * range makes a COMMAND_NOTHING.
  */
 cl_int launch_create(struct queue *queue, const struct kernel *kernel, struct build *build,
                      const struct kernel_launch *range, struct command **command);
+/* The same for a command buffer, whatever counters the queue has now. */
+cl_int launch_record(struct queue *queue, const struct kernel *kernel, struct build *build,
+                     const struct kernel_launch *range, bool counting, struct command **command);

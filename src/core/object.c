@@ -87,6 +87,8 @@ cl_int invalid_handle(enum object_type type)
 		[OBJECT_SAMPLER] = REFUSAL(CL_INVALID_SAMPLER, "sampler"),
 		[OBJECT_PROGRAM] = REFUSAL(CL_INVALID_PROGRAM, "program"),
 		[OBJECT_KERNEL] = REFUSAL(CL_INVALID_KERNEL, "kernel"),
+		[OBJECT_COMMAND_BUFFER] = REFUSAL(CL_INVALID_COMMAND_BUFFER_KHR, "command buffer"),
+		[OBJECT_MUTABLE_COMMAND] = REFUSAL(CL_INVALID_MUTABLE_COMMAND_KHR, "mutable command"),
 	};
 #undef REFUSAL
 	debug_explain(refusals[type].code_name,

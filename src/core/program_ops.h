@@ -68,8 +68,9 @@ struct program_ops {
 	void (*choose_local_size)(const struct queue *, const struct launch *, struct kernel_launch *range);
 	/* Readies a valid launch of the build's code, in launch->engine. It may set launch->code_ready. */
 	cl_int (*prepare)(struct queue *, struct launch *, struct build *);
-	/* Optional. The launch has run, and its event is about to complete. An error fails the event. */
-	cl_int (*finish)(struct launch *);
-	/* Optional. Undoes a successful prepare(), whether or not the launch ran. */
+	/* Optional. The launch has run, and its event is about to complete. */
+	void (*finish)(struct launch *);
+	/* Optional. Lets go of what running it took, whether or not it ran. A prepared launch may be copied.
+	 */
 	void (*release)(struct launch *);
 };

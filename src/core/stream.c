@@ -9,8 +9,11 @@
 #include "batch/packets.h"
 #include "core/concurrent.h"
 #include "core/counters.h"
+#include "core/replay.h"
 #include "util/cl_status.h"
 #include "util/spin.h"
+
+#include <stdlib.h>
 
 enum { BRIEF_COMMAND_NS = 3000, GATHER_NS = 50 * 1000 };
 
@@ -55,7 +58,7 @@ static void retire_next(struct stream *stream, uint64_t start_ns, uint64_t end_n
 	struct event *event = command->event;
 	cl_int status = command->error;
 	if (!status && command->hooks->finish)
-		status = command->hooks->finish(command);
+		command->hooks->finish(command);
 	if (trace_enabled())
 		trace_command_retired(stream, command, status, start_ns, end_ns);
 	if (event && event->profiled && !status) {
@@ -135,7 +138,8 @@ static void handle_device_failure(struct stream *stream, cl_int error)
 static bool stays_on_host(const struct stream *stream, const struct command *command)
 {
 	const struct device_ops *ops = stream->queue->device->ops;
-	return command->error || (ops->runs_on_host && ops->runs_on_host(command));
+	return command->error || command->kind == COMMAND_REPLAY ||
+	       (ops->runs_on_host && ops->runs_on_host(command));
 }
 
 static void run_on_host(struct stream *stream, struct command *command)
@@ -248,22 +252,80 @@ static cl_int run_batch(struct stream *stream)
 	return error ? error : CL_OUT_OF_RESOURCES;
 }
 
+/* Runs the next command that is no replay, or as many as make a batch. An error is the next command's. */
+static cl_int run_next(struct stream *stream)
+{
+	struct command *next = stream->submission.commands[stream->submission.retired];
+	if (!stays_on_host(stream, next))
+		return run_batch(stream);
+	run_on_host(stream, next);
+	return CL_SUCCESS;
+}
+
+static void empty_submission(struct submission *submission)
+{
+	submission->sequence += submission->taken;
+	submission->taken = submission->emitted = submission->retired = 0;
+}
+
+/* The submission is empty before and after. A command that fails ends the replay. */
+static cl_int run_recorded_commands(struct stream *stream, const struct command *replay)
+{
+	struct submission *submission = &stream->submission;
+	const struct recording *recording = ((const struct replay *)command_payload(replay))->recording;
+	char *memory = malloc(recording->batch_bytes);
+	cl_int error = memory ? CL_SUCCESS : out_of_memory();
+	for (size_t first = 0; !error && first < recording->count; first += BATCH_MAX_COMMANDS) {
+		error = replay_copy_commands(replay, first, memory, submission);
+		while (submission->retired < submission->taken) {
+			if (error)
+				submission->commands[submission->retired]->error =
+					CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+			cl_int status = run_next(stream);
+			error = error ? error : status;
+		}
+		empty_submission(submission);
+	}
+	free(memory);
+	return error;
+}
+
+/* The recorded commands borrow the stream, whose sequence numbers must go on rising. */
+static cl_int run_replay(struct stream *stream, struct command *replay)
+{
+	struct submission *submission = &stream->submission;
+	mark_submitted(stream, replay);
+	advance(replay, CL_RUNNING);
+	struct submission outer = *submission;
+	submission->taken = submission->retired;
+	empty_submission(submission);
+	cl_int error = run_recorded_commands(stream, replay);
+	outer.sequence = submission->sequence - outer.retired;
+	outer.last_stamp_ns = submission->last_stamp_ns;
+	*submission = outer;
+	if (error)
+		return error;
+	uint64_t start_ns = 0, end_ns = 0;
+	replay_sum_up(replay, &start_ns, &end_ns);
+	replay->trace_flow = 0; /* Its commands are in the trace already. */
+	retire_next(stream, start_ns, end_ns);
+	return CL_SUCCESS;
+}
+
 static void run_submission(struct stream *stream)
 {
 	struct submission *submission = &stream->submission;
 	while (submission->retired < submission->taken) {
 		struct command *next = submission->commands[submission->retired];
-		cl_int error = CL_SUCCESS;
-		if (stays_on_host(stream, next))
-			run_on_host(stream, next);
-		else if ((error = run_batch(stream)))
+		cl_int error = next->kind == COMMAND_REPLAY && !next->error ? run_replay(stream, next)
+		                                                            : run_next(stream);
+		if (error)
 			handle_device_failure(stream, error);
 	}
 	if (queue_is_concurrent(stream->queue))
 		concurrent_retire(stream);
 	command_pool_return(&stream->queue->pool, submission->commands, submission->taken);
-	submission->sequence += submission->taken;
-	submission->taken = submission->emitted = submission->retired = 0;
+	empty_submission(submission);
 	submission->submit_ns = 0;
 }
 

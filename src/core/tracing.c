@@ -51,6 +51,8 @@ static struct command_class classify(const struct command *command)
 {
 	if (command->kind == COMMAND_KERNEL)
 		return (struct command_class){ command_launch(command)->info->name, TRACE_KERNEL };
+	if (command->type == CL_COMMAND_COMMAND_BUFFER_KHR)
+		return (struct command_class){ "command buffer", TRACE_SYNC };
 	size_t index = command->type - CL_COMMAND_NDRANGE_KERNEL;
 	if (index < ARRAY_SIZE(classes) && classes[index].name)
 		return classes[index];

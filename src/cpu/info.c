@@ -1,4 +1,5 @@
 #include "abi/features.h"
+#include "abi/khr_command_buffer.h"
 #include "abi/launch.h"
 #include "cpu/device.h"
 #include "cpu/machine.h"
@@ -15,7 +16,8 @@
 #define EXTENSION(name) { CL_MAKE_VERSION(1, 0, 0), #name },
 #define FEATURE(name) { CL_MAKE_VERSION(3, 0, 0), #name },
 
-static const cl_name_version extensions[] = { CPU_LANGUAGE_EXTENSIONS(EXTENSION) API_EXTENSIONS(EXTENSION) };
+static const cl_name_version extensions[] = { COMMAND_BUFFER_EXTENSIONS,
+	                                      CPU_LANGUAGE_EXTENSIONS(EXTENSION) API_EXTENSIONS(EXTENSION) };
 static const cl_name_version features[] = { CPU_LANGUAGE_FEATURES(FEATURE) };
 static const cl_name_version spirv_versions[] = {
 	{ CL_MAKE_VERSION(1, 0, 0), "SPIR-V" },

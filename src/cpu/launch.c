@@ -220,9 +220,8 @@ cl_int cpu_prepare_launch(struct queue *queue, struct launch *launch, struct bui
 	return launch->code_ready ? CL_SUCCESS : cpu_bind_launch(launch);
 }
 
-cl_int cpu_finish_launch(struct launch *launch)
+void cpu_finish_launch(struct launch *launch)
 {
 	if (launch->info->traits & KERNEL_PRINTS)
 		printf_flush();
-	return CL_SUCCESS;
 }

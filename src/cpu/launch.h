@@ -6,7 +6,7 @@
 void cpu_choose_local_size(const struct queue *queue, const struct launch *launch,
                            struct kernel_launch *range);
 cl_int cpu_prepare_launch(struct queue *queue, struct launch *launch, struct build *build);
-cl_int cpu_finish_launch(struct launch *launch);
+void cpu_finish_launch(struct launch *launch);
 
 /* Completes the job of a launch whose compiler has ended. Fails if the compiler did. */
 cl_int cpu_bind_launch(struct launch *launch);

@@ -1,3 +1,4 @@
+#include "abi/khr_command_buffer.h"
 #include "intel/device.h"
 
 #include <unistd.h>
@@ -14,6 +15,7 @@ enum { FP64_EXTENSIONS = 1, FP64_FEATURES = 1 };
 static const cl_name_version extensions[] = {
 	EXTENSION(cl_chronocl_counters),
 	EXTENSION(cl_khr_byte_addressable_store),
+	COMMAND_BUFFER_EXTENSIONS,
 	EXTENSION(cl_khr_fp16),
 	EXTENSION(cl_khr_global_int32_base_atomics),
 	EXTENSION(cl_khr_global_int32_extended_atomics),

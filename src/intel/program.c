@@ -142,12 +142,11 @@ cl_int gpu_emit_launch(struct stream *stream, struct command *command)
 			     });
 }
 
-static cl_int finish(struct launch *launch)
+static void finish(struct launch *launch)
 {
 	if (printf_buffer(launch)->handle)
 		gpu_printf_drain(printf_buffer(launch),
 		                 &((struct gpu_executable *)launch->code->executable)->image);
-	return CL_SUCCESS;
 }
 
 static void release(struct launch *launch)

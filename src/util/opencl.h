@@ -8,4 +8,9 @@
 #define CL_USE_DEPRECATED_OPENCL_2_1_APIS
 #define CL_USE_DEPRECATED_OPENCL_2_2_APIS
 
+#include <CL/cl.h>
+
+/* The extensions' prototypes may be of other revisions than ours. */
+#define CL_NO_PROTOTYPES
+#define CL_ENABLE_BETA_EXTENSIONS
 #include <CL/cl_icd.h>

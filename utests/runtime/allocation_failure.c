@@ -3,6 +3,7 @@
  * meets the failure must give an error for it, and work when it is made again. Under AddressSanitizer this
  * also finds what the error paths leak.
  */
+#include "command_buffers.h"
 #include "fixtures.h"
 
 #include <dlfcn.h>
@@ -122,18 +123,36 @@ static void CL_CALLBACK ignore_end(cl_mem buffer, void *unused)
 	(void)buffer, (void)unused;
 }
 
-/* A kernel's scratch memory is found when it runs, so the lack of that shows in its event. */
-static cl_int launch_and_wait(cl_command_queue queue, cl_kernel kernel)
+/* Some memory is found only when a command runs, so the lack of that shows in its event. */
+static cl_int final_status(cl_int status, const cl_event *event)
 {
-	cl_event event;
-	cl_int status = clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){ ITEMS }, &(size_t){ 64 }, 0,
-	                                       NULL, &event);
 	if (status)
 		return status;
-	clWaitForEvents(1, &event);
-	clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
-	clReleaseEvent(event);
+	clWaitForEvents(1, event);
+	clGetEventInfo(*event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+	clReleaseEvent(*event);
 	return status;
+}
+
+/* A run that fails has changed nothing, since the launch comes last. */
+static void replay_a_kernel(const struct session *session, cl_kernel kernel)
+{
+	cl_command_buffer_khr commands;
+	struct mutable_dispatch_config config = { .global_size = &(size_t){ ITEMS } };
+	cl_event event;
+	cl_int error;
+	MAKE(commands, KHR(clCreateCommandBufferKHR)(1, &session->queue,
+	                                             (cl_properties[]){ CL_COMMAND_BUFFER_FLAGS_KHR,
+	                                                                CL_COMMAND_BUFFER_MUTABLE_KHR, 0 },
+	                                             &error));
+	PERSIST(KHR(clCommandBarrierWithWaitListKHR)(commands, NULL, NULL, 0, NULL, NULL, NULL));
+	PERSIST(KHR(clCommandNDRangeKernelKHR)(commands, NULL, NULL, kernel, 1, NULL, &(size_t){ ITEMS / 2 },
+	                                       &(size_t){ 64 }, 0, NULL, NULL, &config.command));
+	PERSIST(KHR(clFinalizeCommandBufferKHR)(commands));
+	PERSIST(KHR(clUpdateMutableCommandsKHR)(commands, 1, &(cl_uint){ UPDATE_TYPE_MUTABLE_DISPATCH },
+	                                        (const void *[]){ &config }));
+	PERSIST(final_status(KHR(clEnqueueCommandBufferKHR)(0, NULL, commands, 0, NULL, &event), &event));
+	PERSIST(KHR(clReleaseCommandBufferKHR)(commands));
 }
 
 static void run_a_kernel(const struct session *session)
@@ -149,7 +168,11 @@ static void run_a_kernel(const struct session *session)
 	MAKE(kernel, clCreateKernel(program, "mirror", &error));
 	PERSIST(clSetKernelArg(kernel, 0, sizeof(cl_mem), &session->buffer));
 	PERSIST(clSetKernelArg(kernel, 1, 64 * sizeof(cl_int), NULL));
-	PERSIST(launch_and_wait(session->queue, kernel));
+	cl_event event;
+	PERSIST(final_status(clEnqueueNDRangeKernel(session->queue, kernel, 1, NULL, &(size_t){ ITEMS },
+	                                            &(size_t){ 64 }, 0, NULL, &event),
+	                     &event));
+	replay_a_kernel(session, kernel);
 	PERSIST(clReleaseKernel(kernel) || clReleaseProgram(program));
 }
 
@@ -157,7 +180,7 @@ static void fill_behind_a_gate(const struct session *session)
 {
 	static atomic_int calls;
 	cl_event gate, fill;
-	cl_int error, value = 41;
+	cl_int error, value = 40;
 	MAKE(gate, clCreateUserEvent(session->context, &error));
 	PERSIST(clEnqueueFillBuffer(session->queue, session->buffer, &value, sizeof value, 0, BYTES, 1, &gate,
 	                            &fill));

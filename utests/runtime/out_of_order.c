@@ -1,7 +1,7 @@
 /* The CPU device runs an out-of-order queue's commands side by side, as far as their dependencies allow. */
+#include "command_buffers.h"
 #include "fixtures.h"
 
-#include <CL/cl_chronocl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -53,10 +53,9 @@ TEST(two_kernels_overlap_and_each_has_its_own_stamps_and_counts)
 	                                "  for (int i = 0; i < n; i++) x[i] += 1;"
 	                                "  atomic_inc(arrived); while (atomic_or(arrived, 0) < 2); }",
 	                                "k", NULL);
-#define EXTENSION(name) ((name##_fn)clGetExtensionFunctionAddressForPlatform(test_platform(), #name))
 	cl_counter_chronocl flops;
-	assert_cl(EXTENSION(clFindCounterCHRONOCL)(test_device(), "flops", &flops));
-	assert_cl(EXTENSION(clSetQueueCountersCHRONOCL)(queue, 1, &flops, CL_FALSE));
+	assert_cl(CHRONOCL(clFindCounterCHRONOCL)(test_device(), "flops", &flops));
+	assert_cl(CHRONOCL(clSetQueueCountersCHRONOCL)(queue, 1, &flops, CL_FALSE));
 	cl_mem arrived = make_buffer(sizeof(cl_int), NULL), data[2];
 	cl_event events[2];
 	for (int i = 0; i < 2; i++) {
@@ -69,7 +68,7 @@ TEST(two_kernels_overlap_and_each_has_its_own_stamps_and_counts)
 		await_status(events[i], CL_COMPLETE);
 	for (int i = 0; i < 2; i++) {
 		cl_counter_value_chronocl count;
-		assert_cl(EXTENSION(clGetEventCountersCHRONOCL)(events[i], NULL, 1, &count, NULL));
+		assert_cl(CHRONOCL(clGetEventCountersCHRONOCL)(events[i], NULL, 1, &count, NULL));
 		assert_int_equal(count.value, 1000 << i);
 		assert_true(event_stamp(events[i], CL_PROFILING_COMMAND_START) <
 		            event_stamp(events[!i], CL_PROFILING_COMMAND_END));

@@ -3,6 +3,7 @@
  * and a sequential model of them, and gives each command the events that the model says it depends on.
  * STRESS_ROUNDS runs more seeds than CI does.
  */
+#include "command_buffers.h"
 #include "fixtures.h"
 
 #include <pthread.h>
@@ -81,6 +82,31 @@ static cl_uint gather_waits(struct actor *actor, const struct step *step, cl_eve
 	return count;
 }
 
+static cl_int set_stir_arguments(cl_kernel kernel, struct cell *to, const struct cell *from, cl_uint stride)
+{
+	to->base = to->base * 3 + from->base;
+	to->stride = to->stride * 3 + from->stride + stride;
+	return clSetKernelArg(kernel, 0, sizeof(cl_mem), &to->buffer) ||
+	       clSetKernelArg(kernel, 1, sizeof(cl_mem), &from->buffer) ||
+	       clSetKernelArg(kernel, 2, sizeof stride, &stride);
+}
+
+/* A few launches, for either queue of the step's device. */
+static cl_command_buffer_khr record_stirs(struct actor *actor, const struct step *step, struct cell *to,
+                                          const struct cell *from)
+{
+	cl_command_buffer_khr commands = KHR(clCreateCommandBufferKHR)(
+		1, &shared.queues[step->queue ^ rng_below(&actor->rng, 2)], NULL, NULL);
+	for (cl_uint n = rng_below(&actor->rng, 4); n; n--) {
+		note(actor, set_stir_arguments(actor->kernel, to, from, n));
+		note(actor, RECORD(clCommandNDRangeKernelKHR, commands, actor->kernel, 1, NULL, &shared.words,
+		                   &(size_t){ 64 }));
+		note(actor, KHR(clCommandBarrierWithWaitListKHR)(commands, NULL, NULL, 0, NULL, NULL, NULL));
+	}
+	note(actor, KHR(clFinalizeCommandBufferKHR)(commands));
+	return commands;
+}
+
 static cl_int enqueue_work(struct actor *actor, struct step *step, struct cell *to, const struct cell *from)
 {
 	cl_command_queue queue = shared.queues[step->queue];
@@ -88,7 +114,7 @@ static cl_int enqueue_work(struct actor *actor, struct step *step, struct cell *
 	cl_uint count = gather_waits(actor, step, storage), value = rng_next(&actor->rng);
 	const cl_event *waits = count ? storage : NULL;
 	size_t bytes = shared.words * sizeof value;
-	switch (rng_below(&actor->rng, 7)) {
+	switch (rng_below(&actor->rng, 8)) {
 	case 0:
 		to->base = value;
 		to->stride = 0;
@@ -106,12 +132,13 @@ static cl_int enqueue_work(struct actor *actor, struct step *step, struct cell *
 	case 3:
 		return (value % 2 ? clEnqueueMarkerWithWaitList : clEnqueueBarrierWithWaitList)(queue, count,
 		                                                                                waits, event);
+	case 4: {
+		cl_command_buffer_khr commands = record_stirs(actor, step, to, from);
+		return KHR(clEnqueueCommandBufferKHR)(1, &queue, commands, count, waits, event) ||
+		       KHR(clReleaseCommandBufferKHR)(commands);
+	}
 	default:
-		to->base = to->base * 3 + from->base;
-		to->stride = to->stride * 3 + from->stride + value;
-		return clSetKernelArg(actor->kernel, 0, sizeof(cl_mem), &to->buffer) ||
-		       clSetKernelArg(actor->kernel, 1, sizeof(cl_mem), &from->buffer) ||
-		       clSetKernelArg(actor->kernel, 2, sizeof value, &value) ||
+		return set_stir_arguments(actor->kernel, to, from, value) ||
 		       clEnqueueNDRangeKernel(queue, actor->kernel, 1, NULL, &shared.words, &(size_t){ 64 },
 		                              count, waits, event);
 	}

@@ -236,6 +236,15 @@ TEST(commands_that_overlap_keep_their_times_on_tracks_of_their_own)
 		            number_at(calls[!i], "ts") + number_at(calls[!i], "dur"));
 }
 
+TEST(each_replayed_command_is_in_the_trace_with_its_counts)
+{
+	sh("chronocl profile --counters flops --trace t.json workload replay 3");
+	assert_int_equal(count_of(summary_of("t.json"), "grow"), 9);
+	sh("cat t.json");
+	assert_int_equal(occurrences(out, "\"flops\":64"), 9);
+	assert_int_equal(occurrences(out, "command buffer"), 0);
+}
+
 TEST(processes_and_ranks_do_not_overwrite_each_other)
 {
 	sh(": >t.json; export CHRONOCL_TRACE=t.json; workload plain 1 & workload plain 2; wait; workload "
@@ -331,6 +340,7 @@ int main(int argc, char **argv)
 		SHELL_TEST(the_program_may_change_its_directory_and_close_every_descriptor),
 		SHELL_TEST(failed_commands_and_sub_devices_are_marked),
 		SHELL_TEST(commands_that_overlap_keep_their_times_on_tracks_of_their_own),
+		SHELL_TEST(each_replayed_command_is_in_the_trace_with_its_counts),
 		SHELL_TEST(processes_and_ranks_do_not_overwrite_each_other),
 		SHELL_TEST(a_trace_that_cannot_be_written_gives_one_warning),
 		SHELL_TEST(a_file_that_the_tool_cannot_write_fails_a_run_that_succeeded),

@@ -1,5 +1,6 @@
 /* An ordinary program that knows nothing of tracing: workload SCENARIO LAUNCHES. */
-#include <CL/cl.h>
+#include "abi/khr_command_buffer.h"
+
 #include <locale.h>
 #include <pthread.h>
 #include <signal.h>
@@ -220,6 +221,23 @@ static void overlap_commands(void)
 	REQUIRE(!clFinish(queue) && !clReleaseCommandQueue(queue));
 }
 
+static void replay_twice(void)
+{
+	cl_platform_id platform;
+	REQUIRE(!clGetPlatformIDs(1, &platform, NULL));
+#define KHR(name) ((__typeof__(name) *)clGetExtensionFunctionAddressForPlatform(platform, #name))
+	cl_command_queue queue = new_queue();
+	cl_command_buffer_khr commands = KHR(clCreateCommandBufferKHR)(1, &queue, NULL, NULL);
+	for (long i = 0; i < launches; i++)
+		REQUIRE(!KHR(clCommandNDRangeKernelKHR)(commands, NULL, NULL, kernel, 1, NULL,
+		                                        &(size_t){ ITEMS }, NULL, 0, NULL, NULL, NULL));
+	REQUIRE(!KHR(clFinalizeCommandBufferKHR)(commands));
+	for (int i = 0; i < 2; i++)
+		REQUIRE(!KHR(clEnqueueCommandBufferKHR)(0, NULL, commands, 0, NULL, NULL));
+	REQUIRE(!clFinish(queue) && !KHR(clReleaseCommandBufferKHR)(commands) &&
+	        !clReleaseCommandQueue(queue));
+}
+
 static void die(void)
 {
 	raise(SIGKILL);
@@ -244,6 +262,7 @@ int main(int argc, char **argv)
 		{ "move", change_surroundings },    { "part", work_on_sub_device },
 		{ "wait", wait_for_signal },        { "die", die },
 		{ "last", work_after_destructors }, { "overlap", overlap_commands },
+		{ "replay", replay_twice },
 	};
 	REQUIRE(argc == 3);
 	launches = strtol(argv[2], NULL, 10);
