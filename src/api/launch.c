@@ -3,8 +3,6 @@
 #include "api/enqueue.h"
 #include "trace/writer.h"
 
-#include <stdlib.h>
-
 static cl_int set_global_range(struct kernel_launch *range, struct ndrange given)
 {
 	if (given.dimensions < 1 || given.dimensions > 3)
@@ -72,22 +70,6 @@ cl_int check_arguments_set(const struct kernel *kernel)
 	                 kernel->info->name);
 }
 
-static cl_int enqueue_after_compile(struct enqueue call, struct command *command)
-{
-	cl_event *events = calloc((size_t)call.wait_count + 1, sizeof(cl_event));
-	if (!events) {
-		command_discard(command);
-		return out_of_memory();
-	}
-	for (cl_uint i = 0; i < call.wait_count; i++)
-		events[i] = call.wait_list[i];
-	events[call.wait_count++] = (cl_event)command_launch(command)->code_ready;
-	call.wait_list = events;
-	cl_int err = enqueue_command(&call, command);
-	free(events);
-	return err;
-}
-
 cl_int check_kernel(const struct queue *queue, const struct kernel *kernel, struct build **build)
 {
 	if (!kernel)
@@ -123,8 +105,7 @@ static cl_int enqueue_kernel(struct enqueue *call, cl_command_queue queue, cl_ke
 	    (err = check_ndrange(call->queue, kernel, build, given, &range)) ||
 	    (err = launch_create(call->queue, kernel, build, &range, &command)))
 		return err;
-	bool compiles = command->kind == COMMAND_KERNEL && command_launch(command)->code_ready;
-	return compiles ? enqueue_after_compile(*call, command) : enqueue_command(call, command);
+	return enqueue_command(call, command);
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,

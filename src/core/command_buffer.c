@@ -24,8 +24,8 @@ void launch_settings_await_code(const struct launch_settings *settings)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(settings->commands); i++) {
 		const struct command *command = settings->commands[i] ? settings->commands[i]->command : NULL;
-		if (command && command->kind == COMMAND_KERNEL && command_launch(command)->code_ready)
-			event_wait(command_launch(command)->code_ready);
+		if (command && command_prerequisite(command))
+			event_wait(command_prerequisite(command));
 	}
 }
 

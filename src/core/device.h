@@ -50,9 +50,10 @@ struct device_ops {
 
 	/*
 	 * Optional. The calling thread is about to rely on its commands' progress, by a sleep, a poll or a
-	 * callback. Ends whatever its earlier enqueue calls left undone and might be stuck without it.
+	 * callback. Ends whatever its earlier enqueue calls left undone and might be stuck without it. A poll
+	 * will come again, so it may not wait.
 	 */
-	void (*catch_up)(void);
+	void (*catch_up)(bool may_wait);
 
 	/* Optional. Whether the core should run this copy, fill or call itself, between two batches. */
 	bool (*runs_on_host)(const struct command *);

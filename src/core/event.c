@@ -181,20 +181,25 @@ cl_int event_watch(struct event *event, struct event_watcher *watcher)
 	return status;
 }
 
-cl_int event_poll(struct event *event)
+static void catch_up(struct event *event, bool may_wait)
 {
 	if (event_status(event) != CL_QUEUED)
-		return event_status(event);
+		return;
 	const struct context *context = event->context;
 	for (cl_uint i = 0; i < context->device_count; i++)
 		if (context->devices[i]->ops->catch_up)
-			context->devices[i]->ops->catch_up();
+			context->devices[i]->ops->catch_up(may_wait);
+}
+
+cl_int event_poll(struct event *event)
+{
+	catch_up(event, false);
 	return event_status(event);
 }
 
 cl_int event_add_callback(struct event *event, cl_int status, event_notify_fn *notify, void *user_data)
 {
-	event_poll(event);
+	catch_up(event, true);
 	if (!callback_thread_start())
 		return api_error(CL_OUT_OF_RESOURCES, "the thread for callbacks cannot be started");
 	struct event_callback *callback = malloc(sizeof *callback);
@@ -228,7 +233,7 @@ static void work_towards(struct event *event)
 
 static cl_int sleep_until_final(struct event *event)
 {
-	event_poll(event);
+	catch_up(event, true);
 	lock_acquire(&event->lock);
 	event->has_sleepers = true;
 	lock_release(&event->lock);

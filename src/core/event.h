@@ -67,7 +67,7 @@ struct event *event_create_user(struct context *context);
 /* Moves the status on, and tells whoever waits for that. False if the event had finished already. */
 bool event_advance(struct event *event, cl_int status);
 
-/* The status, for an application that may ask until it changes. */
+/* The status, for an application that may ask until it changes. It does not block. */
 cl_int event_poll(struct event *event);
 
 /* Returns the status. If that is final, the watcher was not added. */

@@ -25,6 +25,12 @@ static inline struct launch *command_launch(const struct command *command)
 	return command_payload(command);
 }
 
+/* What a command waits for besides its wait list, or NULL. */
+static inline struct event *command_prerequisite(const struct command *command)
+{
+	return command->kind == COMMAND_KERNEL ? command_launch(command)->code_ready : NULL;
+}
+
 /* For each argument its buffer or image, or NULL. The launch holds a reference to each. */
 static inline struct mem **launch_mems(const struct launch *launch)
 {

@@ -3,6 +3,7 @@
 
 #include "core/concurrent.h"
 #include "core/counters.h"
+#include "core/launch.h"
 
 #include <stdlib.h>
 
@@ -188,8 +189,9 @@ static void watch_events(struct queue *queue, struct command *command, struct wa
                          const cl_event *wait_list, cl_uint wait_count)
 {
 	*set = (struct wait_set){ .queue = queue };
-	for (cl_uint i = 0; i < wait_count && !command->error; i++) {
-		struct event *event = (struct event *)wait_list[i];
+	struct event *prerequisite = command_prerequisite(command);
+	for (size_t i = 0; i < (size_t)wait_count + !!prerequisite && !command->error; i++) {
+		struct event *event = i < wait_count ? (struct event *)wait_list[i] : prerequisite;
 		if (event->queue == queue && atomic_load(&event->in_line) && event_status(event) >= 0)
 			continue;
 		struct wait *wait = &set->waits[set->unfinished];
@@ -213,7 +215,8 @@ static void watch_events(struct queue *queue, struct command *command, struct wa
 cl_int queue_add(struct queue *queue, struct command *command, const cl_event *wait_list, cl_uint wait_count)
 {
 	struct wait_set *set = NULL;
-	if (wait_count && !(set = malloc(sizeof *set + wait_count * sizeof *set->waits)))
+	size_t count = (size_t)wait_count + !!command_prerequisite(command);
+	if (count && !(set = malloc(sizeof *set + count * sizeof *set->waits)))
 		return out_of_memory();
 	if (!(queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE))
 		command->follows_all = command->is_barrier = true;

@@ -329,11 +329,12 @@ void variant_note_use(struct variant_slot *slot, const struct variant_request *r
 	atomic_store_explicit(&slot->loaded, loaded, memory_order_release);
 }
 
-static struct compilation *hold_own_compilation(void)
+static struct compilation *hold_own_compilation(bool even_if_running)
 {
 	lock_acquire(&background.lock);
 	struct compilation *compilation = background.open;
-	while (compilation && !pthread_equal(compilation->requester, pthread_self()))
+	while (compilation && !(pthread_equal(compilation->requester, pthread_self()) &&
+	                        (even_if_running || compilation->compiled)))
 		compilation = compilation->next;
 	if (compilation)
 		atomic_fetch_add(&compilation->refs, 1);
@@ -341,9 +342,10 @@ static struct compilation *hold_own_compilation(void)
 	return compilation;
 }
 
-void variants_catch_up(void)
+void variants_catch_up(bool may_wait)
 {
-	for (struct compilation *compilation; background.open && (compilation = hold_own_compilation());) {
+	for (struct compilation *compilation;
+	     background.open && (compilation = hold_own_compilation(may_wait));) {
 		while (!atomic_load(&compilation->compiled))
 			futex_wait(&compilation->compiled, false);
 		host_tsan_acquire(&compilation->compiled);

@@ -66,8 +66,8 @@ cl_int variants_add(struct kernel_variants *variants, const struct variant_reque
 /* For each launch of a postponed variant. Compiles it once it is much used, and then loads it. */
 void variant_note_use(struct variant_slot *slot, const struct variant_request *request, uint64_t items);
 
-/* Returns once all that the calling thread has requested is loaded, or has failed. */
-void variants_catch_up(void);
+/* Loads what the calling thread has requested: all of it, or without `may_wait` what has been compiled. */
+void variants_catch_up(bool may_wait);
 void variants_after_fork(void);
 
 void variants_finish(struct kernel_variants *variants);

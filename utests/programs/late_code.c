@@ -62,6 +62,25 @@ TEST(compilers_overlap_and_launches_keep_their_order)
 	IN_CHILD(compile_two_at_once());
 }
 
+static void ask_during_a_compile(void)
+{
+	set_up();
+	put_compiler("until [ -e go ]; do sleep 0.01; done\n" REAL_COMPILER);
+	cl_event event;
+	cl_ulong stamp;
+	launch("add", &event);
+	assert_int_equal(event_status(event), CL_QUEUED);
+	assert_cl_status(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof stamp, &stamp, NULL),
+	                 CL_PROFILING_INFO_NOT_AVAILABLE);
+	put_file("go", "");
+	expect_number(4);
+}
+
+TEST(a_query_does_not_wait_for_a_compiler)
+{
+	IN_CHILD(ask_during_a_compile());
+}
+
 static void watch_memory(void)
 {
 	set_up();
@@ -141,6 +160,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		IN_FOLDER(compilers_overlap_and_launches_keep_their_order),
+		IN_FOLDER(a_query_does_not_wait_for_a_compiler),
 		IN_FOLDER(a_launch_runs_with_no_further_call),
 		IN_FOLDER(a_failure_is_reported_and_can_be_tried_again),
 		IN_FOLDER(a_librarys_constructor_can_wait_poll_and_be_called_back),

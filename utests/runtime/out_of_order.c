@@ -181,14 +181,16 @@ TEST(a_command_that_fails_on_the_device_takes_only_its_dependents_with_it)
 	cl_kernel kernel = build_kernel("kernel void a() {} kernel void b() {}", "a", NULL);
 	cl_event start = make_user_event(), failed, others[OTHERS];
 	assert_cl(clEnqueueTask(queue, kernel, 1, &start, &failed));
-	assert_int_equal(event_status(failed), CL_QUEUED);
-	unsetenv("CHRONOCL_CPU_DISABLE");
+	/* This waits for the compiler. */
+	static atomic_int calls;
+	assert_cl(clSetEventCallback(failed, CL_COMPLETE, count_call, &calls));
 	cl_mem buffer = make_buffer(OTHERS * sizeof(cl_int), NULL);
 	for (cl_int i = 0; i < OTHERS; i++)
 		assert_cl(clEnqueueFillBuffer(queue, buffer, &i, sizeof i, i * sizeof i, sizeof i, 1, &start,
 		                              &others[i]));
 	cl_event dependent = enqueue_store(queue, buffer, -1, failed);
 	assert_cl(clSetUserEventStatus(start, CL_COMPLETE) || clFinish(queue));
+	unsetenv("CHRONOCL_CPU_DISABLE");
 	assert_int_equal(event_status(failed), CL_OUT_OF_RESOURCES);
 	assert_int_equal(event_status(dependent), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
 	cl_int values[OTHERS];

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 enum { PREVIEW_VALUES = 8, MAX_TIMEOUT_SECONDS = 1 << 30 };
 
@@ -180,7 +181,7 @@ static void keep_measurements(struct launch *launch, cl_event event)
 			samples_add(&launch->counts[i], launch->counters[i].value);
 }
 
-static bool launch_once(struct launch *launch, bool measured)
+static bool launch_once(struct launch *launch, bool is_first, bool measured)
 {
 	const struct range *global = &launch->arguments.global, *local = &launch->arguments.local;
 	cl_event event;
@@ -192,8 +193,9 @@ static bool launch_once(struct launch *launch, bool measured)
 		            cl_status_name(status));
 	if (!succeeded(status, "launch the kernel"))
 		return false;
-	/* Asking for the status waits for a background compiler, whose time is not the kernel's. */
-	event_status(event);
+	/* It stays queued while a compiler runs in the background, whose time is not the kernel's. */
+	while (is_first && event_status(event) == CL_QUEUED)
+		usleep(1000);
 	set_alarm(launch->options->timeout_seconds);
 	clWaitForEvents(1, &event);
 	set_alarm(0);
@@ -212,7 +214,7 @@ static bool repeat(struct launch *launch)
 	for (uint64_t i = 0; ok && i < total; i++) {
 		progress("Running", i, total);
 		ok = arguments_write(&launch->arguments, launch->queue) &&
-		     launch_once(launch, i >= launch->options->warm_up);
+		     launch_once(launch, !i, i >= launch->options->warm_up);
 	}
 	progress_end();
 	return ok && arguments_read(&launch->arguments, launch->queue);
