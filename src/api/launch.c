@@ -97,7 +97,7 @@ static cl_int enqueue_kernel(struct enqueue *call, cl_command_queue queue, cl_ke
                              struct ndrange given)
 {
 	const struct kernel *kernel = kernel_from_handle(handle);
-	struct build *build;
+	struct build *build = NULL;
 	struct kernel_launch range;
 	struct command *command = NULL;
 	cl_int err = enqueue_check(call, queue);

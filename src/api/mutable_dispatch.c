@@ -62,8 +62,8 @@ cl_int clCommandNDRangeKernelKHR(RECORD_INTO, cl_kernel handle, cl_uint work_dim
 	TRACE_CALL();
 	struct enqueue call;
 	struct kernel *kernel = kernel_from_handle(handle);
-	struct build *build;
-	struct recorded_launch *launch;
+	struct build *build = NULL;
+	struct recorded_launch *launch = NULL;
 	cl_int error = RECORD_CHECK(&call, CL_COMMAND_NDRANGE_KERNEL);
 	if (error || (error = check_kernel(call.queue, kernel, &build)) ||
 	    (error = recorded_launch_create(call.buffer, kernel, build, &launch)))
