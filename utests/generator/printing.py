@@ -72,7 +72,9 @@ def function_text(program: Program, name: str) -> str:
     header = declarations[name].header
     if handed and not header.endswith("("):
         header += ", "
-    header += ", ".join(declarations[other].header for other in handed)
+    handed_on = ", ".join(declarations[other].header for other in handed)
+    # A function's own pointer may lead into the same buffer, which restrict would forbid.
+    header += handed_on.replace("restrict ", "") if "*" in header else handed_on
     return "\n".join([header + ")", "{", *prologue, text_of(declarations[name].node), "}"])
 
 
