@@ -142,7 +142,7 @@ static void compile_kernel(const struct command_line *line)
 	kernel.info = find_kernel(&kernel.program, line->name);
 	run_pipeline(&kernel, &line->pipeline);
 	uint64_t start_ns = host_time_ns();
-	write_shared_object(kernel.ir, &kernel.target, has_huge_graph(&kernel), line->output);
+	write_shared_object(kernel.ir, &kernel.target, choose_shortcuts(&kernel), line->output);
 	if (line->pipeline.time_steps)
 		print_time(start_ns, "(machine code)");
 }

@@ -2,6 +2,7 @@
 #include "body.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 TEST(a_loop_reads_what_earlier_trips_stored)
 {
@@ -48,6 +49,21 @@ TEST(a_pointer_may_be_advanced_hundreds_of_times)
 	            16, 399 * 400 + 32 * 400);
 }
 
+/* LLVM's strength reduction takes minutes and gigabytes over this, which would pass the limit. */
+TEST(a_loop_may_follow_a_long_chain_of_pointers)
+{
+	setenv("CHRONOCL_COMPILER_MB", "1024", 1);
+	setenv("CHRONOCL_CPU_WIDTH", "1", 1);
+	assert_each("global ushort *start = (global ushort *)row; ushort sum = 0; int n = get_work_dim() + 2;"
+	            "for (int j = 0; j < 48; j++) start[j] = 2 * n;"
+	            "_Pragma(\"nounroll\") for (int pass = 0; pass < n; pass++, start += 16) {"
+	            "global ushort *p = start; _Pragma(\"unroll\")"
+	            "for (int j = 0; j < 150; j++) { sum -= *p; p += sum & 1; } } out[i] = sum;",
+	            1, (cl_ushort)(-6 * 150 * 3));
+	unsetenv("CHRONOCL_COMPILER_MB");
+	unsetenv("CHRONOCL_CPU_WIDTH");
+}
+
 TEST(an_absolute_address_may_be_an_offset_from_null)
 {
 	force_lanes(true);
@@ -61,6 +77,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(a_loop_reads_what_earlier_trips_stored),
 		cmocka_unit_test(an_idle_lanes_index_may_wrap),
 		cmocka_unit_test(a_pointer_may_be_advanced_hundreds_of_times),
+		cmocka_unit_test(a_loop_may_follow_a_long_chain_of_pointers),
 		cmocka_unit_test(an_absolute_address_may_be_an_offset_from_null),
 	};
 	return run_cl_tests(tests, argc, argv);

@@ -114,7 +114,7 @@ void print_plan(struct kernel *kernel);
 
 /* effort.c */
 bool inlines_entry(const struct kernel *kernel);
-bool has_huge_graph(const struct kernel *kernel);
+struct shortcuts choose_shortcuts(const struct kernel *kernel);
 
 /* inlining.c: a set of functions, with all that are required in it. */
 struct map choose_inlined(const struct kernel *kernel, const struct map *required);

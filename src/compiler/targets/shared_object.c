@@ -49,9 +49,12 @@ static void add_libraries(struct vec *args, LLVMMemoryBufferRef object)
 	}
 }
 
-void write_shared_object(LLVMModuleRef ir, const struct target *target, bool hurries, const char *path)
+void write_shared_object(LLVMModuleRef ir, const struct target *target, struct shortcuts shortcuts,
+                         const char *path)
 {
-	if (hurries) {
+	if (shortcuts.skips_strength_reduction)
+		set_llvm_option("disable-lsr", "true");
+	if (shortcuts.skips_block_passes) {
 		set_llvm_option("disable-machine-licm", "true");
 		set_llvm_option("disable-block-placement", "true");
 	}

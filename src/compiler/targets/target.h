@@ -40,6 +40,7 @@ struct costs {
 	/* The finished code. */
 	unsigned inlined_entry; /* In instructions: a longer entry is called from the group loop. */
 	unsigned huge_graph;    /* In blocks: a larger function is compiled with less effort. */
+	unsigned pointer_chain; /* In steps: so is one with a longer chain. */
 };
 
 struct target {
@@ -69,5 +70,11 @@ unsigned table_piece_length(unsigned element_bytes);
 /* Both are vectors of that length. Indices from 0 to 127 wrap round the piece; others give any value. */
 LLVMValueRef build_table_lookup(LLVMBuilderRef builder, LLVMValueRef piece, LLVMValueRef indices);
 
-/* `hurries` leaves out the passes whose time grows with the square of the number of blocks. */
-void write_shared_object(LLVMModuleRef ir, const struct target *target, bool hurries, const char *path);
+/* Optional passes of the back end to leave out. */
+struct shortcuts {
+	bool skips_block_passes;       /* Their time grows with the square of the number of blocks. */
+	bool skips_strength_reduction; /* It tries the ways to split each sum in a loop's addresses. */
+};
+
+void write_shared_object(LLVMModuleRef ir, const struct target *target, struct shortcuts shortcuts,
+                         const char *path);

@@ -36,6 +36,7 @@ static const struct costs common_costs = {
 
 	.inlined_entry = 3000,
 	.huge_graph = 1500,
+	.pointer_chain = 16,
 };
 
 /* An estimate for the processors whose gathers are not microcoded, as AMD's are. */
