@@ -79,7 +79,10 @@ static bool record_launches(struct launcher *launcher, cl_device_id device)
 		return false;
 #define KHR(name) ((__typeof__(name) *)clGetExtensionFunctionAddressForPlatform(platform, #name))
 	const size_t one = 1;
-	launcher->commands = KHR(clCreateCommandBufferKHR)(1, &launcher->queue, NULL, NULL);
+	/* Older revisions need this to enqueue a buffer whose last run is pending. */
+	const cl_properties flags[] = { CL_COMMAND_BUFFER_FLAGS_KHR, CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR,
+		                        0 };
+	launcher->commands = KHR(clCreateCommandBufferKHR)(1, &launcher->queue, flags, NULL);
 	for (int i = 0; i < RECORDED; i++)
 		CHECK(KHR(clCommandNDRangeKernelKHR)(launcher->commands, NULL, NULL, launcher->kernel, 1,
 		                                     NULL, &one, &one, 0, NULL, NULL, NULL));
