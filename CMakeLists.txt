@@ -32,6 +32,7 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${CHRONOCL_WERROR}>:-Werror>)
 if(CHRONOCL_SANITIZE)
   add_compile_options(-fsanitize=${CHRONOCL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${CHRONOCL_SANITIZE})
+  add_compile_options(-UNDEBUG)
 endif()
 
 set(parts src/util src/abi src/batch src/trace src/counters src/build src/core src/cpu src/intel src/api

@@ -4,7 +4,7 @@
  */
 struct shape {
 	ulong to_row, to_slice, from_row, from_slice;
-	uint width, height, from_mask, unused;
+	ulong width, height, from_mask;
 };
 
 static bool locate(struct shape shape, global uchar **to, global const uchar **from, uint *bytes)
@@ -13,7 +13,7 @@ static bool locate(struct shape shape, global uchar **to, global const uchar **f
 
 	*to += z * shape.to_slice + y * shape.to_row + x;
 	*from += z * shape.from_slice + y * shape.from_row + (x & shape.from_mask);
-	*bytes = min(shape.width - (uint)x, 16U);
+	*bytes = min(shape.width - x, 16UL);
 	return x < shape.width && y < shape.height;
 }
 

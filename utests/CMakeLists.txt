@@ -31,7 +31,7 @@ function(chronocl_test_command name)
   get_property(simulator GLOBAL PROPERTY CHRONOCL_SIM_ENVIRONMENT)
   if(gpu IN_LIST arg_LABELS AND simulator)
     chronocl_test_command(${name}.gpu COMMAND ${arg_COMMAND} LABELS simulated
-      ENVIRONMENT ${arg_ENVIRONMENT} ${simulator} TIMEOUT ${arg_TIMEOUT})
+      ENVIRONMENT ${simulator} ${arg_ENVIRONMENT} TIMEOUT ${arg_TIMEOUT})
   endif()
 endfunction()
 

@@ -1,5 +1,5 @@
 /* cl_khr_command_buffer. A call that records a transfer lies beside the one that enqueues it. */
-#include "core/command_buffer.h"
+#include "core/queue/command_buffer.h"
 
 #include "api/record.h"
 #include "core/info.h"

@@ -1,8 +1,8 @@
 #include "api/counters.h"
 
-#include "core/counters.h"
 #include "core/info.h"
-#include "core/queue.h"
+#include "core/queue/counters.h"
+#include "core/queue/queue.h"
 
 static cl_int info_counter_list(struct info out, struct device *device)
 {

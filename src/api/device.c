@@ -3,7 +3,7 @@
 #include "api/record.h"
 #include "core/partition.h"
 #include "core/platform.h"
-#include "core/queue.h"
+#include "core/queue/queue.h"
 #include "util/host_time.h"
 
 #include <limits.h>
@@ -165,7 +165,11 @@ static cl_int execution_info(const struct device *device, cl_device_info name, s
 	case CL_DEVICE_MAX_CLOCK_FREQUENCY: return info_uint(out, info->max_clock_frequency);
 	case CL_DEVICE_MAX_NUM_SUB_GROUPS: return info_uint(out, info->max_num_sub_groups);
 	case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
-		return info_bool(out, info->max_num_sub_groups == 1);
+		return info_bool(out, info->sub_group_independent_forward_progress);
+	case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
+		return info->sub_group_sizes[0]
+		               ? info_bytes(out, info->sub_group_sizes, sizeof info->sub_group_sizes)
+		               : info_unknown(name);
 	case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: return info_uint(out, 3);
 	case CL_DEVICE_MAX_WORK_ITEM_SIZES:
 		return info_bytes(out, info->max_work_item_sizes, sizeof info->max_work_item_sizes);

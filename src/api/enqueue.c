@@ -1,7 +1,6 @@
 #include "api/enqueue.h"
 
-#include "api/mem_checks.h"
-#include "core/command_buffer.h"
+#include "core/queue/command_buffer.h"
 
 cl_int enqueue_check(struct enqueue *call, cl_command_queue queue)
 {
@@ -147,18 +146,4 @@ cl_int enqueue_fill(const struct enqueue *call, const struct fill *fill)
 		hold(&fill->to);
 	}
 	return enqueue_command(call, command);
-}
-
-cl_int enqueue_map(const struct enqueue *call, struct mem *mem, cl_map_flags flags, void *address)
-{
-	cl_int error = check_map_flags(flags);
-	if (!error && flags & CL_MAP_READ)
-		error = check_host_may_read(mem);
-	if (!error && flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION))
-		error = check_host_may_write(mem);
-	if (error || (error = mem_add_mapping(mem, address)))
-		return error;
-	if ((error = enqueue_holding(call, &mem, 1)))
-		mem_remove_mapping(mem, address);
-	return error;
 }

@@ -4,7 +4,8 @@
  */
 #pragma once
 
-#include "core/queue.h"
+#include "core/memory/mapping.h"
+#include "core/queue/queue.h"
 
 struct enqueue {
 	cl_command_type type;
@@ -38,4 +39,5 @@ cl_int enqueue_holding(const struct enqueue *call, struct mem *const *mems, cl_u
 cl_int enqueue_copy(const struct enqueue *call, const struct copy *copy);
 cl_int enqueue_fill(const struct enqueue *call, const struct fill *fill);
 /* Checks the flags against mem's, and records the mapping of `address`, which lies in mem. */
-cl_int enqueue_map(const struct enqueue *call, struct mem *mem, cl_map_flags flags, void *address);
+cl_int enqueue_map(const struct enqueue *call, const struct mapping *mapping);
+cl_int enqueue_unmap(const struct enqueue *call, struct mem *mem, const void *address);

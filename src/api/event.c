@@ -1,4 +1,4 @@
-#include "core/event.h"
+#include "core/queue/event.h"
 
 #include "core/info.h"
 #include "trace/writer.h"

@@ -1,12 +1,12 @@
-#include "core/image.h"
+#include "core/memory/image.h"
 
 #include "api/mem_checks.h"
-#include "core/image_format.h"
 #include "core/info.h"
+#include "core/memory/image_format.h"
 #include "trace/writer.h"
 
 /* The arguments of clCreateImageWithProperties. */
-struct image_order {
+struct image_arguments {
 	const cl_mem_properties *properties;
 	cl_mem_flags flags;
 	const cl_image_format *format;
@@ -16,8 +16,8 @@ struct image_order {
 	bool legacy;
 };
 
-#define descriptor_error(order, ...)                                     \
-	((order)->legacy ? api_error(CL_INVALID_IMAGE_SIZE, __VA_ARGS__) \
+#define descriptor_error(given, ...)                                     \
+	((given)->legacy ? api_error(CL_INVALID_IMAGE_SIZE, __VA_ARGS__) \
 	                 : api_error(CL_INVALID_IMAGE_DESCRIPTOR, __VA_ARGS__))
 
 static cl_int check_format(const cl_image_format *format)
@@ -28,9 +28,9 @@ static cl_int check_format(const cl_image_format *format)
 	return CL_SUCCESS;
 }
 
-static cl_int get_size(const struct image_order *order, const struct device_info *device, size_t size[3])
+static cl_int get_size(const struct image_arguments *given, const struct device_info *device, size_t size[3])
 {
-	const cl_image_desc *desc = order->desc;
+	const cl_image_desc *desc = given->desc;
 	struct image_shape shape = image_shape_of(desc->image_type);
 	const size_t extents[3] = { desc->image_width, desc->image_height, desc->image_depth };
 	size_t most = desc->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER ? device->image_max_buffer_size
@@ -41,7 +41,7 @@ static cl_int get_size(const struct image_order *order, const struct device_info
 		size[d] = is_layer ? desc->image_array_size : d < shape.dimensions ? extents[d] : 1;
 		size_t limit = is_layer ? device->image_max_array_size : most;
 		if (!size[d])
-			return descriptor_error(order, "the image has size 0 in coordinate %u", d);
+			return descriptor_error(given, "the image has size 0 in coordinate %u", d);
 		if (size[d] > limit)
 			return api_error(CL_INVALID_IMAGE_SIZE, "size %zu is over the limit of %zu", size[d],
 			                 limit);
@@ -49,30 +49,30 @@ static cl_int get_size(const struct image_order *order, const struct device_info
 	return CL_SUCCESS;
 }
 
-static cl_int get_layout(const struct image_order *order, const struct device_info *device,
+static cl_int get_layout(const struct image_arguments *given, const struct device_info *device,
                          struct image_layout *layout)
 {
-	const cl_image_desc *desc = order->desc;
-	size_t size[3], bytes, pixel_bytes = format_pixel_bytes(*order->format);
-	cl_int err = get_size(order, device, size);
+	const cl_image_desc *desc = given->desc;
+	size_t size[3], bytes, pixel_bytes = format_pixel_bytes(*given->format);
+	cl_int err = get_size(given, device, size);
 	if (err)
 		return err;
 	struct image_shape shape = image_shape_of(desc->image_type);
 	size_t row_pitch = desc->image_row_pitch;
 	size_t slice_pitch = shape.is_array || shape.dimensions == 3 ? desc->image_slice_pitch : 0;
-	if ((row_pitch || slice_pitch) && !order->host_ptr && !desc->buffer)
-		return descriptor_error(order, "there is a pitch but no memory that it describes");
+	if ((row_pitch || slice_pitch) && !given->host_ptr && !desc->buffer)
+		return descriptor_error(given, "there is a pitch but no memory that it describes");
 	if (row_pitch % pixel_bytes || slice_pitch % pixel_bytes ||
 	    !image_lay_out(layout, desc->image_type, pixel_bytes, size, row_pitch, slice_pitch, &bytes))
-		return descriptor_error(order,
+		return descriptor_error(given,
 		                        "a pitch is too small, too large, or not a whole number of pixels");
 	return CL_SUCCESS;
 }
 
-static cl_int adopt_buffer(const struct context *context, const struct image_order *order,
+static cl_int adopt_buffer(const struct context *context, const struct image_arguments *given,
                            const struct image_layout *layout, struct mem_request *request)
 {
-	request->parent = buffer_from_handle(order->desc->buffer);
+	request->parent = buffer_from_handle(given->desc->buffer);
 	if (request->type != CL_MEM_OBJECT_IMAGE1D_BUFFER && request->type != CL_MEM_OBJECT_IMAGE2D)
 		return api_error(CL_INVALID_IMAGE_DESCRIPTOR,
 		                 "an image of this type cannot be a view of a buffer");
@@ -83,20 +83,20 @@ static cl_int adopt_buffer(const struct context *context, const struct image_ord
 	return inherit_mem_flags(&request->flags, request->parent);
 }
 
-static cl_int check_order(const struct context *context, const struct image_order *order)
+static cl_int check_order(const struct context *context, const struct image_arguments *given)
 {
 	if (!context)
 		return invalid_handle(OBJECT_CONTEXT);
 	if (!context_image_device(context))
 		return api_error(CL_INVALID_OPERATION, "no device of the context has images");
-	cl_int err = check_mem_properties(order->properties);
+	cl_int err = check_mem_properties(given->properties);
 	if (!err)
-		err = check_mem_flags(order->flags, order->host_ptr);
+		err = check_mem_flags(given->flags, given->host_ptr);
 	if (!err)
-		err = check_format(order->format);
+		err = check_format(given->format);
 	if (err)
 		return err;
-	const cl_image_desc *desc = order->desc;
+	const cl_image_desc *desc = given->desc;
 	if (!desc || !image_shape_of(desc->image_type).dimensions || desc->num_mip_levels ||
 	    desc->num_samples)
 		return api_error(CL_INVALID_IMAGE_DESCRIPTOR,
@@ -104,37 +104,37 @@ static cl_int check_order(const struct context *context, const struct image_orde
 	return CL_SUCCESS;
 }
 
-static cl_int create_image(struct context *context, const struct image_order *order, struct image **image)
+static cl_int create_image(struct context *context, const struct image_arguments *given, struct image **image)
 {
 	struct image_layout layout;
-	cl_int err = check_order(context, order);
+	cl_int err = check_order(context, given);
 	if (!err)
-		err = get_layout(order, &context_image_device(context)->info, &layout);
+		err = get_layout(given, &context_image_device(context)->info, &layout);
 	if (err)
 		return err;
-	struct mem_request request = { .type = order->desc->image_type,
-		                       .flags = order->flags,
-		                       .host_ptr = order->host_ptr };
-	if (order->desc->buffer || request.type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
-		err = adopt_buffer(context, order, &layout, &request);
+	struct mem_request request = { .type = given->desc->image_type,
+		                       .flags = given->flags,
+		                       .host_ptr = given->host_ptr };
+	if (given->desc->buffer || request.type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
+		err = adopt_buffer(context, given, &layout, &request);
 	if (err)
 		return err;
-	if (!format_is_supported(*order->format))
+	if (!context_has_format(context, *given->format, request.flags))
 		return api_error(CL_IMAGE_FORMAT_NOT_SUPPORTED,
 		                 "clGetSupportedImageFormats does not list the format");
 	if (layout.pitch[0] * layout.size[0] * layout.size[1] * layout.size[2] > context->max_mem_alloc_size)
 		return api_error(CL_MEM_OBJECT_ALLOCATION_FAILURE,
 		                 "the image is over CL_DEVICE_MAX_MEM_ALLOC_SIZE");
-	err = image_create(context, request, *order->format, &layout, order->desc->image_row_pitch, image);
+	err = image_create(context, request, *given->format, &layout, given->desc->image_row_pitch, image);
 	if (!err)
-		(*image)->mem.has_properties = order->properties;
+		(*image)->mem.has_properties = given->properties;
 	return err;
 }
 
-static cl_mem make_image(cl_context context, struct image_order order, cl_int *errcode_ret)
+static cl_mem make_image(cl_context context, struct image_arguments given, cl_int *errcode_ret)
 {
 	struct image *image = NULL;
-	cl_int err = create_image(context_from_handle(context), &order, &image);
+	cl_int err = create_image(context_from_handle(context), &given, &image);
 	return api_result(image, err, errcode_ret);
 }
 
@@ -144,7 +144,8 @@ cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *
 {
 	TRACE_CALL();
 	return make_image(
-		context, (struct image_order){ properties, flags, image_format, image_desc, host_ptr, false },
+		context,
+		(struct image_arguments){ properties, flags, image_format, image_desc, host_ptr, false },
 		errcode_ret);
 }
 
@@ -153,7 +154,7 @@ cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_form
 {
 	TRACE_CALL();
 	return make_image(context,
-	                  (struct image_order){ NULL, flags, image_format, image_desc, host_ptr, false },
+	                  (struct image_arguments){ NULL, flags, image_format, image_desc, host_ptr, false },
 	                  errcode_ret);
 }
 
@@ -168,7 +169,8 @@ cl_mem clCreateImage2D(cl_context context, cl_mem_flags flags, const cl_image_fo
 		.image_height = image_height,
 		.image_row_pitch = image_row_pitch,
 	};
-	return make_image(context, (struct image_order){ NULL, flags, image_format, &desc, host_ptr, true },
+	return make_image(context,
+	                  (struct image_arguments){ NULL, flags, image_format, &desc, host_ptr, true },
 	                  errcode_ret);
 }
 
@@ -185,7 +187,8 @@ cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, const cl_image_fo
 		.image_row_pitch = image_row_pitch,
 		.image_slice_pitch = image_slice_pitch,
 	};
-	return make_image(context, (struct image_order){ NULL, flags, image_format, &desc, host_ptr, true },
+	return make_image(context,
+	                  (struct image_arguments){ NULL, flags, image_format, &desc, host_ptr, true },
 	                  errcode_ret);
 }
 
@@ -203,9 +206,11 @@ cl_int clGetSupportedImageFormats(cl_context handle, cl_mem_flags flags, cl_mem_
 		return api_error(CL_INVALID_VALUE, "%#x is not a type of image", image_type);
 	if (image_formats && !num_entries)
 		return api_error(CL_INVALID_VALUE, "the list of formats has no room");
-	cl_uint count = context_image_device(context)
-	                        ? formats_list(image_formats, image_formats ? num_entries : 0)
-	                        : 0;
+	cl_uint count = 0;
+	cl_image_format format;
+	for (size_t place = 0; format_next(&place, &format);)
+		if (context_has_format(context, format, flags) && count++ < num_entries && image_formats)
+			image_formats[count - 1] = format;
 	if (num_image_formats)
 		*num_image_formats = count;
 	return CL_SUCCESS;
@@ -224,10 +229,10 @@ cl_int clGetImageInfo(cl_mem handle, cl_image_info param_name, size_t param_valu
 	case CL_IMAGE_ELEMENT_SIZE: return info_size(out, image->layout.pitch[0]);
 	case CL_IMAGE_ROW_PITCH: return info_size(out, image->row_pitch);
 	case CL_IMAGE_SLICE_PITCH: return info_size(out, image->slice_pitch);
-	case CL_IMAGE_WIDTH: return info_size(out, image->view.width);
-	case CL_IMAGE_HEIGHT: return info_size(out, shape.dimensions > 1 ? image->view.height : 0);
-	case CL_IMAGE_DEPTH: return info_size(out, shape.dimensions > 2 ? image->view.depth : 0);
-	case CL_IMAGE_ARRAY_SIZE: return info_size(out, shape.is_array ? image->view.layers : 0);
+	case CL_IMAGE_WIDTH: return info_size(out, image_size_of(image).width);
+	case CL_IMAGE_HEIGHT: return info_size(out, shape.dimensions > 1 ? image_size_of(image).height : 0);
+	case CL_IMAGE_DEPTH: return info_size(out, shape.dimensions > 2 ? image_size_of(image).depth : 0);
+	case CL_IMAGE_ARRAY_SIZE: return info_size(out, shape.is_array ? image_size_of(image).layers : 0);
 	case CL_IMAGE_BUFFER: return info_handle(out, image->mem.parent);
 	case CL_IMAGE_NUM_MIP_LEVELS:
 	case CL_IMAGE_NUM_SAMPLES: return info_uint(out, 0);

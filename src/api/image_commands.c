@@ -1,7 +1,7 @@
 #include "api/mem_checks.h"
 #include "api/record.h"
-#include "core/image.h"
-#include "core/image_format.h"
+#include "core/memory/image.h"
+#include "core/memory/image_format.h"
 #include "trace/writer.h"
 
 /* A part of an image, as the application names it. */
@@ -162,7 +162,7 @@ static cl_int copy_image(struct enqueue *call, cl_command_queue queue, cl_mem sr
 		err = check_window(call, to);
 	if (err)
 		return err;
-	if (from.image->view.format != to.image->view.format)
+	if (memcmp(&from.image->format, &to.image->format, sizeof to.image->format) != 0)
 		return api_error(CL_IMAGE_FORMAT_MISMATCH, "the images have different formats");
 	if (windows_overlap(from, to))
 		return api_error(CL_MEM_COPY_OVERLAP, "the two regions of the image overlap");
@@ -222,13 +222,14 @@ void *clEnqueueMapImage(cl_command_queue command_queue, cl_mem handle, cl_bool b
 	if (!image_row_pitch || (image->slice_pitch && !image_slice_pitch))
 		return api_result(NULL, api_error(CL_INVALID_VALUE, "there is nowhere to put a pitch"),
 		                  errcode_ret);
-	void *address = image_surface(image, origin).address;
-	err = enqueue_map(&call, &image->mem, map_flags, address);
+	const struct mapping mapping = { image_host_surface(image, origin), image_surface(image, origin),
+		                         image_extent(image, region), map_flags };
+	err = enqueue_map(&call, &mapping);
 	if (!err)
 		*image_row_pitch = image->row_pitch;
 	if (!err && image_slice_pitch)
 		*image_slice_pitch = image->slice_pitch;
-	return api_result(address, err, errcode_ret);
+	return api_result(mapping.host.address, err, errcode_ret);
 }
 
 cl_int clCommandCopyBufferToImageKHR(RECORD_INTO, cl_mem from, cl_mem to, size_t offset, const size_t *origin,

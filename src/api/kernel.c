@@ -1,9 +1,9 @@
-#include "core/kernel.h"
+#include "core/program/kernel.h"
 
-#include "core/image.h"
 #include "core/info.h"
-#include "core/sampler.h"
-#include "core/svm.h"
+#include "core/memory/image.h"
+#include "core/memory/sampler.h"
+#include "core/memory/svm.h"
 #include "trace/writer.h"
 
 #include <stdlib.h>
@@ -112,7 +112,7 @@ static cl_int set_buffer(struct kernel *kernel, cl_uint index, cl_mem handle)
 		return api_error(CL_INVALID_MEM_OBJECT, "argument %u is not a buffer", index);
 	if (buffer->context != kernel->program->context)
 		return refuse_other_context(index);
-	return set_word(kernel, index, (uintptr_t)buffer->data, buffer);
+	return set_word(kernel, index, 0, buffer);
 }
 
 /* A type that is named by a typedef cannot be told, and takes any image. */
@@ -147,7 +147,7 @@ static cl_int set_image(struct kernel *kernel, cl_uint index, cl_mem handle)
 	    (arg->access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY && image->mem.flags & CL_MEM_READ_ONLY))
 		return api_error(CL_INVALID_ARG_VALUE, "the image's flags forbid what argument %u does",
 		                 index);
-	return set_word(kernel, index, (uintptr_t)&image->view, &image->mem);
+	return set_word(kernel, index, 0, &image->mem);
 }
 
 static cl_int set_sampler(struct kernel *kernel, cl_uint index, cl_sampler handle)
@@ -157,7 +157,8 @@ static cl_int set_sampler(struct kernel *kernel, cl_uint index, cl_sampler handl
 		return api_error(CL_INVALID_SAMPLER, "argument %u is not a sampler", index);
 	if (sampler->context != kernel->program->context)
 		return refuse_other_context(index);
-	return set_word(kernel, index, sampler_bits(sampler), NULL);
+	kernel_set_argument(kernel, index, &sampler->modes, NULL);
+	return CL_SUCCESS;
 }
 
 static cl_int set_local(struct kernel *kernel, cl_uint index, size_t size, const void *value)
@@ -224,11 +225,15 @@ cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info param_name, siz
 	if (param_name == CL_KERNEL_EXEC_INFO_SVM_PTRS) {
 		if (param_value_size % sizeof(void *) || (param_value_size && !param_value))
 			return api_error(CL_INVALID_VALUE, "the value is not an array of pointers");
-	} else if (param_name != CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM) {
-		return info_unknown(param_name);
-	} else if (!param_value || param_value_size != sizeof(cl_bool)) {
-		return api_error(CL_INVALID_VALUE, "the value is not a cl_bool");
+		return kernel_set_indirect_pointers(kernel, param_value, param_value_size / sizeof(void *));
 	}
-	/* A device with SVM shares the whole address space, so there is nothing to record. */
+	if (param_name != CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM)
+		return info_unknown(param_name);
+	if (!param_value || param_value_size != sizeof(cl_bool))
+		return api_error(CL_INVALID_VALUE, "the value is not a cl_bool");
+	if (*(const cl_bool *)param_value &&
+	    !(context_svm_capabilities(kernel->program->context) & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM))
+		return api_error(CL_INVALID_OPERATION,
+		                 "no device of the context reaches all of the host's memory");
 	return CL_SUCCESS;
 }

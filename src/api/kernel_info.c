@@ -1,5 +1,5 @@
 #include "core/info.h"
-#include "core/kernel.h"
+#include "core/program/kernel.h"
 
 /* OpenCL reports them only for source. */
 static const char *attributes_of(const struct kernel *kernel)
@@ -63,6 +63,12 @@ static const struct kernel_version *find_version(const struct kernel *kernel, cl
 	return build && build_executable(build) ? &kernel->versions[build - program->builds] : NULL;
 }
 
+/* cl_intel_required_subgroup_size has queries of its own. */
+static bool offers_required_sizes(const struct kernel *kernel, const struct kernel_version *version)
+{
+	return kernel->program->builds[version - kernel->versions].device->info.sub_group_sizes[0];
+}
+
 cl_int clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_work_group_info param_name,
                                 size_t param_value_size, void *param_value, size_t *param_value_size_ret)
 {
@@ -83,6 +89,9 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel
 		                  sizeof(size_t[3]));
 	case CL_KERNEL_LOCAL_MEM_SIZE: return info_ulong(out, kernel_local_bytes(kernel, version->info));
 	case CL_KERNEL_PRIVATE_MEM_SIZE: return info_ulong(out, version->info->private_bytes);
+	case CL_KERNEL_SPILL_MEM_SIZE_INTEL:
+		return offers_required_sizes(kernel, version) ? info_ulong(out, version->limits.spill_bytes)
+		                                              : info_unknown(param_name);
 	default: return info_unknown(param_name);
 	}
 }
@@ -95,8 +104,9 @@ static cl_int info_for_local_size(struct info out, const struct kernel_version *
 		return api_error(CL_INVALID_VALUE, "the input is not a local size of 1 to 3 dimensions");
 	memcpy(sizes, input.data, input.size);
 	size_t items = sizes[0] * sizes[1] * sizes[2], width = version->limits.sub_group_size;
-	return info_size(out, name == CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE ? divide_up(items, width)
-	                                                                    : min_u64(items, width));
+	if (name == CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE)
+		return info_size(out, divide_up(items, width));
+	return info_size(out, version->limits.pads_sub_groups ? width : min_u64(items, width));
 }
 
 static cl_int info_for_sub_group_count(struct info out, const struct kernel_version *version,
@@ -137,6 +147,10 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_
 	case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT: return info_for_sub_group_count(out, version, input);
 	case CL_KERNEL_MAX_NUM_SUB_GROUPS:
 		return info_size(out, divide_up(version->limits.group_size, version->limits.sub_group_size));
+	case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
+		return offers_required_sizes(kernel, version)
+		               ? info_size(out, version->limits.required_sub_group_size)
+		               : info_unknown(param_name);
 	case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return info_size(out, 0);
 	default: return info_unknown(param_name);
 	}

@@ -3,13 +3,13 @@
 #include "api/enqueue.h"
 #include "trace/writer.h"
 
-static cl_int set_global_range(struct kernel_launch *range, struct ndrange given)
+static cl_int set_global_range(struct ndrange *range, struct given_range given)
 {
 	if (given.dimensions < 1 || given.dimensions > 3)
 		return api_error(CL_INVALID_WORK_DIMENSION, "%u dimensions are not 1, 2 or 3",
 		                 given.dimensions);
 	/* A copy, because GCC clears a struct of this size with an instruction that is slow to start. */
-	static const struct kernel_launch one_item = { .global_size = { 1, 1, 1 } };
+	static const struct ndrange one_item = { .global_size = { 1, 1, 1 } };
 	memcpy(range, &one_item, sizeof one_item);
 	range->work_dim = given.dimensions;
 	uint64_t items = 1, end;
@@ -26,9 +26,8 @@ static cl_int set_global_range(struct kernel_launch *range, struct ndrange given
 	return CL_SUCCESS;
 }
 
-static cl_int set_local_size(struct kernel_launch *range, const size_t *given,
-                             const struct kernel_version *version, const struct build *build,
-                             const struct device_info *device)
+static cl_int set_local_size(struct ndrange *range, const size_t *given, const struct kernel_version *version,
+                             const struct build *build, const struct device_info *device)
 {
 	const uint32_t *required = version->info->required_size;
 	if (!given && !required[0])
@@ -84,7 +83,7 @@ cl_int check_kernel(const struct queue *queue, const struct kernel *kernel, stru
 }
 
 cl_int check_ndrange(const struct queue *queue, const struct kernel *kernel, const struct build *build,
-                     struct ndrange given, struct kernel_launch *range)
+                     struct given_range given, struct ndrange *range)
 {
 	cl_int err = set_global_range(range, given);
 	if (err || range_is_empty(range))
@@ -94,11 +93,11 @@ cl_int check_ndrange(const struct queue *queue, const struct kernel *kernel, con
 }
 
 static cl_int enqueue_kernel(struct enqueue *call, cl_command_queue queue, cl_kernel handle,
-                             struct ndrange given)
+                             struct given_range given)
 {
 	const struct kernel *kernel = kernel_from_handle(handle);
 	struct build *build = NULL;
-	struct kernel_launch range;
+	struct ndrange range;
 	struct command *command = NULL;
 	cl_int err = enqueue_check(call, queue);
 	if (err || (err = check_kernel(call->queue, kernel, &build)) || (err = check_arguments_set(kernel)) ||
@@ -118,7 +117,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
 		ENQUEUE(CL_COMMAND_NDRANGE_KERNEL, false, num_events_in_wait_list, event_wait_list, event);
 	return enqueue_kernel(
 		&call, command_queue, kernel,
-		(struct ndrange){ work_dim, global_work_offset, global_work_size, local_work_size });
+		(struct given_range){ work_dim, global_work_offset, global_work_size, local_work_size });
 }
 
 cl_int clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel, cl_uint num_events_in_wait_list,
@@ -128,5 +127,5 @@ cl_int clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel, cl_uint n
 	static const size_t one = 1;
 	struct enqueue call =
 		ENQUEUE(CL_COMMAND_TASK, false, num_events_in_wait_list, event_wait_list, event);
-	return enqueue_kernel(&call, command_queue, kernel, (struct ndrange){ 1, NULL, &one, &one });
+	return enqueue_kernel(&call, command_queue, kernel, (struct given_range){ 1, NULL, &one, &one });
 }

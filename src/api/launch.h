@@ -1,10 +1,10 @@
 /* The checks that an enqueued launch shares with a recorded one. */
 #pragma once
 
-#include "core/launch.h"
+#include "core/queue/launch.h"
 
 /* As the application gives it. */
-struct ndrange {
+struct given_range {
 	cl_uint dimensions;
 	const size_t *offset, *global_size, *local_size;
 };
@@ -13,4 +13,4 @@ struct ndrange {
 cl_int check_kernel(const struct queue *queue, const struct kernel *kernel, struct build **build);
 cl_int check_arguments_set(const struct kernel *kernel);
 cl_int check_ndrange(const struct queue *queue, const struct kernel *kernel, const struct build *build,
-                     struct ndrange given, struct kernel_launch *range);
+                     struct given_range given, struct ndrange *range);

@@ -2,7 +2,7 @@
 #include "api/enqueue.h"
 #include "api/mem_checks.h"
 #include "core/info.h"
-#include "core/svm.h"
+#include "core/memory/svm.h"
 #include "trace/writer.h"
 
 static bool has_several(cl_bitfield bits)
@@ -104,7 +104,7 @@ static cl_int create_buffer(struct context *context, const cl_mem_properties *pr
 	if ((error = mem_create(context, &request, buffer)))
 		return error;
 	(*buffer)->has_properties = properties;
-	if (flags & CL_MEM_COPY_HOST_PTR)
+	if (flags & CL_MEM_COPY_HOST_PTR || mem_is_a_copy(*buffer))
 		memcpy((*buffer)->data, host_ptr, size);
 	return CL_SUCCESS;
 }
@@ -202,13 +202,13 @@ cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t size, void *va
 	case CL_MEM_TYPE: return info_uint(out, mem->type);
 	case CL_MEM_FLAGS: return info_ulong(out, mem->flags);
 	case CL_MEM_SIZE: return info_size(out, mem->size);
-	case CL_MEM_HOST_PTR: return info_handle(out, mem->flags & CL_MEM_USE_HOST_PTR ? mem->data : NULL);
+	case CL_MEM_HOST_PTR: return info_handle(out, mem->host_ptr);
 	case CL_MEM_MAP_COUNT: return info_uint(out, map_count(mem));
 	case CL_MEM_REFERENCE_COUNT: return info_uint(out, mem->base.api_refs);
 	case CL_MEM_CONTEXT: return info_handle(out, mem->context);
 	case CL_MEM_ASSOCIATED_MEMOBJECT: return info_handle(out, mem->parent);
 	case CL_MEM_OFFSET: return info_size(out, mem->offset);
-	case CL_MEM_USES_SVM_POINTER: return info_bool(out, mem->uses_svm);
+	case CL_MEM_USES_SVM_POINTER: return info_bool(out, mem->svm);
 	case CL_MEM_PROPERTIES:
 		return info_bytes(out, no_properties, mem->has_properties ? sizeof no_properties : 0);
 	default: return info_unknown(name);
@@ -236,11 +236,7 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem handle, void *addr
 	cl_int error = enqueue_check(&call, queue);
 	if (error || (error = enqueue_check_mem(&call, mem)))
 		return error;
-	if (!mem_remove_mapping(mem, address))
-		return api_error(CL_INVALID_VALUE, "%p is not an open mapping of the memory object", address);
-	if ((error = enqueue_holding(&call, &mem, 1)))
-		mem_add_mapping(mem, address);
-	return error;
+	return enqueue_unmap(&call, mem, address);
 }
 
 cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const cl_mem *mems,

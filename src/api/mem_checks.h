@@ -1,7 +1,7 @@
 /* Checks that buffers, images and SVM share. Each explains its refusal. */
 #pragma once
 
-#include "core/transfer.h"
+#include "core/memory/transfer.h"
 
 /* The flags of a new memory object, by themselves and against host_ptr. */
 cl_int check_mem_flags(cl_mem_flags flags, const void *host_ptr);

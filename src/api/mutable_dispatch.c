@@ -14,7 +14,7 @@ cl_mutable_dispatch_fields_khr updatable_fields(const struct device *device)
 }
 
 /* Null sizes stay as they are. The number of dimensions is valid. */
-static void note_sizes(struct launch_settings *settings, struct ndrange given)
+static void note_sizes(struct launch_settings *settings, struct given_range given)
 {
 	size_t bytes = given.dimensions * sizeof(size_t);
 	if (given.offset)
@@ -27,7 +27,7 @@ static void note_sizes(struct launch_settings *settings, struct ndrange given)
 }
 
 static cl_int set_up_launch(struct recorded_launch *launch, const cl_properties *properties,
-                            struct ndrange given)
+                            struct given_range given)
 {
 	const struct command_buffer *buffer = launch->buffer;
 	cl_mutable_dispatch_fields_khr fields = launch->updatable = updatable_fields(buffer->queue->device);
@@ -69,7 +69,7 @@ cl_int clCommandNDRangeKernelKHR(RECORD_INTO, cl_kernel handle, cl_uint work_dim
 	    (error = recorded_launch_create(call.buffer, kernel, build, &launch)))
 		return error;
 	error = set_up_launch(launch, properties,
-	                      (struct ndrange){ work_dim, global_offset, global_size, local_size });
+	                      (struct given_range){ work_dim, global_offset, global_size, local_size });
 	if (error)
 		object_unref(&launch->base);
 	else if (!(error = command_buffer_add_launch(call.buffer, launch, sync_point)) && mutable_handle)
@@ -137,12 +137,13 @@ static cl_int stage(struct command_buffer *buffer, const struct mutable_dispatch
 	}
 	if (error)
 		return error;
-	note_sizes(launch->staged, (struct ndrange){ launch->settings.range.work_dim, config->global_offset,
-	                                             config->global_size, config->local_size });
+	note_sizes(launch->staged,
+	           (struct given_range){ launch->settings.range.work_dim, config->global_offset,
+	                                 config->global_size, config->local_size });
 	return set_arguments((cl_kernel)launch->staged->kernel, config);
 }
 
-static bool has_uniform_groups(const struct kernel_launch *range)
+static bool has_uniform_groups(const struct ndrange *range)
 {
 	for (int d = 0; d < 3; d++)
 		if (range->local_size[d] && range->global_size[d] % range->local_size[d])
@@ -154,8 +155,8 @@ static cl_int record_change(struct change *change)
 {
 	const struct recorded_launch *launch = change->launch;
 	struct launch_settings *settings = &change->settings;
-	struct ndrange given = { settings->range.work_dim, settings->global_offset, settings->global_size,
-		                 settings->has_local_size ? settings->local_size : NULL };
+	struct given_range given = { settings->range.work_dim, settings->global_offset, settings->global_size,
+		                     settings->has_local_size ? settings->local_size : NULL };
 	cl_int error = check_ndrange(launch->buffer->queue, settings->kernel, launch->build, given,
 	                             &settings->range);
 	if (!error && has_uniform_groups(&settings->range) != has_uniform_groups(&launch->settings.range))

@@ -86,11 +86,8 @@ cl_int info_names(struct info out, struct name_list list, bool with_versions)
 static bool all_devices_have(const char *extension)
 {
 	unsigned having = 0;
-	for (unsigned i = 0; i < platform.device_count; i++) {
-		struct name_list list = platform.devices[i]->info.extensions;
-		for (size_t k = 0; k < list.count; k++)
-			having += !strcmp(list.items[k].name, extension);
-	}
+	for (unsigned i = 0; i < platform.device_count; i++)
+		having += name_list_has(platform.devices[i]->info.extensions, extension);
 	return having == platform.device_count;
 }
 

@@ -1,4 +1,4 @@
-#include "core/program.h"
+#include "core/program/program.h"
 
 #include "build/spirv.h"
 #include "trace/writer.h"

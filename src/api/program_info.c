@@ -1,5 +1,5 @@
 #include "core/info.h"
-#include "core/program.h"
+#include "core/program/program.h"
 
 #include <stdlib.h>
 

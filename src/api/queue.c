@@ -1,8 +1,8 @@
-#include "core/queue.h"
+#include "core/queue/queue.h"
 
 #include "api/enqueue.h"
-#include "core/counters.h"
 #include "core/info.h"
+#include "core/queue/counters.h"
 #include "trace/writer.h"
 
 static cl_int check_properties(cl_command_queue_properties properties)

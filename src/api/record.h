@@ -6,7 +6,7 @@
 
 #include "abi/khr_command_buffer.h"
 #include "api/enqueue.h"
-#include "core/command_buffer.h"
+#include "core/queue/command_buffer.h"
 
 struct record_call {
 	cl_command_buffer_khr buffer;

@@ -1,7 +1,7 @@
-#include "core/sampler.h"
+#include "core/memory/sampler.h"
 
-#include "core/image.h"
 #include "core/info.h"
+#include "core/memory/image.h"
 
 static void sampler_destroy(struct object *object)
 {
@@ -30,9 +30,9 @@ static cl_int create_sampler(struct context *context, const cl_sampler_propertie
 		return out_of_memory();
 	object_ref(&context->base);
 	sampler->context = context;
-	sampler->normalized = settings[NORMALIZED];
-	sampler->addressing = settings[ADDRESSING];
-	sampler->filter = settings[FILTER];
+	sampler->modes.normalized = settings[NORMALIZED];
+	sampler->modes.addressing = settings[ADDRESSING];
+	sampler->modes.filter = settings[FILTER];
 	*created = sampler;
 	return CL_SUCCESS;
 }
@@ -99,9 +99,9 @@ cl_int clGetSamplerInfo(cl_sampler handle, cl_sampler_info param_name, size_t pa
 	switch (param_name) {
 	case CL_SAMPLER_REFERENCE_COUNT: return info_uint(out, sampler->base.api_refs);
 	case CL_SAMPLER_CONTEXT: return info_handle(out, sampler->context);
-	case CL_SAMPLER_NORMALIZED_COORDS: return info_bool(out, sampler->normalized);
-	case CL_SAMPLER_ADDRESSING_MODE: return info_uint(out, sampler->addressing);
-	case CL_SAMPLER_FILTER_MODE: return info_uint(out, sampler->filter);
+	case CL_SAMPLER_NORMALIZED_COORDS: return info_bool(out, sampler->modes.normalized);
+	case CL_SAMPLER_ADDRESSING_MODE: return info_uint(out, sampler->modes.addressing);
+	case CL_SAMPLER_FILTER_MODE: return info_uint(out, sampler->modes.filter);
 	case CL_SAMPLER_PROPERTIES:
 		return info_bytes(out, sampler->properties,
 		                  sampler->property_count * sizeof *sampler->properties);

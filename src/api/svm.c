@@ -1,4 +1,4 @@
-#include "core/svm.h"
+#include "core/memory/svm.h"
 
 #include "api/mem_checks.h"
 #include "api/record.h"
@@ -17,6 +17,11 @@ static cl_int check_allocation(const struct context *context, cl_svm_mem_flags f
 	if ((access && !is_power_of_two(access)) ||
 	    (sharing && (sharing & ~(cl_svm_mem_flags)CL_MEM_SVM_ATOMICS) != CL_MEM_SVM_FINE_GRAIN_BUFFER))
 		return api_error(CL_INVALID_VALUE, "the flags are unknown, or do not go together");
+	cl_device_svm_capabilities needed =
+		(flags & CL_MEM_SVM_FINE_GRAIN_BUFFER ? CL_DEVICE_SVM_FINE_GRAIN_BUFFER : 0) |
+		(flags & CL_MEM_SVM_ATOMICS ? CL_DEVICE_SVM_ATOMICS : 0);
+	if (needed & ~context_svm_capabilities(context))
+		return api_error(CL_INVALID_VALUE, "no device of the context has fine-grained SVM");
 	if (!size || size > context->max_mem_alloc_size)
 		return api_error(CL_INVALID_VALUE, "%zu bytes are none, or over CL_DEVICE_MAX_MEM_ALLOC_SIZE",
 		                 size);
@@ -117,6 +122,12 @@ static struct surface surface_at(const void *address, size_t size)
 	return (struct surface){ .address = (char *)address, .row_pitch = size, .slice_pitch = size };
 }
 
+static void unref_allocation(const struct surface *surface)
+{
+	if (surface->mem)
+		object_unref(&surface->mem->base);
+}
+
 static cl_int copy_svm(struct enqueue *call, cl_command_queue queue, void *dst_ptr, const void *src_ptr,
                        size_t size)
 {
@@ -129,10 +140,15 @@ static cl_int copy_svm(struct enqueue *call, cl_command_queue queue, void *dst_p
 		return err;
 	if (!size)
 		return enqueue_nothing(call);
-	const struct copy copy = { surface_at(dst_ptr, size), surface_at(src_ptr, size), { size, 1, 1 } };
+	struct copy copy = { surface_at(dst_ptr, size), surface_at(src_ptr, size), { size, 1, 1 } };
 	if (copy_overlaps(&copy))
 		return api_error(CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
-	return enqueue_copy(call, &copy);
+	copy.to.mem = svm_hold(call->queue->context, dst_ptr);
+	copy.from.mem = svm_hold(call->queue->context, src_ptr);
+	err = enqueue_copy(call, &copy);
+	unref_allocation(&copy.to);
+	unref_allocation(&copy.from);
+	return err;
 }
 
 cl_int clEnqueueSVMMemcpy(cl_command_queue command_queue, cl_bool blocking_copy, void *dst_ptr,
@@ -156,7 +172,10 @@ static cl_int fill_svm(struct enqueue *call, cl_command_queue queue, void *svm_p
 		err = fill_set_pattern(&fill, pattern, pattern_size, (uintptr_t)svm_ptr, size);
 	if (err)
 		return err;
-	return size ? enqueue_fill(call, &fill) : enqueue_nothing(call);
+	fill.to.mem = svm_hold(call->queue->context, svm_ptr);
+	err = enqueue_fill(call, &fill);
+	unref_allocation(&fill.to);
+	return err;
 }
 
 cl_int clEnqueueSVMMemFill(cl_command_queue command_queue, void *svm_ptr, const void *pattern,

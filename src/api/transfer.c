@@ -231,8 +231,13 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem handle, cl_bool blocking
 		error = api_error(CL_INVALID_VALUE, "the range to map is empty");
 	if (error)
 		return api_result(NULL, error, errcode_ret);
-	void *address = buffer->data + offset;
-	return api_result(address, enqueue_map(&call, buffer, flags, address), errcode_ret);
+	const struct mapping mapping = {
+		.host = { NULL, (buffer->host_ptr ? buffer->host_ptr : buffer->data) + offset, size, size },
+		.object = { buffer, buffer->data + offset, size, size },
+		.extent = { size, 1, 1 },
+		.flags = flags,
+	};
+	return api_result(mapping.host.address, enqueue_map(&call, &mapping), errcode_ret);
 }
 
 cl_int clCommandCopyBufferKHR(RECORD_INTO, cl_mem from, cl_mem to, size_t from_offset, size_t to_offset,

@@ -11,7 +11,7 @@ struct batch {
 	uint32_t *dwords;
 	size_t used, capacity; /* In dwords. */
 	bool overflowed;
-	/* Gen9 and early Gen12 parts need a stalling PIPE_CONTROL ahead of each one that writes. */
+	/* Gen9 and some Gen12 parts need a stalling PIPE_CONTROL ahead of each one that writes. */
 	bool stalls_before_writes;
 };
 

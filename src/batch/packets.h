@@ -4,6 +4,8 @@
 #include "batch/batch.h"
 #include "util/macros.h"
 
+#include <assert.h>
+
 /* A packet's first dword without its length. */
 #define MI_OPCODE(opcode) ((opcode) << 23)
 #define GFX_OPCODE(pipeline, opcode, sub_opcode) \
@@ -12,10 +14,13 @@
 enum packet_opcode {
 	MI_NOOP = MI_OPCODE(0x00),
 	MI_BATCH_BUFFER_END = MI_OPCODE(0x0a),
+	MI_STORE_DATA_IMM = MI_OPCODE(0x20),
 	MI_LOAD_REGISTER_IMM = MI_OPCODE(0x22),
 	MI_STORE_REGISTER_MEM = MI_OPCODE(0x24),
 	MI_REPORT_PERF_COUNT = MI_OPCODE(0x28),
+	MI_CONDITIONAL_BATCH_BUFFER_END = MI_OPCODE(0x36),
 	STATE_BASE_ADDRESS = GFX_OPCODE(0, 1, 0x01),
+	STATE_COMPUTE_MODE = GFX_OPCODE(0, 1, 0x05),
 	PIPELINE_SELECT = GFX_OPCODE(1, 1, 0x04),
 	MEDIA_VFE_STATE = GFX_OPCODE(2, 0, 0x00),
 	MEDIA_INTERFACE_DESCRIPTOR_LOAD = GFX_OPCODE(2, 0, 0x02),
@@ -27,14 +32,21 @@ enum packet_opcode {
 	CPU_SNAPSHOT = GFX_OPCODE(2, 7, 0x01),
 };
 
+static inline uint32_t field_mask(int high, int low)
+{
+	return UINT32_MAX >> (31 - high + low);
+}
+
+/* The value must fit. Sanitizer builds, which the tests run, check that. */
 static inline uint32_t field(uint64_t value, int high, int low)
 {
-	return (value & ((UINT64_C(2) << (high - low)) - 1)) << low;
+	assert(value <= field_mask(high, low));
+	return (value & field_mask(high, low)) << low;
 }
 
 static inline uint32_t field_of(uint32_t dword, int high, int low)
 {
-	return field(dword >> low, high - low, 0);
+	return dword >> low & field_mask(high, low);
 }
 
 static inline uint64_t qword_at(const uint32_t *dwords)

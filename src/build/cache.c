@@ -136,23 +136,33 @@ bool cache_entry_parse(struct digest key, struct span file, struct cache_entry *
 	       read_u64(&trailer) == hash64(file.data, file.size - sizeof(uint64_t));
 }
 
-/* record is a hash in hexadecimal, then a path. */
-static bool file_is_unchanged(const char *record)
+static bool hash_contents(const char *path, uint64_t *hash)
 {
-	char hash[17];
-	const size_t digits = sizeof hash - 1;
 	struct blob contents;
-	if (strlen(record) <= digits || !file_read_path(record + digits, &contents))
+	if (!file_read_path(path, &contents))
 		return false;
-	snprintf(hash, sizeof hash, "%016" PRIx64, hash64(contents.data, contents.size));
+	*hash = hash64(contents.data, contents.size);
 	free(contents.data);
-	return !strncasecmp(record, hash, digits);
+	return true;
+}
+
+/* record is what `measure` gave, in hexadecimal, then a path. */
+static bool file_is_unchanged(const char *record, bool (*measure)(const char *path, uint64_t *value))
+{
+	char text[17];
+	const size_t digits = sizeof text - 1;
+	uint64_t value;
+	if (strlen(record) <= digits || !measure(record + digits, &value))
+		return false;
+	snprintf(text, sizeof text, "%016" PRIx64, value);
+	return !strncasecmp(record, text, digits);
 }
 
 static bool dependency_holds(const char *record)
 {
 	switch (record[0]) {
-	case DEPENDENCY_FILE: return file_is_unchanged(record + 1);
+	case DEPENDENCY_FILE: return file_is_unchanged(record + 1, hash_contents);
+	case DEPENDENCY_STAMP: return file_is_unchanged(record + 1, file_stamp);
 	case DEPENDENCY_ABSENT: return access(record + 1, F_OK) != 0;
 	default: return false;
 	}

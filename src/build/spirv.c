@@ -5,6 +5,7 @@
 enum { SPIRV_MAGIC = 0x07230203, HEADER_WORDS = 5, DECORATION_SPEC_ID = 1 };
 
 enum opcode {
+	OP_SOURCE = 3,              /* language, version */
 	OP_TYPE_INT = 21,           /* result, width, signedness */
 	OP_TYPE_FLOAT = 22,         /* result, width */
 	OP_SPEC_CONSTANT_TRUE = 48, /* type, result */
@@ -38,6 +39,15 @@ bool spirv_is_well_formed(struct span module)
 	while (at < words && length_of(word_at(module, at)))
 		at += length_of(word_at(module, at));
 	return at == words;
+}
+
+uint32_t spirv_source_version(struct span module)
+{
+	for (size_t at = HEADER_WORDS; at < module.size / sizeof(uint32_t);
+	     at += length_of(word_at(module, at)))
+		if (opcode_of(word_at(module, at)) == OP_SOURCE && length_of(word_at(module, at)) > 2)
+			return word_at(module, at + 2);
+	return 0;
 }
 
 /* The instruction after this one, or the first after NULL. */

@@ -111,7 +111,7 @@ bool succeeded(cl_int error, const char *action)
 	return !error || fail("cannot %s: %s", action, cl_status_name(error));
 }
 
-static void print_build_log(cl_program program)
+char *build_log(cl_program program)
 {
 	size_t size = 0;
 	clGetProgramInfo(program, CL_PROGRAM_DEVICES, 0, NULL, &size);
@@ -120,10 +120,8 @@ static void print_build_log(cl_program program)
 	clGetProgramBuildInfo(program, devices[0], CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
 	char *log = allocate(size + 1, 1);
 	clGetProgramBuildInfo(program, devices[0], CL_PROGRAM_BUILD_LOG, size, log, NULL);
-	if (*log)
-		fprintf(stderr, "%s%s", log, log[strlen(log) - 1] == '\n' ? "" : "\n");
-	free(log);
 	free(devices);
+	return log;
 }
 
 cl_program build_program(cl_context context, const char *source, const char *options)
@@ -133,7 +131,10 @@ cl_program build_program(cl_context context, const char *source, const char *opt
 	if (!succeeded(error, "create the program"))
 		return NULL;
 	error = clBuildProgram(program, 0, NULL, options, NULL, NULL);
-	print_build_log(program);
+	char *log = build_log(program);
+	if (*log)
+		fprintf(stderr, "%s%s", log, log[strlen(log) - 1] == '\n' ? "" : "\n");
+	free(log);
 	if (succeeded(error, "build the program"))
 		return program;
 	clReleaseProgram(program);

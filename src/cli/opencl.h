@@ -26,6 +26,8 @@ uint64_t device_number(cl_device_id device, cl_device_info name);
 /* True for CL_SUCCESS; otherwise says "cannot <action>: CL_...". */
 bool succeeded(cl_int error, const char *action);
 
+/* For the program's first device. The caller frees it. */
+char *build_log(cl_program program);
 /* NULL after a message and the build log. Keeps the names and types of kernel arguments. */
 cl_program build_program(cl_context context, const char *source, const char *options);
 cl_command_queue create_profiling_queue(cl_context context, cl_device_id device);

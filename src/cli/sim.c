@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/opencl.h"
 #include "cli/output.h"
+#include "util/macros.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -15,19 +16,28 @@
 
 enum { MOST_SKEW_PPM = 100000 };
 
-static const char *device = "skl", *skew, *failing_ioctl, *log_path;
+static const char *device = "skl", *skew, *jump, *kernel_driver, *failing_ioctl, *log_path;
 static uint64_t wrap_ms = UNSET, hang = UNSET, hangcheck_ms = UNSET, failing_allocation = UNSET,
-		failing_call = UNSET, pci_id = UNSET;
+		failing_call = UNSET, pci_id = UNSET, jump_in_ms = UNSET, preempt_timeout_ms = UNSET,
+		pin_us = UNSET;
 static bool deny_node, deny_perf;
 
 static const struct cli_option options[] = {
-	{ "device", 0, OPTION_TEXT, &device, "NAME", "the GPU: skl (the default), icl or tgl", 0, 0 },
+	{ "device", 0, OPTION_TEXT, &device, "NAME",
+	  "the GPU: skl (the default), apl, glk, icl, jsl, tgl or adln", 0, 0 },
 	{ "wrap-in", 0, OPTION_COUNT, &wrap_ms, "MS", "wrap the timestamp counter this soon after the start",
 	  0, 3000000 },
 	{ "skew", 0, OPTION_TEXT, &skew, "PPM", "run the counter fast, or slow if negative", 0, 0 },
-	{ "hang", 0, OPTION_COUNT, &hang, "N", "hang the Nth batch", 1, INT32_MAX },
-	{ "hangcheck", 0, OPTION_COUNT, &hangcheck_ms, "MS", "reset a batch that runs this long (300000)", 1,
+	{ "jump", 0, OPTION_TEXT, &jump, "MS", "make the counter jump once, backwards if negative", 0, 0 },
+	{ "jump-in", 0, OPTION_COUNT, &jump_in_ms, "MS", "how soon after the start it jumps (1000)", 0,
 	  INT32_MAX },
+	{ "hang", 0, OPTION_COUNT, &hang, "N", "hang the Nth batch", 1, INT32_MAX },
+	{ "hangcheck", 0, OPTION_COUNT, &hangcheck_ms, "MS",
+	  "reset a batch this long after it was submitted (20000)", 1, INT32_MAX },
+	{ "preempt-timeout", 0, OPTION_COUNT, &preempt_timeout_ms, "MS",
+	  "reset a batch that takes this long to yield (640; Gen12: 7500)", 1, INT32_MAX },
+	{ "pin-time", 0, OPTION_COUNT, &pin_us, "US", "take this long over each MiB that a batch uses first",
+	  0, INT32_MAX },
 	{ "fail-allocation", 0, OPTION_COUNT, &failing_allocation, "N", "fail to make the Nth buffer object",
 	  1, INT32_MAX },
 	{ "fail-ioctl", 0, OPTION_TEXT, &failing_ioctl, "NAME",
@@ -35,6 +45,8 @@ static const struct cli_option options[] = {
 	{ "fail-call", 0, OPTION_COUNT, &failing_call, "N", "which call of that ioctl fails (1)", 1,
 	  INT32_MAX },
 	{ "pci-id", 0, OPTION_COUNT, &pci_id, "ID", "report another PCI id", 1, UINT16_MAX },
+	{ "kernel-driver", 0, OPTION_TEXT, &kernel_driver, "NAME", "report another kernel driver, such as xe",
+	  0, 0 },
 	{ "deny-node", 0, OPTION_FLAG, &deny_node, NULL, "refuse to open the render node", 0, 0 },
 	{ "deny-perf", 0, OPTION_FLAG, &deny_perf, NULL,
 	  "refuse i915 perf, as a kernel does for ordinary users", 0, 0 },
@@ -42,15 +54,32 @@ static const struct cli_option options[] = {
 	{ 0 },
 };
 
+static bool is_model(const char *name)
+{
+	static const char *const models[] = { "skl", "apl", "glk", "icl", "jsl", "tgl", "adln" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(models); i++)
+		if (!strcmp(name, models[i]))
+			return true;
+	return false;
+}
+
+static bool check_signed(const char *option, const char *text, int most)
+{
+	uint64_t size = 0;
+
+	return !text || (parse_count(text + (*text == '-'), &size) && size <= (uint64_t)most) ||
+	       fail("%s takes a whole number from -%d to %d, not '%s'", option, most, most, text);
+}
+
 static bool check_options(void)
 {
-	uint64_t ppm = 0;
-
-	if (strcmp(device, "skl") != 0 && strcmp(device, "icl") != 0 && strcmp(device, "tgl") != 0)
-		return fail("--device takes skl, icl or tgl, not '%s'", device);
-	if (skew && (!parse_count(skew + (*skew == '-'), &ppm) || ppm > MOST_SKEW_PPM))
-		return fail("--skew takes a whole number from -%d to %d, not '%s'", MOST_SKEW_PPM,
-		            MOST_SKEW_PPM, skew);
+	if (!is_model(device))
+		return fail("--device takes skl, apl, glk, icl, jsl, tgl or adln, not '%s'", device);
+	if (!check_signed("--skew", skew, MOST_SKEW_PPM) || !check_signed("--jump", jump, INT32_MAX))
+		return false;
+	if (jump_in_ms != UNSET && !jump)
+		return fail("--jump-in needs --jump");
 	return failing_call == UNSET || failing_ioctl || fail("--fail-call needs --fail-ioctl");
 }
 
@@ -72,11 +101,16 @@ static void pass_options(void)
 {
 	set_text("CHRONOCL_SIM_DEVICE", device);
 	set_text("CHRONOCL_SIM_SKEW_PPM", skew);
+	set_text("CHRONOCL_SIM_JUMP_MS", jump);
+	set_text("CHRONOCL_SIM_KERNEL_DRIVER", kernel_driver);
 	set_text("CHRONOCL_SIM_FAIL_IOCTL", failing_ioctl);
 	set_text("CHRONOCL_SIM_LOG", log_path);
 	set_text("CHRONOCL_SIM_DENY_NODE", deny_node ? "1" : NULL);
 	set_text("CHRONOCL_SIM_DENY_PERF", deny_perf ? "1" : NULL);
 	set_count("CHRONOCL_SIM_WRAP_MS", wrap_ms);
+	set_count("CHRONOCL_SIM_JUMP_IN_MS", jump_in_ms);
+	set_count("CHRONOCL_SIM_PREEMPT_TIMEOUT_MS", preempt_timeout_ms);
+	set_count("CHRONOCL_SIM_PIN_US", pin_us);
 	set_count("CHRONOCL_SIM_HANG", hang);
 	set_count("CHRONOCL_SIM_HANGCHECK_MS", hangcheck_ms);
 	set_count("CHRONOCL_SIM_FAIL_ALLOCATION", failing_allocation);

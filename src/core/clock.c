@@ -24,6 +24,49 @@ static uint64_t widen_to_ns(const struct device_clock *clock, uint64_t ticks, ui
 	return scale(near + distance, NS_PER_SECOND, clock->frequency_hz);
 }
 
+/* How far the counter may be from where it is expected, so long after the last sample, without a jump. */
+static uint64_t tolerance_ns(const struct device_clock *clock, uint64_t elapsed_ns)
+{
+	enum { LEAST_NS = 100 * 1000, SLEW = 500, UNKNOWN_RATE = 8 };
+	const struct clock_sample *first = &clock->first, *last = &clock->last;
+	uint64_t widths =
+		first->host_after_ns - first->host_before_ns + last->host_after_ns - last->host_before_ns;
+	uint64_t span = last->host_after_ns - first->host_after_ns;
+	uint64_t drift = span ? scale(elapsed_ns, widths + LEAST_NS, span) + elapsed_ns / SLEW : UINT64_MAX;
+	return min_u64(drift, elapsed_ns / UNKNOWN_RATE) + widths + LEAST_NS;
+}
+
+/* At the measured rate, once that has been measured over long enough to beat the nominal one. */
+static uint64_t expected_ns(const struct device_clock *clock, uint64_t elapsed_ns)
+{
+	uint64_t span = clock->last.host_after_ns - clock->first.host_after_ns;
+	bool is_measured = tolerance_ns(clock, span) < span / 8;
+	return clock->last.device_ns +
+	       (is_measured ? scale(elapsed_ns, clock->last.device_ns - clock->first.device_ns, span)
+	                    : elapsed_ns);
+}
+
+static uint64_t distance(uint64_t a, uint64_t b)
+{
+	return a > b ? a - b : b - a;
+}
+
+/* The host's clock tells how many laps have passed unseen, and whether the counter has jumped. */
+static void place_sample(struct device_clock *clock, struct clock_sample *sample, uint64_t ticks)
+{
+	uint64_t elapsed = sample->host_after_ns - clock->last.host_after_ns;
+	uint64_t expected = expected_ns(clock, elapsed),
+		 width = sample->host_after_ns - sample->host_before_ns;
+	sample->device_ns = widen_to_ns(clock, ticks + clock->offset_ticks, expected);
+	if (distance(sample->device_ns, expected) <= tolerance_ns(clock, elapsed) + width)
+		return;
+	uint64_t resumed_ns = max_u64(expected, clock->latest_ns);
+	clock->offset_before_jump = clock->offset_ticks;
+	clock->offset_ticks = scale(resumed_ns, clock->frequency_hz, NS_PER_SECOND) + 1 - ticks;
+	sample->device_ns = widen_to_ns(clock, ticks + clock->offset_ticks, resumed_ns);
+	clock->first = *sample;
+}
+
 static bool take_sample(struct device_clock *clock)
 {
 	uint64_t ticks;
@@ -31,13 +74,13 @@ static bool take_sample(struct device_clock *clock)
 	if (!clock->read(clock, &ticks))
 		return false;
 	sample.host_after_ns = host_time_ns();
-	/* The host's clock tells how many laps have passed unseen. */
-	bool first = !clock->first.host_after_ns;
-	uint64_t elapsed = sample.host_after_ns - clock->last.host_after_ns;
-	sample.device_ns = widen_to_ns(clock, ticks, first ? 0 : clock->last.device_ns + elapsed);
-	clock->last = sample;
-	if (first)
+	if (clock->first.host_after_ns) {
+		place_sample(clock, &sample, ticks);
+	} else {
+		sample.device_ns = widen_to_ns(clock, ticks, 0);
 		clock->first = sample;
+	}
+	clock->last = sample;
 	clock->latest_ns = max_u64(clock->latest_ns, sample.device_ns);
 	return true;
 }
@@ -84,12 +127,34 @@ bool clock_sample(struct device_clock *clock, uint64_t *device_ns, uint64_t *hos
 	return sampled;
 }
 
+/* Under the lock. A stamp lies between near_ns and now. If not, there has been a jump on one side of it. */
+static uint64_t place_stamp(struct device_clock *clock, uint64_t ticks, uint64_t near_ns)
+{
+	uint64_t age = host_time_ns() - clock->last.host_after_ns;
+	uint64_t ns = widen_to_ns(clock, ticks + clock->offset_ticks, near_ns);
+	if (!clock->first.host_after_ns ||
+	    (ns >= near_ns && ns <= expected_ns(clock, age) + tolerance_ns(clock, age)) ||
+	    !take_sample(clock))
+		return ns;
+	const uint64_t offsets[] = { clock->offset_ticks, clock->offset_before_jump };
+	uint64_t best = near_ns, least_error = UINT64_MAX;
+	for (size_t i = 0; i < ARRAY_SIZE(offsets); i++) {
+		ns = widen_to_ns(clock, ticks + offsets[i], near_ns);
+		uint64_t possible = max_u64(min_u64(ns, clock->latest_ns), near_ns);
+		if (distance(ns, possible) < least_error) {
+			least_error = distance(ns, possible);
+			best = possible;
+		}
+	}
+	return best;
+}
+
 uint64_t clock_ticks_to_ns(struct device_clock *clock, uint64_t ticks, uint64_t near_ns)
 {
 	if (!clock->read)
 		return ticks;
-	uint64_t ns = widen_to_ns(clock, ticks, near_ns);
 	lock_acquire(&clock->lock);
+	uint64_t ns = place_stamp(clock, ticks, near_ns);
 	clock->latest_ns = max_u64(clock->latest_ns, ns);
 	lock_release(&clock->lock);
 	return ns;

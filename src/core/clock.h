@@ -23,6 +23,9 @@ struct device_clock {
 
 	struct lock lock;
 	struct clock_sample first, last;
+	/* Added to the counter, so that time goes on evenly where it has jumped, as it may in system sleep.
+	 */
+	uint64_t offset_ticks, offset_before_jump;
 	uint64_t latest_ns; /* No later answer is below this. */
 };
 
@@ -32,7 +35,7 @@ uint64_t clock_now_ns(struct device_clock *clock);
 /* Asks the device, and gives the host's time at the same moment. */
 bool clock_sample(struct device_clock *clock, uint64_t *device_ns, uint64_t *host_ns);
 
-/* Converts ticks that the device wrote less than half a wrap before or after near_ns. */
+/* Converts ticks that the device has written, as a rule after near_ns and within half a wrap of it. */
 uint64_t clock_ticks_to_ns(struct device_clock *clock, uint64_t ticks, uint64_t near_ns);
 
 /* One tick, rounded up. */

@@ -12,33 +12,38 @@ struct mem;
 struct partition_ops;
 struct program_ops;
 struct stream;
+struct submission;
 
+enum { MAX_ROOT_DEVICES = 4 };
+
+/* What an operation may give besides CL_SUCCESS and an error. */
 enum {
-	MAX_ROOT_DEVICES = 4,
-	/* From device_ops.emit: the command does not fit in what is left of this batch. */
-	BATCH_FULL = 1,
+	BATCH_FULL = 1,    /* The command does not fit in what is left of this batch. */
+	BATCH_RUNNING,     /* The device still has the batch. */
+	BATCH_INTERRUPTED, /* The batch has ended between two commands, and the rest are to be submitted
+	                      again. */
+	MEM_UNREACHABLE,   /* The device cannot use this memory of the application's, but could use a copy. */
 };
 
 /*
- * A stream has one batch, which one thread at a time fills and executes inside stream_run(). So begin(),
- * emit() and execute() need no lock for what belongs to the stream. No lock of the core's is held in any
- * operation.
+ * One thread at a time fills, submits and waits for a stream's batches, inside stream_run(). So those
+ * operations need no lock for what belongs to the stream. No lock of the core's is held in any operation.
  */
 struct device_ops {
 	/*
 	 * Optional pair. All memory objects live in host memory; these make one, never a sub-buffer, visible
-	 * to the device and may set mem->attachments[device->index]. On failure mem is unchanged.
+	 * to the device and may set mem->attachments[device->index]. On failure mem is unchanged. If
+	 * mem->data is the application's, the first may give MEM_UNREACHABLE.
 	 */
 	cl_int (*mem_attach)(struct device *, struct mem *);
 	void (*mem_detach)(struct device *, struct mem *);
 
 	/*
-	 * Optional. How many streams an out-of-order queue gets, in place of one. With more, a failed
-	 * execute() must have stopped at the first command that has not retired, since the later ones are run
-	 * again.
+	 * Optional. How many streams an out-of-order queue gets, in place of one. With more, a command
+	 * that fails takes no other with it.
 	 */
 	unsigned (*most_streams)(const struct device *);
-	/* Sets stream->batch, records, records_address and, if it likes, engine. Cleans up if it fails. */
+	/* Sets stream->most_in_flight, ring and, if it likes, engine. Cleans up if it fails. */
 	cl_int (*stream_init)(struct stream *);
 	/* The queue is idle. This may run on any thread, the one that returns from stream_run() included. */
 	void (*stream_fini)(struct stream *);
@@ -48,28 +53,29 @@ struct device_ops {
 	/* Optional. Cancels schedule() if no thread has begun and the calling one is fit to run it. */
 	bool (*reclaim)(struct stream *);
 
-	/*
-	 * Optional. The calling thread is about to rely on its commands' progress, by a sleep, a poll or a
-	 * callback. Ends whatever its earlier enqueue calls left undone and might be stuck without it. A poll
-	 * will come again, so it may not wait.
+	/* Optional. A thread of the device's is about to take a serial queue's ready commands. It may pause.
 	 */
-	void (*catch_up)(bool may_wait);
+	void (*before_collecting)(struct stream *);
 
-	/* Optional. Whether the core should run this copy, fill or call itself, between two batches. */
+	/* Optional. Whether the core should run this command itself, while no batch is in flight. */
 	bool (*runs_on_host)(const struct command *);
-	/* Optional. The batch is empty again: forgets the last one's state, and emits the preamble. */
-	void (*begin)(struct stream *);
+	/* Both optional. These emit what comes first in a batch, and what comes before a command's START. */
+	void (*begin_batch)(struct submission *);
+	void (*begin_command)(struct submission *);
 	/*
-	 * Appends the packets that do the command's work; the queue adds stamps and flushes. On BATCH_FULL or
-	 * an overflow the queue drops those packets and tries again in the next batch. An error fails the
-	 * command.
+	 * Appends the packets that do the command's work; the core adds stamps and flushes. On an error or an
+	 * overflow the core drops those packets, and tries again in another batch. The command fails if it
+	 * cannot be the first of one with nothing in flight.
 	 */
-	cl_int (*emit)(struct stream *, struct command *);
+	cl_int (*emit)(struct submission *, struct command *);
+	/* Optional. Starts the batch behind those in flight, and does not wait. */
+	cl_int (*submit)(struct submission *);
 	/*
-	 * Runs the batch and returns when the device has done with it. Meanwhile it calls stream_retire()
-	 * whenever the sequence number may have moved. An error fails the commands that have not retired.
+	 * Waits for a batch whose predecessors have ended, or runs it if there is no submit(). It may give up
+	 * with BATCH_RUNNING. If the batch ends with commands unfinished, the later ones in flight must do
+	 * nothing, and the first of those commands fails unless the result is BATCH_INTERRUPTED.
 	 */
-	cl_int (*execute)(struct stream *);
+	cl_int (*wait)(struct submission *);
 
 	/*
 	 * In a forked child: starts afresh, without the parent's threads. If NULL, the child loses the

@@ -3,12 +3,32 @@
 
 #include "util/opencl.h"
 
+#include <stdbool.h>
+#include <string.h>
+
 struct name_list {
 	const cl_name_version *items;
 	size_t count;
 };
 
 #define NAME_LIST(array) ((struct name_list){ (array), sizeof(array) / sizeof(cl_name_version) })
+
+static inline bool name_list_has(struct name_list list, const char *name)
+{
+	for (size_t i = 0; i < list.count; i++)
+		if (!strcmp(list.items[i].name, name))
+			return true;
+	return false;
+}
+
+/* What a device asks of images, where that is more than that they are whole pixels. */
+struct image_rules {
+	bool (*has_format)(cl_image_format format, bool is_written);
+	size_t row_alignment_bytes;              /* For a view of a buffer, whole pixels must do. */
+	size_t slice_alignment_rows;             /* Between slices, and between the layers of a 2D array. */
+	size_t layer_alignment_pixels;           /* Between the layers of a 1D array. */
+	size_t most_row_bytes, most_layer_pitch; /* The second in the units of those two. */
+};
 
 struct vector_widths {
 	cl_uint of_char, of_short, of_int, of_long, of_half, of_float, of_double;
@@ -26,6 +46,8 @@ struct device_info {
 	size_t max_work_item_sizes[3];
 	size_t preferred_work_group_size_multiple;
 	cl_uint max_num_sub_groups;
+	cl_bool sub_group_independent_forward_progress;
+	size_t sub_group_sizes[3];          /* Those that a kernel can require. */
 	struct vector_widths vector_widths; /* The preferred ones. */
 	struct vector_widths native_vector_widths;
 
@@ -46,6 +68,7 @@ struct device_info {
 	size_t image2d_max_size, image3d_max_size; /* In each dimension. */
 	size_t image_max_buffer_size, image_max_array_size;
 	cl_uint image_pitch_alignment, image_base_address_alignment;
+	const struct image_rules *image_rules;
 
 	cl_device_fp_config half_fp_config, single_fp_config, double_fp_config;
 	cl_device_exec_capabilities execution_capabilities;

@@ -1,6 +1,7 @@
 #include "core/platform.h"
 
 #include "core/callback.h"
+#include "core/queue/prerequisite.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -42,6 +43,7 @@ void platform_after_fork(void)
 {
 	objects_after_fork();
 	callbacks_after_fork();
+	prerequisites_after_fork();
 	object_init(&platform.base, OBJECT_PLATFORM);
 	unsigned inherited = platform.device_count;
 	platform.device_count = 0;

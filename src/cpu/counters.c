@@ -40,11 +40,10 @@ void counted_share_leave(const struct counted_share *share)
 			provider_of(&set->groups[i])->leave(&set->groups[i], share, share->tokens[i]);
 }
 
-static void emit_snapshot(struct stream *stream, struct command *command, unsigned slot, enum snapshot when)
+static void emit_snapshot(struct submission *submission, struct command *command, enum snapshot when)
 {
-	(void)slot;
-	emit_cpu_snapshot(&stream->batch, &(struct cpu_snapshot){ .address = (uintptr_t)command->counts,
-	                                                          .is_last = when == SNAPSHOT_AFTER });
+	emit_cpu_snapshot(&submission->batch, &(struct cpu_snapshot){ .address = (uintptr_t)command->counts,
+	                                                              .is_last = when == SNAPSHOT_AFTER });
 }
 
 static bool has_part(const struct device *device, unsigned part)

@@ -1,7 +1,7 @@
 /* The CPU device's counters. Its parts are the CPUs, by their numbers. */
 #pragma once
 
-#include "core/counters.h"
+#include "core/queue/counters.h"
 #include "counters/rapl.h"
 #include "cpu/job.h"
 

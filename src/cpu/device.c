@@ -6,6 +6,7 @@
 #include "cpu/launch.h"
 #include "cpu/program.h"
 #include "util/affinity.h"
+#include "util/spin.h"
 #include "util/thread.h"
 
 #include <stdlib.h>
@@ -14,12 +15,22 @@ enum {
 	DWORDS_PER_COMMAND = 32,
 	/* An application's thread with less stack than this leaves its queue to the pool. */
 	RUNNER_STACK_BYTES = 256 << 10,
+	BRIEF_COMMAND_NS = 3000,
+	LONGEST_GATHERING_NS = 50 * 1000,
+};
+
+/* The commands that a worker collected last. */
+struct collection {
+	unsigned count;
+	unsigned enqueued; /* The queue's count at the time. */
+	uint64_t at_ns;
 };
 
 struct cpu_stream {
 	struct task task;
-	struct stream *stream;
-	_Alignas(CACHE_LINE_BYTES) struct records records;
+	_Alignas(CACHE_LINE_BYTES) struct submission submission;
+	struct collection last;
+	struct records records;
 	uint32_t dwords[BATCH_MAX_COMMANDS * DWORDS_PER_COMMAND];
 };
 
@@ -31,7 +42,9 @@ static struct pool *pool_of(const struct stream *stream)
 static void run_stream_task(struct task *task, unsigned place)
 {
 	(void)place;
-	stream_run(CONTAINER_OF(task, struct cpu_stream, task)->stream, NULL);
+	struct cpu_stream *engine = CONTAINER_OF(task, struct cpu_stream, task);
+	engine->last.at_ns = 0;
+	stream_run(engine->submission.stream, NULL);
 }
 
 static unsigned cpu_most_streams(const struct device *device)
@@ -47,12 +60,16 @@ static cl_int cpu_stream_init(struct stream *stream)
 	if (!engine)
 		return out_of_memory();
 	engine->task = (struct task){ .kind = TASK_QUEUE, .work = run_stream_task };
-	engine->stream = stream;
-	atomic_init(&engine->records.sequence, 0);
+	engine->last = (struct collection){ 0 };
+	engine->submission = (struct submission){
+		.stream = stream,
+		.batch = { .dwords = engine->dwords, .capacity = ARRAY_SIZE(engine->dwords) },
+		.records = &engine->records,
+		.records_address = (uintptr_t)&engine->records,
+	};
 	stream->engine = engine;
-	stream->batch = (struct batch){ .dwords = engine->dwords, .capacity = ARRAY_SIZE(engine->dwords) };
-	stream->records = &engine->records;
-	stream->records_address = (uintptr_t)&engine->records;
+	stream->ring[0] = &engine->submission;
+	stream->most_in_flight = 1;
 	return CL_SUCCESS;
 }
 
@@ -77,9 +94,30 @@ static bool cpu_reclaim(struct stream *stream)
 	       pool_cancel(pool_of(stream), &engine->task);
 }
 
-static cl_int cpu_emit(struct stream *stream, struct command *command)
+/*
+ * A worker that keeps up with a burst of brief commands would take them a few at a time, and each time cost
+ * the enqueuing thread several cache misses. So it lets a batch gather, unless somebody waits.
+ */
+static void let_a_burst_gather(struct stream *stream)
 {
-	emit_cpu_job(&stream->batch, (uintptr_t)command);
+	struct queue *queue = stream->queue;
+	struct collection *last = &((struct cpu_stream *)stream->engine)->last;
+	struct spin spin = { .now_ns = host_time_ns() };
+	unsigned enqueued = atomic_load_explicit(&queue->enqueued, memory_order_relaxed);
+	if (enqueued != last->enqueued &&
+	    spin.now_ns - last->at_ns <=
+	            min_u64((uint64_t)last->count * BRIEF_COMMAND_NS, LONGEST_GATHERING_NS)) {
+		while (!atomic_load_explicit(&queue->waiters, memory_order_relaxed) && spin_on(&spin) &&
+		       spin.now_ns - last->at_ns < LONGEST_GATHERING_NS)
+			;
+		enqueued = atomic_load_explicit(&queue->enqueued, memory_order_relaxed);
+	}
+	*last = (struct collection){ enqueued - last->enqueued, enqueued, spin.now_ns };
+}
+
+static cl_int cpu_emit(struct submission *submission, struct command *command)
+{
+	emit_cpu_job(&submission->batch, (uintptr_t)command);
 	return command->kind == COMMAND_KERNEL ? cpu_bind_launch(command_launch(command)) : CL_SUCCESS;
 }
 
@@ -95,9 +133,9 @@ static const struct device_ops cpu_ops = {
 	.stream_fini = cpu_stream_fini,
 	.schedule = cpu_schedule,
 	.reclaim = cpu_reclaim,
-	.catch_up = variants_catch_up,
+	.before_collecting = let_a_burst_gather,
 	.emit = cpu_emit,
-	.execute = cpu_execute,
+	.wait = cpu_execute,
 	.after_fork = cpu_after_fork,
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/queue.h"
+#include "core/queue/queue.h"
 #include "cpu/pool.h"
 
 struct cpu_device {
@@ -16,5 +16,5 @@ void cpu_driver_start(void);
 
 void cpu_describe(struct device_info *info);
 
-/* The command streamer: device_ops.execute. */
-cl_int cpu_execute(struct stream *stream);
+/* The command streamer: device_ops.wait. The thread that waits for a batch is the one that runs it. */
+cl_int cpu_execute(struct submission *submission);

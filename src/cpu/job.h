@@ -1,6 +1,6 @@
 /*
- * Work that the CPU device can spread over its threads: so many units, in any order. The payload of a
- * COMMAND_KERNEL starts with a job.
+ * Work that the CPU device can spread over its threads: so many units, in any order. A launch's
+ * encoding starts with a job.
  */
 #pragma once
 

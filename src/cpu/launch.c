@@ -1,38 +1,58 @@
 /* Turns a launch into a job: chooses the kernel's variant, and binds the launch to its machine code. */
 #include "cpu/launch.h"
 
-#include "core/printf.h"
-#include "core/queue.h"
-#include "core/svm.h"
+#include "abi/image.h"
+#include "core/memory/image.h"
+#include "core/program/printf.h"
+#include "core/queue/queue.h"
 #include "cpu/job.h"
 #include "cpu/program.h"
 #include "cpu/variant_choice.h"
 
+/* A launch's encoding. */
 struct kernel_job {
 	struct cpu_job job; /* Its `run` is NULL until the launch is bound. */
 	union {
 		const struct variant_slot *awaited;
 		kernel_run_fn *run;
 	};
+	struct kernel_launch launch;
+	char arguments[]; /* As abi/launch.h describes them, and then a struct kernel_image for each image. */
 };
-_Static_assert(sizeof(struct kernel_job) <= LAUNCH_ENGINE_BYTES, "the job lies in launch->engine");
 
-void cpu_choose_local_size(const struct queue *queue, const struct launch *launch,
-                           struct kernel_launch *range)
+size_t cpu_encoding_bytes(const struct kernel_info *kernel)
 {
-	launch_choose_local_size(range, launch->info, queue->device->info.max_compute_units);
+	size_t bytes = sizeof(struct kernel_job) + kernel->args_bytes;
+	for (uint32_t i = 0; i < kernel->arg_count; i++)
+		bytes += kernel->args[i].kind == KERNEL_ARG_IMAGE ? sizeof(struct kernel_image) : 0;
+	return bytes;
+}
+
+void cpu_choose_local_size(const struct device *device, const struct launch *launch, struct ndrange *range)
+{
+	launch_choose_local_size(range, launch->info, device->info.max_compute_units);
+}
+
+static void encode_range(struct kernel_launch *launch, const struct ndrange *range)
+{
+	memcpy(launch->global_size, range->global_size, sizeof launch->global_size);
+	memcpy(launch->global_offset, range->global_offset, sizeof launch->global_offset);
+	memcpy(launch->group_count, range->group_count, sizeof launch->group_count);
+	memcpy(launch->local_size, range->local_size, sizeof launch->local_size);
+	launch->work_dim = range->work_dim;
 }
 
 /* On the calling thread: it only stores constants, and no kernel of the program can have started. */
 static cl_int run_init_kernel(struct cpu_executable *executable, struct build *build)
 {
-	struct kernel_launch range = {
+	struct ndrange range = {
 		.global_size = { 1, 1, 1 },
 		.group_count = { 1, 1, 1 },
 		.local_size = { 1, 1, 1 },
 		.work_dim = 1,
-		.variables = executable->variables,
 	};
+	struct kernel_launch launch = { .variables = executable->variables };
+	encode_range(&launch, &range);
 	struct kernel_variant variant;
 	variant_choose(&variant, &(struct kernel_info){ 0 }, &range,
 	               &(struct launch_facts){ .largest_buffer = UINT64_MAX });
@@ -46,13 +66,13 @@ static cl_int run_init_kernel(struct cpu_executable *executable, struct build *b
 		return err;
 	struct storage storage = { 0 };
 	void *scratch =
-		storage_alloc(&storage, kernel_scratch_bytes(init->code, &range) + 1, KERNEL_ALIGNMENT);
+		storage_alloc(&storage, kernel_scratch_bytes(init->code, &launch) + 1, KERNEL_ALIGNMENT);
 	if (!scratch) {
 		machine_code_unload(init);
 		return out_of_memory();
 	}
 	memset(executable->variables, 0, executable->base.variable_bytes);
-	init->code->run(&range, NULL, scratch, NULL, 0, 1);
+	init->code->run(&launch, NULL, scratch, NULL, 0, 1);
 	storage_free(&storage);
 	executable->init = init; /* Variables may point at its constants. */
 	return CL_SUCCESS;
@@ -67,18 +87,54 @@ static cl_int initialise_variables(struct cpu_executable *executable, struct bui
 	return err;
 }
 
-/* A pointer into the middle of an allocation has no known extent, as it may be indexed backwards. */
-static void add_svm_facts(struct launch_facts *facts, const struct launch *launch, struct context *context)
+static struct kernel_image encode_image(const struct image *image)
 {
-	for (uint32_t i = 0; i < launch->info->arg_count; i++) {
-		const struct kernel_arg_info *arg = &launch->info->args[i];
-		if (launch_mems(launch)[i] ||
-		    (arg->kind != KERNEL_ARG_GLOBAL && arg->kind != KERNEL_ARG_CONSTANT))
+	struct image_size size = image_size_of(image);
+	return (struct kernel_image){
+		.address = (uintptr_t)image->mem.data,
+		.row_pitch = image->layout.pitch[1],
+		.slice_pitch = image->layout.pitch[image->mem.type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? 1 : 2],
+		.width = size.width,
+		.height = size.height,
+		.depth = size.depth,
+		.layers = size.layers,
+		.format = KERNEL_IMAGE_FORMAT(image->format.image_channel_order,
+		                              image->format.image_channel_data_type),
+	};
+}
+
+static unsigned encode_sampler(struct sampler_modes modes)
+{
+	/* Both lists have the addressing modes in the same order. */
+	return (modes.normalized ? KERNEL_SAMPLER_NORMALIZED : 0) |
+	       (modes.addressing - CL_ADDRESS_NONE) * KERNEL_SAMPLER_ADDRESS_CLAMP_TO_EDGE |
+	       (modes.filter == CL_FILTER_LINEAR ? KERNEL_SAMPLER_LINEAR : KERNEL_SAMPLER_NEAREST);
+}
+
+static void encode_arguments(struct kernel_job *job, const struct launch *launch, const char *arguments)
+{
+	const struct kernel_info *info = launch->info;
+	struct kernel_image *next_image = (struct kernel_image *)(job->arguments + info->args_bytes);
+	memcpy(job->arguments, arguments, info->args_bytes);
+	job->launch.local_bytes = 0;
+	for (uint32_t i = 0; i < info->arg_count; i++) {
+		const struct kernel_arg_info *arg = &info->args[i];
+		const struct mem *mem = launch_mems(launch)[i];
+		uint64_t word;
+		if (arg->kind == KERNEL_ARG_IMAGE) {
+			*next_image = encode_image((const struct image *)mem);
+			word = (uintptr_t)next_image++;
+		} else if (mem && !mem_is_svm_allocation(mem)) {
+			word = (uintptr_t)mem->data;
+		} else if (arg->kind == KERNEL_ARG_LOCAL) {
+			word = job->launch.local_bytes;
+			job->launch.local_bytes += align_up(argument_word(arguments, arg), KERNEL_ALIGNMENT);
+		} else if (arg->kind == KERNEL_ARG_SAMPLER) {
+			word = encode_sampler(argument_sampler(arguments, arg));
+		} else {
 			continue;
-		const void *address = (const void *)argument_word(launch->arguments, arg);
-		size_t size = svm_size_at(context, address);
-		facts->largest_buffer = max_u64(facts->largest_buffer, address && !size ? UINT64_MAX : size);
-		facts->total_bytes += size;
+		}
+		memcpy(job->arguments + arg->offset, &word, sizeof word);
 	}
 }
 
@@ -90,25 +146,28 @@ static bool overlaps_any(const struct mem *mem, const struct mem *const *others,
 	return false;
 }
 
-static void add_memory_facts(struct launch_facts *facts, const struct launch *launch, struct context *context)
+static void add_memory_facts(struct launch_facts *facts, const struct launch *launch, const char *arguments)
 {
 	enum { MOST_COMPARED = 32 };
 	const struct mem *compared[MOST_COMPARED];
 	unsigned count = 0;
-	facts->may_overlap = launch->reaches_svm;
 	for (uint32_t i = 0; i < launch->info->arg_count; i++) {
 		const struct mem *mem = launch_mems(launch)[i];
-		if (!mem)
-			continue;
-		facts->largest_buffer = max_u64(facts->largest_buffer, mem->size);
-		facts->total_bytes += mem->size;
-		facts->may_overlap = facts->may_overlap || mem->uses_svm || count == MOST_COMPARED ||
-		                     overlaps_any(mem, compared, count);
-		if (!facts->may_overlap)
-			compared[count++] = mem;
+		const void *pointer = argument_svm_pointer(arguments, &launch->info->args[i]);
+		/* A pointer into the middle of an allocation has no known extent: it may be indexed
+		 * backwards. */
+		if (pointer && (!mem || pointer != mem->data)) {
+			facts->largest_buffer = UINT64_MAX;
+			facts->may_overlap = true;
+		} else if (mem) {
+			facts->largest_buffer = max_u64(facts->largest_buffer, mem->size);
+			facts->total_bytes += mem->size;
+			facts->may_overlap = facts->may_overlap || mem->svm || count == MOST_COMPARED ||
+			                     overlaps_any(mem, compared, count);
+			if (!facts->may_overlap)
+				compared[count++] = mem;
+		}
 	}
-	if (launch->reaches_svm)
-		add_svm_facts(facts, launch, context);
 }
 
 static int print(void *output, const char *format, const uint64_t *values, uint32_t count)
@@ -119,20 +178,19 @@ static int print(void *output, const char *format, const uint64_t *values, uint3
 
 static void run_groups(const struct cpu_job *job, struct cpu_worker *worker, uint64_t first, uint64_t end)
 {
-	const struct launch *launch = (const struct launch *)job;
-	kernel_run_fn *run = ((const struct kernel_job *)job)->run;
-	run(&launch->range, launch->arguments, worker->scratch, worker->counts, first, end);
+	const struct kernel_job *kernel = (const struct kernel_job *)job;
+	kernel->run(&kernel->launch, kernel->arguments, worker->scratch, worker->counts, first, end);
 }
 
 cl_int cpu_bind_launch(struct launch *launch)
 {
-	struct kernel_job *job = (struct kernel_job *)launch->engine;
+	struct kernel_job *job = (struct kernel_job *)launch->encoding;
 	if (job->job.run)
 		return CL_SUCCESS;
 	const struct kernel_code *code = slot_code(job->awaited);
 	if (!code)
 		return CL_OUT_OF_RESOURCES;
-	const struct kernel_launch *range = &launch->range;
+	const struct kernel_launch *range = &job->launch;
 	bool in_order = job->awaited->variant.flags & VARIANT_REFERENCE;
 	job->run = code->run;
 	job->job = (struct cpu_job){
@@ -161,60 +219,63 @@ static cl_int request_variant(struct launch *launch, const struct variant_reques
 }
 
 /* For a variant that is not loaded. `slot` has what variants_find() gave, and gets the one that is to run. */
-static cl_int find_code(const struct queue *queue, struct launch *launch, struct build *build,
+static cl_int find_code(struct launch *launch, const struct launch_request *wanted,
                         const struct launch_facts *facts, struct kernel_variant *variant,
                         struct variant_slot **slot)
 {
 	struct cpu_executable *executable = (struct cpu_executable *)launch->code->executable;
 	struct variant_request request = {
-		.build = build,
+		.build = wanted->build,
 		.module = executable->module_bytes,
 		.name = launch->info->name,
 		.variant = variant,
 		/* The next launch of a program with one kernel would need the same code. */
 		.most_compilers = executable->base.kernel_count > 1
-		                          ? device_root(queue->device)->info.max_compute_units
+		                          ? device_root(wanted->queue->device)->info.max_compute_units
 		                          : 1,
 		.may_postpone = !facts->reference,
 	};
 	cl_int err = *slot && (*slot)->is_postponed ? CL_SUCCESS : request_variant(launch, &request, slot);
 	if (err || !(*slot)->is_postponed)
 		return err;
-	const uint64_t *size = launch->range.global_size;
+	const uint64_t *size = wanted->range->global_size;
 	variant_note_use(*slot, &request, size[0] * size[1] * size[2]);
 	if (slot_code(*slot))
 		return CL_SUCCESS;
-	variant_generalise(variant, launch->info, &launch->range, facts);
+	variant_generalise(variant, launch->info, wanted->range, facts);
 	request.may_postpone = false;
 	*slot = variants_find(&executable->variants[launch_kernel_index(launch)], variant);
 	return *slot && slot_code(*slot) ? CL_SUCCESS : request_variant(launch, &request, slot);
 }
 
-cl_int cpu_prepare_launch(struct queue *queue, struct launch *launch, struct build *build)
+cl_int cpu_encode_launch(struct launch *launch, const struct launch_request *request)
 {
 	struct cpu_executable *executable = (struct cpu_executable *)launch->code->executable;
+	struct kernel_job *job = (struct kernel_job *)launch->encoding;
+	encode_arguments(job, launch, request->arguments);
 	struct launch_facts facts = {
-		.args = launch->arguments,
+		.args = job->arguments,
 		.largest_buffer = executable->base.variable_bytes,
-		.cache_bytes = queue->device->info.global_mem_cache_size,
+		.cache_bytes = request->queue->device->info.global_mem_cache_size,
 		.forced_width = executable->forced_width,
-		.counting = launch->counting,
+		.counting = request->counting,
 		.may_merge = executable->may_merge,
 		.may_swap = executable->may_swap,
 		.reference = executable->reference || launch->info->traits & KERNEL_WANTS_REFERENCE,
 	};
-	add_memory_facts(&facts, launch, queue->context);
+	add_memory_facts(&facts, launch, request->arguments);
 	struct kernel_variant variant;
-	variant_choose(&variant, launch->info, &launch->range, &facts);
+	variant_choose(&variant, launch->info, request->range, &facts);
 	struct variant_slot *slot =
 		variants_find(&executable->variants[launch_kernel_index(launch)], &variant);
-	cl_int err = slot && slot_code(slot) ? CL_SUCCESS
-	                                     : find_code(queue, launch, build, &facts, &variant, &slot);
+	cl_int err =
+		slot && slot_code(slot) ? CL_SUCCESS : find_code(launch, request, &facts, &variant, &slot);
 	if (err)
 		return err;
-	launch->range.variables = executable->variables;
-	launch->range.print = print;
-	struct kernel_job *job = (struct kernel_job *)launch->engine;
+	encode_range(&job->launch, request->range);
+	job->launch.variables = executable->variables;
+	job->launch.print = print;
+	job->launch.print_output = NULL;
 	job->job.run = NULL;
 	job->awaited = slot;
 	return launch->code_ready ? CL_SUCCESS : cpu_bind_launch(launch);

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/launch.h"
+#include "core/queue/launch.h"
 
-/* These three are the CPU's program_ops. */
-void cpu_choose_local_size(const struct queue *queue, const struct launch *launch,
-                           struct kernel_launch *range);
-cl_int cpu_prepare_launch(struct queue *queue, struct launch *launch, struct build *build);
+/* For the CPU's program_ops. */
+size_t cpu_encoding_bytes(const struct kernel_info *kernel);
+void cpu_choose_local_size(const struct device *device, const struct launch *launch, struct ndrange *range);
+cl_int cpu_encode_launch(struct launch *launch, const struct launch_request *request);
 void cpu_finish_launch(struct launch *launch);
 
 /* Completes the job of a launch whose compiler has ended. Fails if the compiler did. */

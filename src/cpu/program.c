@@ -162,6 +162,7 @@ static struct kernel_limits kernel_limits(const struct executable *executable, u
 		.group_size = group_size,
 		.group_multiple = min_u64(PREFERRED_GROUP_MULTIPLE, group_size),
 		.sub_group_size = KERNEL_SUB_GROUP_SIZE,
+		.encoding_bytes = cpu_encoding_bytes(&executable->kernels[kernel_index]),
 	};
 }
 
@@ -173,6 +174,6 @@ const struct program_ops cpu_program_ops = {
 	.unload = unload,
 	.kernel_limits = kernel_limits,
 	.choose_local_size = cpu_choose_local_size,
-	.prepare = cpu_prepare_launch,
+	.encode = cpu_encode_launch,
 	.finish = cpu_finish_launch,
 };

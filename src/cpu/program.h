@@ -1,7 +1,7 @@
 #pragma once
 
 #include "abi/module.h"
-#include "core/storage.h"
+#include "core/memory/storage.h"
 #include "cpu/variants.h"
 
 struct cpu_executable {

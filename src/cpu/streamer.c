@@ -1,5 +1,6 @@
 /* The CPU device's command streamer. Its addresses are the host's, and its timestamp is the host's clock. */
 #include "batch/packets.h"
+#include "core/queue/launch.h"
 #include "cpu/counters.h"
 #include "cpu/device.h"
 #include "cpu/job.h"
@@ -43,7 +44,7 @@ static void run_command_part(const struct cpu_job *base, struct cpu_worker *work
 static bool run_command(const struct runner *runner, struct command *command, struct counts *counts)
 {
 	if (command->kind == COMMAND_KERNEL)
-		return job_run(runner, command_payload(command), counts);
+		return job_run(runner, (const struct cpu_job *)command_launch(command)->encoding, counts);
 	size_t bytes = command_bytes(command);
 	struct command_job job = {
 		.base = { .run = run_command_part,
@@ -84,7 +85,7 @@ static void release_claim(struct claim *claim)
 /* Runs before each command's first packet. The application's own code may block, and so gets no slot. */
 static void claim_for_next_command(struct claim *claim, const struct submission *submission)
 {
-	if (submission->retired == submission->emitted)
+	if (submission->retired == submission->count)
 		return;
 	enum command_kind kind = submission->commands[submission->retired]->kind;
 	if (claim->held && (kind == COMMAND_CALL || run_slot_is_due(pool_slots(claim->pool), claim->slot)))
@@ -95,15 +96,15 @@ static void claim_for_next_command(struct claim *claim, const struct submission 
 	}
 }
 
-static void run_pipe_control(struct stream *stream, struct claim *claim, struct pipe_control packet)
+static void run_pipe_control(struct submission *submission, struct claim *claim, struct pipe_control packet)
 {
 	write_post_sync(packet);
 	if (packet.flags & PIPE_NOTIFY) {
 		/* The last command's retirement runs destructor callbacks, which may block. */
-		if (stream->submission.retired + 1 == stream->submission.emitted)
+		if (submission->retired + 1 == submission->count)
 			release_claim(claim);
-		stream_retire(stream);
-		claim_for_next_command(claim, &stream->submission);
+		submission_retire(submission);
+		claim_for_next_command(claim, submission);
 	}
 }
 
@@ -115,14 +116,14 @@ static struct counts *run_snapshot(struct cpu_snapshot packet, struct first_snap
 	return packet.is_last ? NULL : counts;
 }
 
-static cl_int run_packets(struct stream *stream, const struct runner *runner, struct claim *claim)
+static cl_int run_packets(struct submission *submission, const struct runner *runner, struct claim *claim)
 {
 	struct counts *counts = NULL;
 	struct first_snapshot first;
-	claim_for_next_command(claim, &stream->submission);
-	for (const uint32_t *packet = stream->batch.dwords;; packet += packet_dwords(*packet)) {
+	claim_for_next_command(claim, submission);
+	for (const uint32_t *packet = submission->batch.dwords;; packet += packet_dwords(*packet)) {
 		switch (packet_opcode(*packet)) {
-		case PIPE_CONTROL: run_pipe_control(stream, claim, unpack_pipe_control(packet)); break;
+		case PIPE_CONTROL: run_pipe_control(submission, claim, unpack_pipe_control(packet)); break;
 		case CPU_SNAPSHOT: counts = run_snapshot(unpack_cpu_snapshot(packet), &first); break;
 		case CPU_JOB:
 			if (!run_command(runner, (struct command *)(uintptr_t)qword_at(packet + 1), counts))
@@ -136,11 +137,11 @@ static cl_int run_packets(struct stream *stream, const struct runner *runner, st
 	}
 }
 
-cl_int cpu_execute(struct stream *stream)
+cl_int cpu_execute(struct submission *submission)
 {
-	struct runner runner = runner_begin((struct cpu_device *)stream->queue->device);
+	struct runner runner = runner_begin((struct cpu_device *)submission->stream->queue->device);
 	struct claim claim = { .pool = runner.device->pool };
-	cl_int error = run_packets(stream, &runner, &claim);
+	cl_int error = run_packets(submission, &runner, &claim);
 	release_claim(&claim);
 	runner_end(&runner);
 	return error;

@@ -37,31 +37,30 @@ static void swap(uint64_t sizes[3], unsigned d)
 	sizes[d] = first;
 }
 
-static void transpose(struct kernel_launch *launch, unsigned d)
+static void transpose(struct ndrange *range, unsigned d)
 {
-	swap(launch->global_size, d);
-	swap(launch->global_offset, d);
-	swap(launch->group_count, d);
-	uint32_t first = launch->local_size[0];
-	launch->local_size[0] = launch->local_size[d];
-	launch->local_size[d] = first;
+	swap(range->global_size, d);
+	swap(range->global_offset, d);
+	swap(range->group_count, d);
+	uint32_t first = range->local_size[0];
+	range->local_size[0] = range->local_size[d];
+	range->local_size[d] = first;
 }
 
 /* The one that suits the kernel's memory, if there are enough items that way. */
-static unsigned dimension_for_lanes(const struct kernel_info *kernel, const struct kernel_launch *launch)
+static unsigned dimension_for_lanes(const struct kernel_info *kernel, const struct ndrange *range)
 {
 	enum { ENOUGH = 8 };
 	unsigned d = kernel_dense_dimension(kernel);
-	if (!d || launch->global_size[d] < ENOUGH)
+	if (!d || range->global_size[d] < ENOUGH)
 		return 0;
 	bool merges = !(kernel->traits & (KERNEL_COOPERATES | KERNEL_SEES_GROUPS));
-	return merges || launch->local_size[d] >= min_u64(launch->local_size[0], ENOUGH) ? d : 0;
+	return merges || range->local_size[d] >= min_u64(range->local_size[0], ENOUGH) ? d : 0;
 }
 
-static void choose_along_rows(struct kernel_launch *launch, const struct kernel_info *kernel,
-                              unsigned workers)
+static void choose_along_rows(struct ndrange *range, const struct kernel_info *kernel, unsigned workers)
 {
-	const uint64_t *global = launch->global_size;
+	const uint64_t *global = range->global_size;
 	uint64_t share = global[0] * global[1] * global[2] / (8 * (uint64_t)workers);
 	uint32_t room = kernel->traits & KERNEL_COOPERATES ? 256 : 1024;
 	while (room > VARIANT_MOST_LANES && room > share)
@@ -74,50 +73,49 @@ static void choose_along_rows(struct kernel_launch *launch, const struct kernel_
 	    room >= TILE_SIDE * TILE_SIDE)
 		rows = room / TILE_SIDE;
 	for (int d = 0; d < 3; d++) {
-		launch->local_size[d] = largest_divisor(max_u64(global[d], 1), d ? room : room / rows);
-		room /= max_u64(launch->local_size[d], 1);
+		range->local_size[d] = largest_divisor(max_u64(global[d], 1), d ? room : room / rows);
+		room /= max_u64(range->local_size[d], 1);
 	}
 }
 
-void launch_choose_local_size(struct kernel_launch *launch, const struct kernel_info *kernel,
-                              unsigned workers)
+void launch_choose_local_size(struct ndrange *range, const struct kernel_info *kernel, unsigned workers)
 {
-	unsigned d = dimension_for_lanes(kernel, launch);
-	transpose(launch, d);
-	choose_along_rows(launch, kernel, workers);
-	transpose(launch, d);
+	unsigned d = dimension_for_lanes(kernel, range);
+	transpose(range, d);
+	choose_along_rows(range, kernel, workers);
+	transpose(range, d);
 }
 
-static bool can_merge(const struct kernel_info *kernel, const struct kernel_launch *launch)
+static bool can_merge(const struct kernel_info *kernel, const struct ndrange *range)
 {
-	const uint64_t *global = launch->global_size;
-	bool groups_show = kernel->traits & KERNEL_SEES_GROUPS && launch->local_size[0] > 1;
+	const uint64_t *global = range->global_size;
+	bool groups_show = kernel->traits & KERNEL_SEES_GROUPS && range->local_size[0] > 1;
 	return !(kernel->traits & KERNEL_COOPERATES) && !groups_show &&
-	       (launch->local_size[0] >= VARIANT_MOST_LANES / 4 ||
+	       (range->local_size[0] >= VARIANT_MOST_LANES / 4 ||
 	        global[0] * global[1] * global[2] >= FEWEST_MERGED_ITEMS);
 }
 
 static void choose_chunks(struct kernel_variant *variant, const struct kernel_info *kernel,
-                          const struct kernel_launch *launch, bool may_merge)
+                          const struct ndrange *range, bool may_merge)
 {
-	uint64_t row = launch->global_size[0], lengths = row;
-	if (may_merge && can_merge(kernel, launch)) {
+	uint64_t row = range->global_size[0], lengths = row;
+	if (may_merge && can_merge(kernel, range)) {
 		variant->flags |= VARIANT_MERGED;
 	} else {
-		row = launch->local_size[0];
+		row = range->local_size[0];
 		lengths |= row;
 	}
 	variant->max_width = variant->max_rows = 1;
 	if (row < NARROWEST_CHUNK)
 		return;
-	variant->max_rows = lowest_bit(launch->local_size[1] | launch->global_size[1] | VARIANT_MOST_ROWS);
+	variant->max_rows = lowest_bit(range->local_size[1] | range->global_size[1] | VARIANT_MOST_ROWS);
 	variant->max_width = lowest_bit(lengths | VARIANT_MOST_LANES);
 	/* Narrow chunks that fit exactly beat wide ones with a ragged end only in short rows. */
 	uint32_t wide = row >= 2 * VARIANT_MOST_LANES ? VARIANT_MOST_LANES : row > 16 ? 16 : row > 4 ? 8 : 4;
 	if (variant->max_width < min_u64(wide, VARIANT_MOST_LANES / 2)) {
 		variant->max_width = wide;
 		variant->flags |= VARIANT_RAGGED;
-		if (kernel->traits & KERNEL_COOPERATES && launch->local_size[1] * launch->local_size[2] > 1)
+		if (kernel->traits & KERNEL_COOPERATES && range->local_size[1] * range->local_size[2] > 1)
 			variant->flags |= VARIANT_SKEWED;
 	}
 }
@@ -130,8 +128,8 @@ static uint32_t constant_of(const struct kernel_arg_info *arg, const void *args)
 	                                       : ((const struct kernel_image *)(uintptr_t)value)->format;
 }
 
-void variant_choose(struct kernel_variant *variant, const struct kernel_info *kernel,
-                    struct kernel_launch *launch, const struct launch_facts *facts)
+void variant_choose(struct kernel_variant *variant, const struct kernel_info *kernel, struct ndrange *range,
+                    const struct launch_facts *facts)
 {
 	if (facts->reference) {
 		*variant = (struct kernel_variant){ .flags = VARIANT_REFERENCE | VARIANT_HUGE |
@@ -142,21 +140,21 @@ void variant_choose(struct kernel_variant *variant, const struct kernel_info *ke
 		return;
 	}
 	*variant = (struct kernel_variant){ .forced_width = facts->forced_width };
-	unsigned along = facts->may_swap ? dimension_for_lanes(kernel, launch) : 0;
+	unsigned along = facts->may_swap ? dimension_for_lanes(kernel, range) : 0;
 	if (along) {
-		transpose(launch, along);
+		transpose(range, along);
 		variant->flags |= VARIANT_TRANSPOSED;
 	}
-	choose_chunks(variant, kernel, launch, facts->may_merge);
+	choose_chunks(variant, kernel, range, facts->may_merge);
 	uint64_t extent = facts->largest_buffer;
 	for (int d = 0; d < 3; d++)
-		extent = max_u64(extent, launch->global_size[d] + launch->global_offset[d]);
+		extent = max_u64(extent, range->global_size[d] + range->global_offset[d]);
 	if (extent >= VARIANT_HUGE_SIZE)
 		variant->flags |= VARIANT_HUGE;
 	if (facts->largest_buffer >= LARGE_BUFFER_BYTES)
 		variant->flags |= VARIANT_LARGE_BUFFERS;
 	/* Taking it that each item reads a word and writes one. */
-	uint64_t items = launch->global_size[0] * launch->global_size[1] * launch->global_size[2];
+	uint64_t items = range->global_size[0] * range->global_size[1] * range->global_size[2];
 	if (facts->cache_bytes && min_u64(facts->total_bytes / 8, items) >= facts->cache_bytes / 8)
 		variant->flags |= VARIANT_STREAMING;
 	if (facts->may_overlap)
@@ -170,11 +168,11 @@ void variant_choose(struct kernel_variant *variant, const struct kernel_info *ke
 }
 
 void variant_generalise(struct kernel_variant *variant, const struct kernel_info *kernel,
-                        struct kernel_launch *launch, const struct launch_facts *facts)
+                        struct ndrange *range, const struct launch_facts *facts)
 {
 	enum { GENERAL_WIDTH = 16 };
 	if (variant->flags & VARIANT_TRANSPOSED)
-		transpose(launch, kernel_dense_dimension(kernel));
+		transpose(range, kernel_dense_dimension(kernel));
 	bool merges = facts->may_merge && !(kernel->traits & (KERNEL_COOPERATES | KERNEL_SEES_GROUPS));
 	variant->flags = (variant->flags & VARIANT_COUNTING) | VARIANT_GENERAL | VARIANT_RAGGED |
 	                 VARIANT_SKEWED | VARIANT_HUGE | VARIANT_OVERLAPPING | (merges ? VARIANT_MERGED : 0);

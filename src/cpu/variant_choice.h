@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/variant.h"
+#include "core/queue/ndrange.h"
 
 /* What else the runtime knows about a launch. */
 struct launch_facts {
@@ -17,13 +18,12 @@ struct launch_facts {
 };
 
 /* Picks local_size for a launch that has none, from global_size and work_dim. */
-void launch_choose_local_size(struct kernel_launch *launch, const struct kernel_info *kernel,
-                              unsigned workers);
+void launch_choose_local_size(struct ndrange *range, const struct kernel_info *kernel, unsigned workers);
 
 /* The fastest variant for the launch, which it may transpose. */
-void variant_choose(struct kernel_variant *variant, const struct kernel_info *kernel,
-                    struct kernel_launch *launch, const struct launch_facts *facts);
+void variant_choose(struct kernel_variant *variant, const struct kernel_info *kernel, struct ndrange *range,
+                    const struct launch_facts *facts);
 
 /* Turns that choice into the one variant that runs every size of launch and buffer, and transposes back. */
 void variant_generalise(struct kernel_variant *variant, const struct kernel_info *kernel,
-                        struct kernel_launch *launch, const struct launch_facts *facts);
+                        struct ndrange *range, const struct launch_facts *facts);

@@ -2,19 +2,15 @@
  * A launch need not wait in its enqueue call for a compiler, so the kernels of a program compile side by
  * side.
  *
- * The thread that runs a compiler also loads the result. But that takes the dynamic loader's lock, which the
- * enqueuing thread holds if it is in a library's constructor or destructor. So that thread loads the code
- * too, before it relies on the launch, and whichever of the two is first concludes the compilation.
- *
  * A program that varies its sizes would wait for one variant after another. So after a few, further ones are
  * postponed: the general variant runs their launches, and they are compiled unawaited if they are much used.
  */
 #include "cpu/variants.h"
 
+#include "core/queue/prerequisite.h"
 #include "trace/writer.h"
 #include "util/thread.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 enum {
@@ -31,25 +27,15 @@ struct compilation {
 	cl_int error;
 	uint64_t start_ns;
 
-	/*
-	 * The rest is for one in the background, which holds its program, its code and its event until it
-	 * ends.
-	 */
-	struct compilation *next;
-	atomic_uint refs;
-	atomic_int compiled;
-	pthread_t requester;
+	/* The rest is for one in the background, which holds its program and its code until it ends. */
+	struct prerequisite prerequisite;
 	const char *name;
 	struct code *code;
 	struct kernel_variants *variants;
 	struct variant_slot *slot;
 };
 
-static struct {
-	struct lock lock;
-	_Atomic(struct compilation *) open; /* Those that are not concluded. */
-	atomic_int running;                 /* Compilers. */
-} background;
+static atomic_int running_compilers;
 
 static struct compilation *begin(const struct variant_request *request)
 {
@@ -59,7 +45,6 @@ static struct compilation *begin(const struct variant_request *request)
 	compilation->build = request->build;
 	compilation->name = request->name;
 	compilation->start_ns = trace_begin();
-	atomic_init(&compilation->refs, 1);
 	compilation->error = machine_object_recall(&compilation->object, request->module, request->name,
 	                                           request->variant, &compilation->log);
 	return compilation;
@@ -78,10 +63,8 @@ static void report(struct compilation *compilation, const struct machine_code *l
 	build_add_late_log(compilation->build, &compilation->log, !loaded);
 }
 
-static void let_go(struct compilation *compilation)
+static void compilation_free(struct compilation *compilation)
 {
-	if (!refs_drop(&compilation->refs))
-		return;
 	free(compilation->object.bytes.data);
 	free(compilation);
 }
@@ -95,7 +78,7 @@ static cl_int end_here(struct compilation *compilation, struct machine_code **lo
 	                       ? compilation->error
 	                       : machine_code_load(&compilation->object, loaded, &compilation->log);
 	report(compilation, *loaded);
-	let_go(compilation);
+	compilation_free(compilation);
 	return error;
 }
 
@@ -103,21 +86,6 @@ cl_int variant_load_now(const struct variant_request *request, struct machine_co
 {
 	struct compilation *compilation = begin(request);
 	return compilation ? end_here(compilation, loaded) : out_of_memory();
-}
-
-/* False if another thread has already taken it off. */
-static bool take_off_the_list(struct compilation *compilation)
-{
-	lock_acquire(&background.lock);
-	struct compilation *before = NULL, *at = background.open;
-	for (; at && at != compilation; at = at->next)
-		before = at;
-	if (at && before)
-		before->next = at->next;
-	else if (at)
-		background.open = at->next;
-	lock_release(&background.lock);
-	return at;
 }
 
 static void signal_code_ready(struct compilation *compilation, struct machine_code *loaded)
@@ -131,17 +99,23 @@ static void signal_code_ready(struct compilation *compilation, struct machine_co
 	lock_release(&compilation->variants->lock);
 	object_unref(&compilation->build->program->base);
 	code_unref(compilation->code);
-	event_advance(code_ready, CL_COMPLETE);
+	prerequisite_complete(&compilation->prerequisite);
 	object_unref(&code_ready->base);
 }
 
-static void conclude(struct compilation *compilation)
+static struct compilation *compilation_of(struct prerequisite *prerequisite)
 {
+	return CONTAINER_OF(prerequisite, struct compilation, prerequisite);
+}
+
+static void load_after_compiling(struct prerequisite *prerequisite)
+{
+	struct compilation *compilation = compilation_of(prerequisite);
 	struct machine_code *loaded = NULL;
 	struct build_log log = { 0 };
 	if (!compilation->error)
 		machine_code_load(&compilation->object, &loaded, &log);
-	if (take_off_the_list(compilation)) {
+	if (prerequisite_claim(prerequisite)) {
 		write_bytes(&compilation->log.text, log.text.data, log.text.size);
 		report(compilation, loaded);
 		signal_code_ready(compilation, loaded);
@@ -149,65 +123,55 @@ static void conclude(struct compilation *compilation)
 		machine_code_unload(loaded);
 	}
 	free(log.text.data);
-	let_go(compilation);
 }
 
 static void count_compiler_in(int most_compilers)
 {
-	int running = atomic_load(&background.running);
+	int running = atomic_load(&running_compilers);
 	do {
-		for (; running >= most_compilers; running = atomic_load(&background.running))
-			futex_wait(&background.running, running);
-	} while (!atomic_compare_exchange_weak(&background.running, &running, running + 1));
+		for (; running >= most_compilers; running = atomic_load(&running_compilers))
+			futex_wait(&running_compilers, running);
+	} while (!atomic_compare_exchange_weak(&running_compilers, &running, running + 1));
 }
 
 static void count_compiler_out(void)
 {
-	atomic_fetch_sub(&background.running, 1);
-	futex_wake(&background.running, INT_MAX);
+	atomic_fetch_sub(&running_compilers, 1);
+	futex_wake(&running_compilers, INT_MAX);
 }
 
-static void compile_in_background(void *argument)
+static void compile_in_background(struct prerequisite *prerequisite)
 {
-	struct compilation *compilation = argument;
-	compile(compilation);
+	compile(compilation_of(prerequisite));
 	count_compiler_out();
-	host_tsan_release(&compilation->compiled);
-	atomic_store(&compilation->compiled, true);
-	futex_wake(&compilation->compiled, 1);
-	conclude(compilation);
 }
 
-/* Under the variants' lock. False if the caller has to compile it after all. */
+static void free_after_background(struct prerequisite *prerequisite)
+{
+	compilation_free(compilation_of(prerequisite));
+}
+
+/* Under the variants' lock, which holds up its end. False if the caller has to compile it after all. */
 static bool send_to_background(struct compilation *compilation, struct kernel_variants *variants,
                                struct variant_slot *slot, unsigned most_compilers)
 {
+	static const struct prerequisite_ops ops = { .work = compile_in_background,
+		                                     .conclude = load_after_compiling,
+		                                     .destroy = free_after_background };
 	struct build *build = compilation->build;
-	struct event *code_ready = event_create_user(build->program->context);
-	if (!code_ready)
-		return false;
 	count_compiler_in(most_compilers);
 	compilation->start_ns = trace_begin();
-	compilation->requester = pthread_self();
 	compilation->code = build->code;
 	compilation->variants = variants;
 	compilation->slot = slot;
-	/* This lock keeps the thread from concluding before all is in place. */
-	lock_acquire(&background.lock);
-	bool started = thread_start("chronocl-build", NULL, compile_in_background, compilation);
-	if (started) {
-		object_ref(&build->program->base);
-		code_ref(build->code);
-		slot->code_ready = code_ready;
-		compilation->next = background.open;
-		background.open = compilation;
-	}
-	lock_release(&background.lock);
-	if (!started) {
+	if (!(slot->code_ready =
+	              prerequisite_start(&compilation->prerequisite, &ops, build->program->context))) {
 		count_compiler_out();
-		object_unref(&code_ready->base);
+		return false;
 	}
-	return started;
+	object_ref(&build->program->base);
+	code_ref(build->code);
+	return true;
 }
 
 /* Those that differ only in what sizes decide, so that one general variant serves them all. */
@@ -224,7 +188,7 @@ static void abandon(struct compilation *compilation)
 {
 	tool_abandon(&compilation->object.tool);
 	free(compilation->log.text.data);
-	let_go(compilation);
+	compilation_free(compilation);
 }
 
 static cl_int fill_slot(struct kernel_variants *variants, struct variant_slot *slot,
@@ -329,33 +293,9 @@ void variant_note_use(struct variant_slot *slot, const struct variant_request *r
 	atomic_store_explicit(&slot->loaded, loaded, memory_order_release);
 }
 
-static struct compilation *hold_own_compilation(bool even_if_running)
-{
-	lock_acquire(&background.lock);
-	struct compilation *compilation = background.open;
-	while (compilation && !(pthread_equal(compilation->requester, pthread_self()) &&
-	                        (even_if_running || compilation->compiled)))
-		compilation = compilation->next;
-	if (compilation)
-		atomic_fetch_add(&compilation->refs, 1);
-	lock_release(&background.lock);
-	return compilation;
-}
-
-void variants_catch_up(bool may_wait)
-{
-	for (struct compilation *compilation;
-	     background.open && (compilation = hold_own_compilation(may_wait));) {
-		while (!atomic_load(&compilation->compiled))
-			futex_wait(&compilation->compiled, false);
-		host_tsan_acquire(&compilation->compiled);
-		conclude(compilation);
-	}
-}
-
 void variants_after_fork(void)
 {
-	memset(&background, 0, sizeof background);
+	running_compilers = 0;
 }
 
 void variants_finish(struct kernel_variants *variants)

@@ -1,8 +1,8 @@
 /* The machine code of a kernel's variants: loaded, or on its way. */
 #pragma once
 
-#include "core/event.h"
-#include "core/program.h"
+#include "core/program/program.h"
+#include "core/queue/event.h"
 #include "cpu/machine_code.h"
 
 #include <string.h>
@@ -66,8 +66,6 @@ cl_int variants_add(struct kernel_variants *variants, const struct variant_reque
 /* For each launch of a postponed variant. Compiles it once it is much used, and then loads it. */
 void variant_note_use(struct variant_slot *slot, const struct variant_request *request, uint64_t items);
 
-/* Loads what the calling thread has requested: all of it, or without `may_wait` what has been compiled. */
-void variants_catch_up(bool may_wait);
 void variants_after_fork(void);
 
 void variants_finish(struct kernel_variants *variants);

@@ -2,58 +2,86 @@
 
 #include "util/macros.h"
 
-/* Small offsets from a null pointer reach nothing, and the kernel keeps the last page. */
-enum { FIRST_PAGE = 256, END_PAGE = GPU_PAGES - 1 };
+#include <search.h>
+
+/* Small offsets from a null pointer reach nothing. */
+enum { FIRST_ORDER = 20, CODE_ORDER = 32 };
+
+/* Linux puts programs and their heaps far below these addresses, and mappings far above. */
+#define APART_FROM_THE_HOST (UINT64_C(1) << 41)
+
+/* Each block is as large as all before it. The kernel may keep the last page, so half the range is left out.
+ */
+void address_space_init(struct address_space *space, uint64_t range)
+{
+	uint64_t origin = range_covers_the_host(range) ? APART_FROM_THE_HOST : 0;
+	uint64_t size = origin ? APART_FROM_THE_HOST : LEAST_ADDRESS_RANGE / 2;
+
+	*space = (struct address_space){ .origin = origin, .end = origin + size };
+	for (unsigned order = FIRST_ORDER; UINT64_C(1) << order < size; order++)
+		space->fresh_blocks[order < CODE_ORDER ? ZONE_CODE : ZONE_DATA][order] =
+			origin + (UINT64_C(1) << order);
+}
+
+bool address_space_leaves_free(const struct address_space *space, uint64_t address, uint64_t size)
+{
+	return address + size <= space->origin || address >= space->end;
+}
 
 /* An unused page follows each object, so that a kernel that runs off its end harms no other. */
-static uint64_t pages_for(uint64_t size)
+static unsigned order_for(uint64_t size)
 {
-	return size / GPU_PAGE_BYTES + 1;
+	return 64 - __builtin_clzll(size + GPU_PAGE_BYTES - 1);
 }
 
-/* The first page from this one on that is taken, or free; otherwise the limit or beyond. */
-static uint64_t next_page(const struct address_space *space, uint64_t page, uint64_t limit, bool taken)
+static int by_value(const void *left, const void *right)
 {
-	while (page < limit) {
-		uint64_t word = space->taken[page / 64], found = (taken ? word : ~word) >> page % 64;
-
-		if (found)
-			return page + __builtin_ctzll(found);
-		page = align_up(page + 1, 64);
-	}
-	return page;
+	return ((uintptr_t)left > (uintptr_t)right) - ((uintptr_t)left < (uintptr_t)right);
 }
 
-static void flip(struct address_space *space, uint64_t first, uint64_t count)
+/* If the host has no memory to list it, the block is lost. */
+static void add_block(void **blocks, uint64_t address)
 {
-	for (uint64_t page = first; page < first + count; page++)
-		space->taken[page / 64] ^= UINT64_C(1) << page % 64;
+	tsearch((void *)(uintptr_t)address, blocks, by_value);
 }
 
-uint64_t address_space_take(struct address_space *space, uint64_t size)
+static bool remove_block(void **blocks, uint64_t address)
 {
-	uint64_t count = pages_for(size), address = 0;
+	return *blocks && tdelete((void *)(uintptr_t)address, blocks, by_value);
+}
+
+static uint64_t take_block(struct address_space *space, enum zone zone, unsigned order)
+{
+	void **blocks = &space->free_blocks[zone][order];
+	uint64_t address = *blocks ? *(const uintptr_t *)*blocks : space->fresh_blocks[zone][order];
+
+	if (!remove_block(blocks, address))
+		space->fresh_blocks[zone][order] = 0;
+	return address;
+}
+
+uint64_t address_space_take(struct address_space *space, enum zone zone, uint64_t size)
+{
+	unsigned wanted = order_for(size), order = wanted;
+	uint64_t address = 0;
 
 	lock_acquire(&space->lock);
-	uint64_t first = space->first_free =
-		next_page(space, max_u64(space->first_free, FIRST_PAGE), END_PAGE, false);
-	while (!address && first + count <= END_PAGE) {
-		uint64_t obstacle = next_page(space, first, first + count, true);
-
-		if (obstacle >= first + count) {
-			flip(space, first, count);
-			address = first * GPU_PAGE_BYTES;
-		}
-		first = next_page(space, obstacle, END_PAGE, false);
-	}
+	while (order < ADDRESS_ORDERS && !(address = take_block(space, zone, order)))
+		order++;
+	while (address && order-- > wanted)
+		add_block(&space->free_blocks[zone][order], address + (UINT64_C(1) << order));
 	lock_release(&space->lock);
 	return address;
 }
 
 void address_space_give_back(struct address_space *space, uint64_t address, uint64_t size)
 {
+	void **blocks = space->free_blocks[(address - space->origin) >> CODE_ORDER ? ZONE_DATA : ZONE_CODE];
+	unsigned order = order_for(size);
+
 	lock_acquire(&space->lock);
-	flip(space, address / GPU_PAGE_BYTES, pages_for(size));
-	space->first_free = min_u64(space->first_free, address / GPU_PAGE_BYTES);
+	for (; remove_block(&blocks[order], address ^ UINT64_C(1) << order); order++)
+		address &= ~(UINT64_C(1) << order);
+	add_block(&blocks[order], address);
 	lock_release(&space->lock);
 }

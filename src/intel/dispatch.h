@@ -1,28 +1,35 @@
-/* The GPGPU pipeline's state, and running a kernel on it. */
+/* Running a kernel on the GPGPU pipeline. */
 #pragma once
 
-#include "abi/launch.h"
+#include "core/queue/ndrange.h"
 #include "intel/program.h"
-#include "intel/stream.h"
+#include "intel/state.h"
 
 enum { GPU_MAX_SCRATCH_BYTES = 2 << 20 };
 
 struct dispatch {
-	const struct gpu_executable *executable;
+	struct gpu_executable *executable;
 	uint32_t kernel_index;
-	const struct kernel_launch *range;
-	/* As in struct launch. A pointer that has no memory object is taken as a GPU address. */
+	const struct ndrange *range;
+	uint32_t slm_bytes; /* The kernel's own, then its arguments'. */
+	/*
+	 * A local pointer is an offset, and a sampler its modes. Any other pointer is a host address in its
+	 * memory object, or without one a GPU address.
+	 */
 	const char *arguments;
-	struct mem *const *mems;
-	const struct bo *printf_buffer;
+	struct mem *const *mems; /* As launch_mems() has them. */
+	uint32_t mem_count;
+	struct bo *printf_buffer;
 };
 
-/* Starts a batch with all the state that a kernel without scratch space needs. */
-void gpu_begin(struct stream *stream);
-cl_int emit_dispatch(struct gpu_stream *engine, const struct dispatch *dispatch);
+static inline const struct gpu_kernel *dispatch_kernel(const struct dispatch *dispatch)
+{
+	return &dispatch->executable->zebin.kernels[dispatch->kernel_index];
+}
 
-/* Room in the batch's state heap, at a multiple of 64 bytes. NULL if it is full. */
-char *state_allocate(struct gpu_stream *engine, size_t size, uint32_t *offset);
+static inline const struct kernel_arg_info *dispatch_argument(const struct dispatch *dispatch, uint32_t index)
+{
+	return &dispatch->executable->zebin.infos[dispatch->kernel_index].args[index];
+}
 
-/* The kernel's own shared local memory, then that of its arguments. */
-uint64_t dispatch_slm_bytes(const struct gpu_kernel *kernel, const struct kernel_launch *range);
+cl_int emit_dispatch(struct gpu_batch *batch, const struct dispatch *dispatch);

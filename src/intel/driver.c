@@ -2,8 +2,8 @@
 #include "intel/driver.h"
 
 #include "core/platform.h"
-#include "intel/dispatch.h"
 #include "intel/libraries.h"
+#include "intel/program.h"
 
 #include <errno.h>
 
@@ -11,19 +11,29 @@ enum { FIRST_RENDER_MINOR = 128, RENDER_MINORS = 64, TIMESTAMP_BITS = 36 };
 
 #define missing(...) (platform_explain_missing("intel", __VA_ARGS__), false)
 
+static cl_int wrap(struct gpu_device *gpu, const struct mem *mem, struct bo *bo)
+{
+	bool is_shared = mem_is_svm_allocation(mem) && gpu->base.info.svm_capabilities;
+
+	if (!(is_shared ? bo_wrap_at_host_address : bo_wrap)(&gpu->i915, mem->data, mem->size, bo))
+		return api_error(CL_MEM_OBJECT_ALLOCATION_FAILURE, "the GPU has no room for %zu more bytes",
+		                 mem->size);
+	if (mem->data != mem->host_ptr || bo_can_be_pinned(bo))
+		return CL_SUCCESS;
+	bo_destroy(&gpu->i915, bo);
+	return MEM_UNREACHABLE;
+}
+
 static cl_int attach(struct device *device, struct mem *mem)
 {
 	struct bo *bo = malloc(sizeof *bo);
+	cl_int error = bo ? wrap(gpu_of(device), mem, bo) : out_of_memory();
 
-	if (!bo)
-		return out_of_memory();
-	if (!bo_wrap(&gpu_of(device)->i915, mem->data, mem->size, bo)) {
+	if (error)
 		free(bo);
-		return api_error(CL_MEM_OBJECT_ALLOCATION_FAILURE, "the GPU has no room for %zu more bytes",
-		                 mem->size);
-	}
-	mem->attachments[device->index] = bo;
-	return CL_SUCCESS;
+	else
+		mem->attachments[device->index] = bo;
+	return error;
 }
 
 static void detach(struct device *device, struct mem *mem)
@@ -32,10 +42,10 @@ static void detach(struct device *device, struct mem *mem)
 	free(mem->attachments[device->index]);
 }
 
-static cl_int emit(struct stream *stream, struct command *command)
+static cl_int emit(struct submission *submission, struct command *command)
 {
-	return command->kind == COMMAND_KERNEL ? gpu_emit_launch(stream, command)
-	                                       : gpu_emit_transfer(stream, command);
+	return command->kind == COMMAND_KERNEL ? gpu_emit_launch(submission, command)
+	                                       : gpu_emit_transfer(submission, command);
 }
 
 static void after_fork(struct device *device)
@@ -55,9 +65,11 @@ static const struct device_ops gpu_ops = {
 	.schedule = gpu_schedule,
 	.reclaim = gpu_reclaim,
 	.runs_on_host = gpu_leaves_to_host,
-	.begin = gpu_begin,
+	.begin_batch = gpu_begin_batch,
+	.begin_command = gpu_begin_command,
 	.emit = emit,
-	.execute = gpu_execute,
+	.submit = gpu_submit,
+	.wait = gpu_wait,
 	.after_fork = after_fork,
 };
 
@@ -68,9 +80,10 @@ static bool read_clock(struct device_clock *clock, uint64_t *ticks)
 
 static bool refuse_generation(const struct i915 *i915)
 {
-	return missing("%s is an unsupported generation (PCI id %#06x); the driver runs the Core processors' "
-	               "Gen9, Gen11 and Gen12LP graphics, Skylake to Raptor Lake",
-	               i915->path, i915->facts.pci_id);
+	return missing(
+		"%s is an unsupported generation (PCI id %#06x); the driver runs Gen9, Gen11 and Gen12LP "
+		"integrated graphics, Skylake and Apollo Lake to Raptor Lake",
+		i915->path, i915->facts.pci_id);
 }
 
 static bool refuse_node(const struct i915 *i915, int error)
@@ -78,11 +91,17 @@ static bool refuse_node(const struct i915 *i915, int error)
 	if (error == EACCES || error == EPERM)
 		return missing("no permission to open %s; join the group that owns it, usually 'render'",
 		               i915->path);
+	if (error == ENOTTY)
+		return missing(
+			"%s belongs to the xe kernel driver, and this driver needs i915; GPUs that only xe "
+			"runs are unsupported, and the others use it only with xe.force_probe",
+			i915->path);
 	if (error != EOPNOTSUPP)
 		return missing("cannot open %s: %s", i915->path, strerrordesc_np(error));
 	if (i915->facts.pci_id && !product_find(i915->facts.pci_id))
 		return refuse_generation(i915);
-	return missing("the kernel gives no topology, timestamp frequency or softpin for %s; Linux 4.17 or "
+	return missing("the kernel gives no topology, timestamp frequency, address range or softpin for %s; "
+	               "Linux 4.17 or "
 	               "later does",
 	               i915->path);
 }
@@ -93,9 +112,9 @@ static bool start_device(struct gpu_device *gpu)
 
 	if (!(gpu->product = product_find(i915->facts.pci_id)))
 		return refuse_generation(i915);
-	if (!gpu_compiler_is_installed())
-		return missing(
-			"no ocloc, Intel's compiler; install it (Debian: intel-opencl-icd or intel-ocloc)");
+	const char *lack = gpu_compiler_lack(gpu->product);
+	if (lack)
+		return missing("%s", lack);
 	const char *library = libraries_load();
 	if (library)
 		return missing("cannot load %s; install the package that has it", library);
@@ -113,7 +132,7 @@ static bool start_device(struct gpu_device *gpu)
 		                            .bits = TIMESTAMP_BITS };
 	gpu->base.ops = &gpu_ops;
 	gpu->base.program_ops = &gpu_program_ops;
-	gpu->base.counter_ops = &gpu_counter_ops;
+	gpu->base.counter_ops = gpu_counter_ops(gpu->product->generation);
 	gpu->base.clock = &gpu->clock;
 	gpu_describe(gpu);
 	platform_add_device(&gpu->base);
@@ -129,7 +148,7 @@ void intel_driver_start(void)
 	for (unsigned minor = FIRST_RENDER_MINOR; minor < FIRST_RENDER_MINOR + RENDER_MINORS; minor++) {
 		int error = i915_open(&gpu.i915, minor);
 
-		if (error == ENOENT || error == ENOTTY)
+		if (error == ENOENT || (error == ENOTTY && strcmp(gpu.i915.facts.driver, "xe") != 0))
 			continue;
 		any_node = true;
 		if (error ? refuse_node(&gpu.i915, error) : start_device(&gpu))

@@ -9,9 +9,8 @@
 // clang-format off
 #define LIBDRM_FUNCTIONS(X) \
 	X(drm_intel_bufmgr_gem_init) X(drm_intel_bufmgr_destroy) X(drm_intel_reg_read) \
-	X(drm_intel_bo_alloc) X(drm_intel_bo_alloc_userptr) X(drm_intel_bo_set_softpin_offset) \
-	X(drm_intel_bo_unreference) X(drm_intel_bo_emit_reloc) X(drm_intel_gem_bo_clear_relocs) \
-	X(drm_intel_gem_bo_context_exec) X(drm_intel_gem_bo_wait) X(drm_intel_bo_busy) \
+	X(drm_intel_bo_alloc) X(drm_intel_bo_alloc_userptr) X(drm_intel_bo_unreference) \
+	X(drm_intel_gem_bo_wait) X(drm_intel_bo_busy) \
 	X(drm_intel_gem_context_create) X(drm_intel_gem_context_destroy) X(drm_intel_gem_context_get_id)
 #define LIBELF_FUNCTIONS(X) \
 	X(elf_version) X(elf_memory) X(elf_end) X(elf_getshdrnum) X(elf_getshdrstrndx) X(elf_getscn) \

@@ -30,9 +30,30 @@ void emit_pipeline_select(struct batch *batch, enum pipeline pipeline)
 	batch_append(batch, &dword, 1);
 }
 
-void emit_load_register(struct batch *batch, enum gpu_register offset, uint32_t value)
+void emit_load_register(struct batch *batch, uint32_t offset, uint32_t value)
 {
 	EMIT(batch, MI_LOAD_REGISTER_IMM, offset, value);
+}
+
+void emit_store_dword(struct batch *batch, uint64_t address, uint32_t value)
+{
+	EMIT(batch, MI_STORE_DATA_IMM, address, address >> 32, value);
+}
+
+void emit_end_unless_above(struct batch *batch, uint64_t address, uint32_t value)
+{
+	const uint32_t compare = field(1, 21, 21);
+	const uint32_t dwords[] = { packet_header(MI_CONDITIONAL_BATCH_BUFFER_END, 4) | compare, value,
+		                    address, address >> 32 };
+
+	batch_append(batch, dwords, ARRAY_SIZE(dwords));
+}
+
+void emit_non_coherent_mode(struct batch *batch)
+{
+	enum { FORCE_GPU_NON_COHERENT = 2 };
+
+	EMIT(batch, STATE_COMPUTE_MODE, field(3, 20, 19) | field(FORCE_GPU_NON_COHERENT, 4, 3));
 }
 
 void emit_store_register(struct batch *batch, uint32_t offset, uint64_t address)
@@ -47,16 +68,18 @@ void emit_report_perf_count(struct batch *batch, uint64_t address, uint32_t repo
 
 void emit_state_base_address(struct batch *batch, const struct state_base_address *packet)
 {
-	const uint32_t at_zero = field(packet->mocs, 10, 5) | MODIFY, heap = packet->state_heap | at_zero;
-	const uint32_t heap_high = packet->state_heap >> 32, whole = field(UINT32_MAX, 31, 12) | MODIFY;
+	const uint32_t settings = field(packet->mocs, 10, 5) | MODIFY,
+		       whole = field(0xfffff, 31, 12) | MODIFY;
+	const uint32_t code = packet->code_heap | settings, code_high = packet->code_heap >> 32;
+	const uint32_t heap = packet->state_heap | settings, heap_high = packet->state_heap >> 32;
 	// clang-format off
 	const uint32_t body[21] = {
-		at_zero, 0,                            /* General state */
+		code, code_high,                       /* General state */
 		field(packet->stateless_mocs, 22, 17),
 		heap, heap_high,                       /* Surface state */
 		heap, heap_high,                       /* Dynamic state */
 		heap, heap_high,                       /* Indirect data */
-		at_zero, 0,                            /* Instructions */
+		code, code_high,                       /* Instructions */
 		whole, whole, whole, whole,            /* The sizes of all but surface state */
 	};
 	// clang-format on
@@ -68,9 +91,10 @@ void emit_media_vfe_state(struct batch *batch, const struct media_vfe_state *pac
 {
 	const uint32_t size = kibibytes_log2(packet->scratch_bytes), urb_entries = 1;
 
-	EMIT(batch, MEDIA_VFE_STATE, packet->scratch_address | field(size, 7, 4) | field(size, 3, 0),
-	     packet->scratch_address >> 32, field(packet->threads - 1, 31, 16) | field(urb_entries, 15, 8), 0,
-	     field(packet->urb_entry_size, 31, 16), 0, 0, 0);
+	EMIT(batch, MEDIA_VFE_STATE, packet->scratch_offset | field(size, 7, 4) | field(size, 3, 0), 0,
+	     field(packet->threads - 1, 31, 16) | field(urb_entries, 15, 8) |
+	             field(packet->splits_fused_eus, 6, 6),
+	     0, field(packet->urb_entry_size, 31, 16), 0, 0, 0);
 }
 
 void emit_media_state_flush(struct batch *batch)
@@ -88,16 +112,20 @@ void emit_gpgpu_walker(struct batch *batch, const struct gpgpu_walker *packet)
 	const uint32_t bottom_mask = UINT32_MAX;
 
 	EMIT(batch, GPGPU_WALKER, 0, field(packet->data_bytes, 16, 0), packet->data_offset,
-	     field(packet->simd / 16, 31, 30) | field(packet->threads - 1, 5, 0), 0, 0, packet->groups[0], 0,
-	     0, packet->groups[1], 0, packet->groups[2], packet->last_thread_lanes, bottom_mask);
+	     field(packet->simd / 16, 31, 30) | field(packet->threads - 1, 5, 0), packet->first_group[0], 0,
+	     packet->end_group[0], packet->first_group[1], 0, packet->end_group[1], packet->first_group[2],
+	     packet->end_group[2], packet->last_thread_lanes, bottom_mask);
 }
 
 void pack_interface_descriptor(void *to, const struct interface_descriptor *descriptor)
 {
 	const uint32_t slm_code = descriptor->slm_bytes ? kibibytes_log2(descriptor->slm_bytes) + 1 : 0;
 	const uint32_t dwords[DESCRIPTOR_BYTES / 4] = {
-		[0] = descriptor->kernel_address,
+		[0] = descriptor->kernel_offset,
 		[2] = field(descriptor->no_mid_thread_preemption, 20, 20),
+		/* Their counts only ask for a prefetch. */
+		[3] = descriptor->sampler_table,
+		[4] = field(descriptor->binding_table >> 5, 15, 5),
 		[5] = field(descriptor->per_thread_registers, 31, 16),
 		[6] = field(descriptor->barrier, 21, 21) | field(slm_code, 20, 16) |
 		      field(descriptor->threads, 9, 0),

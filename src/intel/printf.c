@@ -6,7 +6,7 @@
  *
  * The elements are packed, but padding after them brings their room to at least 4 bytes each.
  */
-#include "core/printf.h"
+#include "core/program/printf.h"
 
 #include "intel/program.h"
 

@@ -1,12 +1,20 @@
 /* Loading programs, and launching their kernels. */
 #include "intel/program.h"
 
-#include "core/launch.h"
+#include "abi/sizes.h"
+#include "core/queue/launch.h"
 #include "intel/dispatch.h"
+#include "intel/image.h"
 
 #include <stdlib.h>
 
-_Static_assert(sizeof(struct bo) <= LAUNCH_ENGINE_BYTES, "the printf buffer lies in launch->engine");
+/* A launch's encoding. */
+struct gpu_launch {
+	struct bo printf_buffer;
+	struct ndrange range;
+	uint64_t slm_bytes;
+	char arguments[]; /* As struct dispatch has them. */
+};
 
 static const char *target(const struct device *device)
 {
@@ -32,11 +40,12 @@ static cl_int read_and_place(struct gpu_executable *executable, struct span code
 		log_error(log, "%s", zebin->complaint);
 		return api_error(CL_INVALID_BINARY, "%s", zebin->complaint);
 	}
-	if (!bo_create_shared(&executable->gpu->i915, zebin->image.size, &executable->image))
+	if (!bo_create_for_code(&executable->gpu->i915, zebin->image.size, &executable->image))
 		return api_error(CL_OUT_OF_RESOURCES, "the GPU has no room for the program");
 	zebin_place(zebin, (uint8_t *)executable->image.memory, executable->image.address);
-	executable->base =
-		(struct executable){ .kernels = zebin->infos, .kernel_count = zebin->kernel_count };
+	executable->base = (struct executable){ .kernels = zebin->infos,
+		                                .kernel_count = zebin->kernel_count,
+		                                .variable_bytes = zebin->variable_bytes };
 	return CL_SUCCESS;
 }
 
@@ -60,22 +69,39 @@ static const struct gpu_kernel *kernel_at(const struct executable *executable, u
 	return &((const struct gpu_executable *)executable)->zebin.kernels[index];
 }
 
-static struct kernel_limits kernel_limits(const struct executable *executable, uint32_t index)
+uint32_t gpu_group_size(const struct gpu_executable *executable, uint32_t kernel_index)
 {
-	uint32_t simd = kernel_at(executable, index)->simd;
+	const struct gpu_device *gpu = executable->gpu;
+	uint32_t threads = gpu->i915.facts.least_subslice_eus * gpu->product->generation->threads_per_eu;
 
-	return (struct kernel_limits){ .group_size = GPU_MAX_GROUP_SIZE,
-		                       .group_multiple = simd,
-		                       .sub_group_size = simd };
+	return min_u64(GPU_MAX_GROUP_SIZE, threads * executable->zebin.kernels[kernel_index].simd);
 }
 
-static void choose_local_size(const struct queue *queue, const struct launch *launch,
-                              struct kernel_launch *range)
+static struct kernel_limits kernel_limits(const struct executable *executable, uint32_t index)
 {
-	uint32_t room = GPU_MAX_GROUP_SIZE;
+	const struct gpu_kernel *kernel = kernel_at(executable, index);
 
-	(void)queue;
-	(void)launch;
+	return (struct kernel_limits){
+		.group_size = gpu_group_size((const struct gpu_executable *)executable, index),
+		.group_multiple = kernel->simd,
+		.sub_group_size = kernel->simd,
+		.pads_sub_groups = true,
+		.required_sub_group_size = kernel->requires_simd ? kernel->simd : 0,
+		.spill_bytes = kernel->scratch_bytes,
+		.encoding_bytes = sizeof(struct gpu_launch) + executable->kernels[index].args_bytes,
+	};
+}
+
+static const struct gpu_executable *executable_of(const struct launch *launch)
+{
+	return (const struct gpu_executable *)launch->code->executable;
+}
+
+static void choose_local_size(const struct device *device, const struct launch *launch, struct ndrange *range)
+{
+	uint32_t room = gpu_group_size(executable_of(launch), launch_kernel_index(launch));
+
+	(void)device;
 	for (int d = 0; d < 3; d++) {
 		uint32_t size = min_u64(room, range->global_size[d]);
 
@@ -86,72 +112,108 @@ static void choose_local_size(const struct queue *queue, const struct launch *la
 	}
 }
 
-static struct bo *printf_buffer(struct launch *launch)
+static struct gpu_launch *encoding_of(struct launch *launch)
 {
-	return (struct bo *)launch->engine;
+	return (struct gpu_launch *)launch->encoding;
 }
 
-static cl_int prepare(struct queue *queue, struct launch *launch, struct build *build)
+static cl_int check_memory(const struct launch *launch, const char *arguments)
+{
+	const struct gpu_device *gpu = executable_of(launch)->gpu;
+
+	for (uint32_t i = 0; i < launch->info->arg_count; i++) {
+		const struct kernel_arg_info *argument = &launch->info->args[i];
+		const struct mem *mem = launch_mems(launch)[i];
+
+		if (argument_svm_pointer(arguments, argument) && (!mem || !gpu->base.info.svm_capabilities))
+			return api_error(CL_INVALID_OPERATION,
+			                 "argument %u of %s points to memory that is not shared with the GPU",
+			                 i, launch->info->name);
+		cl_int error = argument->kind == KERNEL_ARG_IMAGE
+		                       ? gpu_check_image(gpu, (const struct image *)mem, argument->access)
+		                       : CL_SUCCESS;
+		if (error)
+			return error;
+	}
+	return CL_SUCCESS;
+}
+
+/* Gives buffers their host addresses, and local pointers their offsets. Returns the local bytes. */
+static uint64_t encode_arguments(struct launch *launch, const char *arguments, uint64_t local_bytes)
+{
+	char *block = memcpy(encoding_of(launch)->arguments, arguments, launch->info->args_bytes);
+
+	for (uint32_t i = 0; i < launch->info->arg_count; i++) {
+		const struct kernel_arg_info *argument = &launch->info->args[i];
+		const struct mem *mem = launch_mems(launch)[i];
+
+		if (mem && !mem_is_svm_allocation(mem)) {
+			memcpy(block + argument->offset, &mem->data, sizeof mem->data);
+		} else if (argument->kind == KERNEL_ARG_LOCAL) {
+			memcpy(block + argument->offset, &local_bytes, sizeof local_bytes);
+			local_bytes += align_up(argument_word(arguments, argument), KERNEL_ALIGNMENT);
+		}
+	}
+	return local_bytes;
+}
+
+static cl_int encode(struct launch *launch, const struct launch_request *request)
 {
 	const struct gpu_kernel *kernel = kernel_at(launch->code->executable, launch_kernel_index(launch));
-	const struct kernel_launch *range = &launch->range;
+	const struct ndrange *range = request->range;
+	uint64_t slm_bytes =
+		encode_arguments(launch, request->arguments, align_up(kernel->slm_bytes, KERNEL_ALIGNMENT));
 
-	(void)queue;
-	(void)build;
 	for (int d = 0; d < 3; d++) {
 		if (range->global_size[d] > UINT32_MAX)
 			return api_error(CL_INVALID_GLOBAL_WORK_SIZE, "the GPU's work-item ids have 32 bits");
 		if (range->global_offset[d] + range->global_size[d] - 1 > UINT32_MAX)
 			return api_error(CL_INVALID_GLOBAL_OFFSET, "the GPU's work-item ids have 32 bits");
 	}
-	if (dispatch_slm_bytes(kernel, range) > GPU_SLM_BYTES)
+	if (slm_bytes > GPU_SLM_BYTES)
 		return api_error(CL_OUT_OF_RESOURCES,
 		                 "with each part padded to %d bytes, the local memory of %s is too large",
 		                 KERNEL_ALIGNMENT, launch->info->name);
 	if (kernel->scratch_bytes > GPU_MAX_SCRATCH_BYTES)
 		return api_error(CL_OUT_OF_RESOURCES, "%s needs over 2 MiB of scratch space a thread",
 		                 launch->info->name);
-	if (launch->reaches_svm)
-		return api_error(CL_INVALID_OPERATION, "the GPU has no shared virtual memory");
-	for (uint32_t i = 0; i < launch->info->arg_count; i++)
-		if (launch->info->args[i].kind == KERNEL_ARG_IMAGE)
-			return api_error(CL_INVALID_OPERATION, "the GPU has no images");
-	*printf_buffer(launch) = (struct bo){ 0 };
-	return CL_SUCCESS;
+	*encoding_of(launch) = (struct gpu_launch){ .range = *range, .slm_bytes = slm_bytes };
+	return check_memory(launch, request->arguments);
 }
 
 /* The printf buffer is made only now, so that a long queue does not hold one for every launch. */
-cl_int gpu_emit_launch(struct stream *stream, struct command *command)
+cl_int gpu_emit_launch(struct submission *submission, struct command *command)
 {
+	struct gpu_batch *batch = gpu_batch_of(submission);
 	struct launch *launch = command_launch(command);
-	struct bo *output = launch->info->traits & KERNEL_PRINTS ? printf_buffer(launch) : NULL;
+	struct gpu_launch *encoding = encoding_of(launch);
+	struct bo *output = launch->info->traits & KERNEL_PRINTS ? &encoding->printf_buffer : NULL;
 
-	if (output && !output->handle &&
-	    !bo_create_shared(&gpu_of(stream->queue->device)->i915, GPU_PRINTF_BYTES, output))
+	if (output && !output->size && !bo_create_shared(&batch->gpu->i915, GPU_PRINTF_BYTES, output))
 		return api_error(CL_OUT_OF_RESOURCES, "the GPU has no room for a printf buffer");
 	if (output)
 		gpu_printf_reset(output);
-	return emit_dispatch(stream->engine,
-	                     &(struct dispatch){
-				     .executable = (const struct gpu_executable *)launch->code->executable,
-				     .kernel_index = launch_kernel_index(launch),
-				     .range = &launch->range,
-				     .arguments = launch->arguments,
-				     .mems = launch_mems(launch),
-				     .printf_buffer = output,
-			     });
+	return emit_dispatch(batch, &(struct dispatch){
+					    .executable = (struct gpu_executable *)launch->code->executable,
+					    .kernel_index = launch_kernel_index(launch),
+					    .range = &encoding->range,
+					    .slm_bytes = encoding->slm_bytes,
+					    .arguments = encoding->arguments,
+					    .mems = launch_mems(launch),
+					    .mem_count = launch->mem_count,
+					    .printf_buffer = output,
+				    });
 }
 
 static void finish(struct launch *launch)
 {
-	if (printf_buffer(launch)->handle)
-		gpu_printf_drain(printf_buffer(launch),
-		                 &((struct gpu_executable *)launch->code->executable)->image);
+	if (encoding_of(launch)->printf_buffer.size)
+		gpu_printf_drain(&encoding_of(launch)->printf_buffer, &executable_of(launch)->image);
 }
 
 static void release(struct launch *launch)
 {
-	bo_destroy(&((struct gpu_executable *)launch->code->executable)->gpu->i915, printf_buffer(launch));
+	bo_destroy(&executable_of(launch)->gpu->i915, &encoding_of(launch)->printf_buffer);
 }
 
 const struct program_ops gpu_program_ops = {
@@ -161,7 +223,7 @@ const struct program_ops gpu_program_ops = {
 	.unload = unload,
 	.kernel_limits = kernel_limits,
 	.choose_local_size = choose_local_size,
-	.prepare = prepare,
+	.encode = encode,
 	.finish = finish,
 	.release = release,
 };

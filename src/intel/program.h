@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/program_ops.h"
+#include "core/program/program_ops.h"
 #include "intel/device.h"
 #include "intel/zebin.h"
 
@@ -8,15 +8,19 @@ struct gpu_executable {
 	struct executable base;
 	struct gpu_device *gpu;
 	struct zebin zebin;
-	struct bo image;
+	struct bo image; /* Its code and data. */
 };
 
 extern const struct program_ops gpu_program_ops;
 
-cl_int gpu_emit_launch(struct stream *stream, struct command *command);
+/* The most work-items that a group of the kernel may have: it runs in one subslice. */
+uint32_t gpu_group_size(const struct gpu_executable *executable, uint32_t kernel_index);
+
+cl_int gpu_emit_launch(struct submission *submission, struct command *command);
 
 /* compiler.c */
-bool gpu_compiler_is_installed(void);
+/* NULL, or why there is no compiler for the product. */
+const char *gpu_compiler_lack(const struct product *product);
 cl_int gpu_translate(struct device *device, const struct build_request *request, struct blob *code,
                      struct build_log *log);
 

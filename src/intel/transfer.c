@@ -1,4 +1,4 @@
-/* Copies and fills between buffers, as launches of the kernels in kernels/gpu_transfer.cl. */
+/* Copies and fills between memory objects, as launches of the kernels in kernels/gpu_transfer.cl. */
 #include "intel/dispatch.h"
 
 #include "transfer_source.h"
@@ -11,13 +11,8 @@ enum { ITEM_BYTES = 16 };
 struct move {
 	uint64_t to, from;
 	uint64_t to_row, to_slice, from_row, from_slice;
-	uint32_t width, height, from_mask, unused;
+	uint64_t width, height, from_mask;
 };
-
-static bool is_buffer(struct surface surface)
-{
-	return surface.mem && surface.mem->type == CL_MEM_OBJECT_BUFFER;
-}
 
 /* Pinning the application's pages for a read or a write would cost more than copying them. */
 bool gpu_leaves_to_host(const struct command *command)
@@ -26,8 +21,8 @@ bool gpu_leaves_to_host(const struct command *command)
 	const struct fill *fill = command_payload(command);
 
 	switch (command->kind) {
-	case COMMAND_COPY: return !is_buffer(copy->to) || !is_buffer(copy->from);
-	case COMMAND_FILL: return !is_buffer(fill->to);
+	case COMMAND_COPY: return !copy->to.mem || !copy->from.mem;
+	case COMMAND_FILL: return !fill->to.mem;
 	default: return command->kind == COMMAND_CALL;
 	}
 }
@@ -53,7 +48,7 @@ static cl_int build_kernels(struct gpu_device *gpu, struct build_log *log)
 }
 
 /* NULL, after telling the application why. */
-static const struct gpu_executable *transfer_kernels(struct stream *stream)
+static struct gpu_executable *transfer_kernels(struct stream *stream)
 {
 	struct gpu_device *gpu = gpu_of(stream->queue->device);
 	struct build_log log = { 0 };
@@ -68,7 +63,7 @@ static const struct gpu_executable *transfer_kernels(struct stream *stream)
 			context_notify(stream->queue->context, (const char *)log.text.data);
 	}
 	free(log.text.data);
-	return built ? (const struct gpu_executable *)gpu->transfer_kernels : NULL;
+	return built ? (struct gpu_executable *)gpu->transfer_kernels : NULL;
 }
 
 static uint32_t kernel_for(const struct gpu_executable *executable, const struct move *move,
@@ -83,24 +78,25 @@ static uint32_t kernel_for(const struct gpu_executable *executable, const struct
 }
 
 /* Narrow rows share a work-group. */
-static struct kernel_launch range_for(struct extent extent)
+static struct ndrange range_for(struct extent extent, uint32_t group_size)
 {
 	uint64_t across = divide_up(extent.width, ITEM_BYTES);
-	uint32_t width = max_u64(min_u64(across, GPU_MAX_GROUP_SIZE), 1);
-	uint32_t height = max_u64(min_u64(extent.height, GPU_MAX_GROUP_SIZE / width), 1);
+	uint32_t width = max_u64(min_u64(across, group_size), 1);
+	uint32_t height = max_u64(min_u64(extent.height, group_size / width), 1);
 
-	return (struct kernel_launch){
+	return (struct ndrange){
 		.work_dim = 3,
+		.global_size = { divide_up(across, width) * width, divide_up(extent.height, height) * height,
+		                 extent.depth },
 		.local_size = { width, height, 1 },
 		.group_count = { divide_up(across, width), divide_up(extent.height, height), extent.depth },
 	};
 }
 
 /* A source without a memory object is at a GPU address. */
-static cl_int emit_move(struct stream *stream, struct copy copy, uint32_t from_mask)
+static cl_int emit_move(struct gpu_batch *batch, struct copy copy, uint64_t from_mask)
 {
-	const struct gpu_executable *executable = transfer_kernels(stream);
-	const struct kernel_launch range = range_for(copy.extent);
+	struct gpu_executable *executable = transfer_kernels(batch->base.stream);
 	const struct move move = {
 		.to = (uintptr_t)copy.to.address,
 		.from = (uintptr_t)copy.from.address,
@@ -115,33 +111,35 @@ static cl_int emit_move(struct stream *stream, struct copy copy, uint32_t from_m
 
 	if (!executable)
 		return CL_OUT_OF_RESOURCES;
-	return emit_dispatch(stream->engine,
-	                     &(struct dispatch){
-				     .executable = executable,
-				     .kernel_index = kernel_for(executable, &move, copy.extent),
-				     .range = &range,
-				     .arguments = (const char *)&move,
-				     .mems = (struct mem *[]){ copy.to.mem, copy.from.mem, NULL },
-			     });
+	uint32_t index = kernel_for(executable, &move, copy.extent);
+	const struct ndrange range = range_for(copy.extent, gpu_group_size(executable, index));
+	return emit_dispatch(batch, &(struct dispatch){
+					    .executable = executable,
+					    .kernel_index = index,
+					    .range = &range,
+					    .arguments = (const char *)&move,
+					    .mems = (struct mem *[]){ copy.to.mem, copy.from.mem, NULL },
+					    .mem_count = 2,
+				    });
 }
 
-static cl_int emit_fill(struct stream *stream, const struct fill *fill)
+static cl_int emit_fill(struct gpu_batch *batch, const struct fill *fill)
 {
-	struct gpu_stream *engine = stream->engine;
 	uint32_t offset;
-	char *pattern = state_allocate(engine, FILL_MAX_PATTERN_BYTES, &offset);
+	char *pattern = state_allocate(batch, FILL_MAX_PATTERN_BYTES, &offset);
 
 	if (!pattern)
 		return BATCH_FULL;
 	for (size_t at = 0; at < FILL_MAX_PATTERN_BYTES; at += fill->pattern_bytes)
 		memcpy(pattern + at, fill->pattern, fill->pattern_bytes);
-	const struct surface from = { .address = (char *)(uintptr_t)(engine->state.address + offset) };
-	return emit_move(stream, (struct copy){ fill->to, from, fill->extent }, FILL_MAX_PATTERN_BYTES - 1);
+	const struct surface from = { .address = (char *)(uintptr_t)(batch->state.address + offset) };
+	return emit_move(batch, (struct copy){ fill->to, from, fill->extent }, FILL_MAX_PATTERN_BYTES - 1);
 }
 
-cl_int gpu_emit_transfer(struct stream *stream, const struct command *command)
+cl_int gpu_emit_transfer(struct submission *submission, const struct command *command)
 {
 	if (command->kind == COMMAND_FILL)
-		return emit_fill(stream, command_payload(command));
-	return emit_move(stream, *(const struct copy *)command_payload(command), UINT32_MAX);
+		return emit_fill(gpu_batch_of(submission), command_payload(command));
+	return emit_move(gpu_batch_of(submission), *(const struct copy *)command_payload(command),
+	                 UINT64_MAX);
 }

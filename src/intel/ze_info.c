@@ -3,14 +3,13 @@
 
 #include "intel/libraries.h"
 
-#include <CL/cl.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 /* Holds the functions that are called rather than inlined. It is not the program's. */
 #define SYMBOL_TABLE_KERNEL "Intel_Symbol_Table_Void_Program"
 
-enum { MAX_ARGUMENT_BYTES = 1 << 20, MAX_ATTRIBUTE_BYTES = 256 };
+enum { MAX_ARGUMENT_BYTES = 1 << 20, MAX_ATTRIBUTE_BYTES = 320 };
 
 struct parser {
 	struct zebin *zebin;
@@ -142,8 +141,8 @@ static bool read_arguments(struct parser *parser, const yaml_node_t *root, struc
 
 static bool read_attributes(struct parser *parser, const yaml_node_t *node, struct kernel_info *info)
 {
-	static const char *const names[] = { "reqd_work_group_size", "work_group_size_hint",
-		                             "vec_type_hint" };
+	static const char *const names[] = { "reqd_work_group_size", "work_group_size_hint", "vec_type_hint",
+		                             "intel_reqd_sub_group_size" };
 	char all[MAX_ATTRIBUTE_BYTES] = "";
 	int length = 0;
 
@@ -171,7 +170,7 @@ static bool find_payload_kind(struct parser *parser, const yaml_node_t *node, en
 		{ "global_id_offset", PAYLOAD_GLOBAL_OFFSET },
 		{ "global_size", PAYLOAD_GLOBAL_SIZE },
 		{ "local_size", PAYLOAD_LOCAL_SIZE },
-		{ "enqueued_local_size", PAYLOAD_LOCAL_SIZE },
+		{ "enqueued_local_size", PAYLOAD_ENQUEUED_LOCAL_SIZE },
 		{ "group_count", PAYLOAD_GROUP_COUNT },
 		{ "work_dimensions", PAYLOAD_DIMENSIONS },
 		{ "private_base_stateless", PAYLOAD_PRIVATE_BASE },
@@ -180,12 +179,30 @@ static bool find_payload_kind(struct parser *parser, const yaml_node_t *node, en
 		{ "arg_bypointer", PAYLOAD_BUFFER },
 		{ "buffer_address", PAYLOAD_BUFFER },
 		{ "buffer_offset", PAYLOAD_ZERO },
+		{ "buffer_size", PAYLOAD_BUFFER_SIZE },
+		{ "const_base", PAYLOAD_CONSTANT_BASE },
+		{ "global_base", PAYLOAD_VARIABLE_BASE },
+		{ "implicit_arg_buffer", PAYLOAD_IMPLICIT_ARGUMENTS },
+		{ "image_width", PAYLOAD_IMAGE_WIDTH },
+		{ "image_height", PAYLOAD_IMAGE_HEIGHT },
+		{ "image_depth", PAYLOAD_IMAGE_DEPTH },
+		{ "image_array_size", PAYLOAD_IMAGE_LAYERS },
+		{ "image_channel_data_type", PAYLOAD_IMAGE_CHANNEL_TYPE },
+		{ "image_channel_order", PAYLOAD_IMAGE_CHANNEL_ORDER },
+		{ "image_num_mip_levels", PAYLOAD_ZERO },
+		{ "image_num_samples", PAYLOAD_ZERO },
+		{ "sampler_address", PAYLOAD_SAMPLER_ADDRESSING },
+		{ "sampler_normalized", PAYLOAD_SAMPLER_NORMALIZED },
+		{ "sampler_snap_wa", PAYLOAD_SAMPLER_SNAPS },
 	};
 	const char *name = text(parser, node, "arg_type");
 
-	/* The code reaches no buffer through a surface, and a kernel with an image can never be launched. */
+	if (is(parser, node, "addrmode", "bindless") || member(parser, node, "bti_value"))
+		return zebin_refuse(parser->zebin,
+		                    "a kernel needs a surface for '%s' that this driver cannot give", name);
+	/* Images and samplers go by their tables, and the code reaches no buffer through a surface. */
 	*kind = PAYLOAD_ZERO;
-	if (is(parser, node, "addrmode", "stateful") || strstr(name, "image") || strstr(name, "sampler"))
+	if (is(parser, node, "addrmode", "stateful"))
 		return true;
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		if (!strcmp(name, kinds[i].name)) {
@@ -205,7 +222,12 @@ static bool argument_suits(const struct payload_item *item, const struct kernel_
 	switch (item->kind) {
 	case PAYLOAD_VALUE: return item->source_offset < argument->size;
 	case PAYLOAD_LOCAL: return argument->kind == KERNEL_ARG_LOCAL;
-	default: return argument->kind == KERNEL_ARG_GLOBAL || argument->kind == KERNEL_ARG_CONSTANT;
+	case PAYLOAD_BUFFER:
+	case PAYLOAD_BUFFER_SIZE:
+		return argument->kind == KERNEL_ARG_GLOBAL || argument->kind == KERNEL_ARG_CONSTANT;
+	default:
+		return argument->kind ==
+		       (item->kind < PAYLOAD_SAMPLER_ADDRESSING ? KERNEL_ARG_IMAGE : KERNEL_ARG_SAMPLER);
 	}
 }
 
@@ -234,8 +256,114 @@ static bool read_payload(struct parser *parser, const yaml_node_t *list, struct 
 		kernel->cross_thread_bytes =
 			max_u64(kernel->cross_thread_bytes, align_up(item->offset + item->size, GRF_BYTES));
 		info->traits |= item->kind == PAYLOAD_PRINTF_BUFFER ? KERNEL_PRINTS : 0;
+		kernel->has_implicit_arguments |= item->kind == PAYLOAD_IMPLICIT_ARGUMENTS;
 	}
 	return true;
+}
+
+static bool is_argument_of_kind(const struct kernel_info *info, uint32_t index, enum kernel_arg_kind kind)
+{
+	return index < info->arg_count && info->args[index].kind == kind;
+}
+
+static bool read_images(struct parser *parser, const yaml_node_t *list, struct gpu_kernel *kernel,
+                        const struct kernel_info *info)
+{
+	if (!(kernel->images = zebin_allocate(parser->zebin, length_of(list), sizeof *kernel->images)))
+		return false;
+	for (size_t i = 0; i < length_of(list); i++) {
+		const yaml_node_t *node = element(parser, list, i);
+		const struct image_binding image = { number(parser, node, "bti_value"),
+			                             number(parser, node, "arg_index") };
+
+		if (!is_argument_of_kind(info, image.argument, KERNEL_ARG_IMAGE))
+			continue;
+		if (image.index >= MAX_BINDINGS || kernel->image_count == MAX_BINDINGS)
+			return zebin_refuse(parser->zebin, "%s has too many images and buffers", info->name);
+		kernel->images[kernel->image_count++] = image;
+		kernel->binding_count = max_u64(kernel->binding_count, image.index + 1);
+	}
+	return true;
+}
+
+static struct sampler_modes inline_sampler_modes(struct parser *parser, const yaml_node_t *node)
+{
+	/* In the order of OpenCL's numbers. */
+	static const char *const addressing[] = { "none", "clamp_edge", "clamp_border", "repeat", "mirror" };
+	struct sampler_modes modes = {
+		.addressing = CL_ADDRESS_NONE,
+		.filter = is(parser, node, "filtermode", "linear") ? CL_FILTER_LINEAR : CL_FILTER_NEAREST,
+		.normalized = is(parser, node, "normalized", "true"),
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(addressing); i++)
+		if (is(parser, node, "addrmode", addressing[i]))
+			modes.addressing += i;
+	return modes;
+}
+
+/* Those that are arguments are listed with the payload. */
+static bool read_samplers(struct parser *parser, const yaml_node_t *description, struct gpu_kernel *kernel,
+                          const struct kernel_info *info)
+{
+	const yaml_node_t *inline_list = member(parser, description, "inline_samplers");
+	const yaml_node_t *payload = member(parser, description, "payload_arguments");
+	size_t inline_count = length_of(inline_list), most = inline_count + length_of(payload);
+
+	if (!(kernel->samplers = zebin_allocate(parser->zebin, most, sizeof *kernel->samplers)))
+		return false;
+	for (size_t i = 0; i < most; i++) {
+		bool is_inline = i < inline_count;
+		const yaml_node_t *node = is_inline ? element(parser, inline_list, i)
+		                                    : element(parser, payload, i - inline_count);
+		const struct sampler_binding sampler = { .index = number(parser, node, "sampler_index"),
+			                                 .is_inline = is_inline,
+			                                 .modes = inline_sampler_modes(parser, node),
+			                                 .argument = number(parser, node, "arg_index") };
+
+		if (!member(parser, node, "sampler_index"))
+			continue;
+		if (sampler.index >= MAX_SAMPLERS)
+			return zebin_refuse(parser->zebin, "%s has over %d samplers", info->name,
+			                    MAX_SAMPLERS);
+		if (!is_inline && !is_argument_of_kind(info, sampler.argument, KERNEL_ARG_SAMPLER))
+			return zebin_refuse(parser->zebin, "the samplers of %s do not fit its arguments",
+			                    info->name);
+		kernel->samplers[kernel->sampler_count++] = sampler;
+	}
+	return true;
+}
+
+/* A list that does not name each dimension once only says which of them the code uses. */
+static void read_walk_order(struct parser *parser, const yaml_node_t *list, struct gpu_kernel *kernel)
+{
+	uint32_t named = 0;
+
+	for (size_t i = 0; i < 3; i++) {
+		kernel->walk_order[i] = min_u64(number_of(text_of(element(parser, list, i))), 3);
+		named |= 1U << kernel->walk_order[i];
+	}
+	for (size_t i = 0; named != 7 && i < 3; i++)
+		kernel->walk_order[i] = i;
+}
+
+static void add_needs(struct parser *parser, const yaml_node_t *environment, struct gpu_kernel *kernel)
+{
+	kernel->has_barrier |= number(parser, environment, "barrier_count") > 0;
+	kernel->splits_fused_eus |= is(parser, environment, "require_disable_eufusion", "true");
+}
+
+/* Nothing says which functions a kernel calls, so one that calls any gets what they all need. */
+static void read_needs(struct parser *parser, const yaml_node_t *root, const yaml_node_t *environment,
+                       struct gpu_kernel *kernel)
+{
+	const yaml_node_t *functions = member(parser, root, "functions");
+
+	add_needs(parser, environment, kernel);
+	if (!is(parser, environment, "has_stack_calls", "true"))
+		return;
+	for (size_t i = 0; i < length_of(functions); i++)
+		add_needs(parser, member(parser, element(parser, functions, i), "execution_env"), kernel);
 }
 
 /* Each dimension's ids are 16 bits a lane, in whole registers. */
@@ -274,7 +402,10 @@ static bool read_kernel(struct parser *parser, const yaml_node_t *root, const ya
 	if (kernel->simd != 8 && kernel->simd != 16 && kernel->simd != 32)
 		return zebin_refuse(parser->zebin, "kernel %s has a SIMD width of %u", name, kernel->simd);
 	kernel->slm_bytes = number(parser, environment, "slm_size");
-	kernel->has_barrier = number(parser, environment, "barrier_count");
+	kernel->requires_simd =
+		member(parser, member(parser, node, "user_attributes"), "intel_reqd_sub_group_size");
+	read_needs(parser, root, environment, kernel);
+	read_walk_order(parser, member(parser, environment, "work_group_walk_order_dimensions"), kernel);
 	read_thread_memory(parser, member(parser, node, "per_thread_memory_buffers"), kernel);
 
 	info->traits = KERNEL_COOPERATES | KERNEL_SEES_GROUPS;
@@ -285,6 +416,8 @@ static bool read_kernel(struct parser *parser, const yaml_node_t *root, const ya
 			text_of(element(parser, member(parser, environment, "required_work_group_size"), i)));
 	return read_attributes(parser, node, info) && read_arguments(parser, root, info) &&
 	       read_payload(parser, member(parser, node, "payload_arguments"), kernel, info) &&
+	       read_images(parser, member(parser, node, "binding_table_indices"), kernel, info) &&
+	       read_samplers(parser, node, kernel, info) &&
 	       read_local_ids(parser, member(parser, node, "per_thread_payload_arguments"), kernel);
 }
 

@@ -6,10 +6,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MACHINE_INTEL_GT = 205, MAX_IMAGE_BYTES = 1 << 30, SECTION_ALIGNMENT = 128, NOT_LOADED = -1 };
+enum {
+	MACHINE_INTEL_GT = 205,
+	MAX_IMAGE_BYTES = 1 << 30,
+	SECTION_ALIGNMENT = 128,
+	DATA_ALIGNMENT = 4096,
+	NOT_LOADED = -1
+};
 /* The EUs fetch instructions ahead, and constants are read in whole blocks. */
 enum { SECTION_PADDING = 512 };
-enum relocation_type { RELOCATE_ADDRESS = 1, RELOCATE_LOW_HALF, RELOCATE_HIGH_HALF };
+enum relocation_type { RELOCATE_NOTHING, RELOCATE_ADDRESS, RELOCATE_LOW_HALF, RELOCATE_HIGH_HALF };
 
 struct relocation {
 	enum relocation_type type;
@@ -103,24 +109,77 @@ static void write_zeroes(struct byte_writer *writer, size_t count)
 	}
 }
 
-static bool lay_out_image(struct reader *reader)
+static struct section *find_section(const struct reader *reader, const char *prefix, const char *rest)
+{
+	for (size_t i = 0; i < reader->section_count; i++) {
+		struct section *section = &reader->sections[i];
+		bool has_bytes = section->header.sh_type != SHT_NOBITS;
+
+		if (has_bytes != starts_with(section->name, ".bss") && starts_with(section->name, prefix) &&
+		    !strcmp(section->name + strlen(prefix), rest))
+			return section;
+	}
+	return NULL;
+}
+
+/* Accepts NULL. */
+static bool append_section(struct reader *reader, struct section *section)
 {
 	struct byte_writer *image = &reader->zebin->image;
 
+	if (!section)
+		return true;
+	if (section->header.sh_size > MAX_IMAGE_BYTES - min_u64(image->size, MAX_IMAGE_BYTES))
+		return zebin_refuse(reader->zebin, "section %s is too large", section->name);
+	section->image_offset = (int64_t)image->size;
+	if (section->header.sh_type == SHT_NOBITS)
+		write_zeroes(image, section->header.sh_size);
+	else
+		write_bytes(image, section_bytes(reader, section).data, section->header.sh_size);
+	return true;
+}
+
+static void pad_image(struct byte_writer *image, size_t alignment)
+{
+	if (image->size)
+		write_zeroes(image, align_up(image->size + SECTION_PADDING, alignment) - image->size);
+}
+
+/* The compiler counts on a kind's zeros following its other data directly. It states no alignment. */
+static bool append_data(struct reader *reader, const char *kind, uint32_t *offset)
+{
+	struct section *data = find_section(reader, ".data.", kind),
+		       *zeros = find_section(reader, ".bss.", kind);
+
+	if (data || zeros)
+		pad_image(&reader->zebin->image, DATA_ALIGNMENT);
+	*offset = reader->zebin->image.size;
+	return append_section(reader, data) && append_section(reader, zeros);
+}
+
+static bool lay_out_image(struct reader *reader)
+{
+	struct zebin *zebin = reader->zebin;
+
+	if (!append_data(reader, "global", &zebin->variables_offset))
+		return false;
+	zebin->variable_bytes = zebin->image.size - zebin->variables_offset;
+	if (!append_data(reader, "const", &zebin->constants_offset))
+		return false;
 	for (size_t i = 0; i < reader->section_count; i++) {
 		struct section *section = &reader->sections[i];
 
-		if (!starts_with(section->name, ".text") && !starts_with(section->name, ".data"))
+		if (section->image_offset != NOT_LOADED ||
+		    (!starts_with(section->name, ".text") && !starts_with(section->name, ".data")))
 			continue;
-		if (section->header.sh_type == SHT_NOBITS ||
-		    image->size + section->header.sh_size > MAX_IMAGE_BYTES)
-			return zebin_refuse(reader->zebin, "section %s is too large or has no contents",
-			                    section->name);
-		section->image_offset = (int64_t)image->size;
-		write_bytes(image, section_bytes(reader, section).data, section->header.sh_size);
-		write_zeroes(image, align_up(image->size + SECTION_PADDING, SECTION_ALIGNMENT) - image->size);
+		if (section->header.sh_type == SHT_NOBITS)
+			return zebin_refuse(zebin, "section %s has no contents", section->name);
+		pad_image(&zebin->image, SECTION_ALIGNMENT);
+		if (!append_section(reader, section))
+			return false;
 	}
-	return !image->failed;
+	pad_image(&zebin->image, SECTION_ALIGNMENT);
+	return !zebin->image.failed;
 }
 
 /* NULL unless it is in the image. */
@@ -139,6 +198,8 @@ static bool add_relocation(struct reader *reader, const struct section *list, GE
 	GElf_Shdr symbols_header;
 	GElf_Sym symbol;
 
+	if (type == RELOCATE_NOTHING)
+		return true;
 	if (!libelf.gelf_getshdr(symbols, &symbols_header) ||
 	    !libelf.gelf_getsym(libelf.elf_getdata(symbols, NULL), (int)GELF_R_SYM(entry.r_info), &symbol))
 		return zebin_refuse(reader->zebin, "a relocation in %s has no symbol", list->name);
@@ -148,14 +209,19 @@ static bool add_relocation(struct reader *reader, const struct section *list, GE
 
 		return zebin_refuse(reader->zebin, "undefined symbol '%s'", name ? name : "");
 	}
-	if (type < RELOCATE_ADDRESS || type > RELOCATE_HIGH_HALF || patched->header.sh_size < size ||
+	if (type > RELOCATE_HIGH_HALF || patched->header.sh_size < size ||
 	    entry.r_offset > patched->header.sh_size - size)
 		return zebin_refuse(reader->zebin, "a relocation in %s has an unknown type or place",
 		                    list->name);
+	/* In data, the compiler leaves a pointer's offset in its place. */
+	uint64_t offset = 0;
+	if (!starts_with(patched->name, ".text"))
+		memcpy(&offset, reader->zebin->image.data + patched->image_offset + entry.r_offset, size);
 	const struct relocation relocation = {
 		.type = type,
 		.offset = patched->image_offset + entry.r_offset,
-		.target = home->image_offset + symbol.st_value + entry.r_addend,
+		.target = home->image_offset + symbol.st_value + entry.r_addend +
+		          (offset << (type == RELOCATE_HIGH_HALF ? 32 : 0)),
 	};
 	write_bytes(&reader->zebin->relocations, &relocation, sizeof relocation);
 	return !reader->zebin->relocations.failed;
@@ -191,16 +257,12 @@ static bool collect_relocations(struct reader *reader)
 	return true;
 }
 
-static const struct section *find_section(const struct reader *reader, const char *prefix, const char *rest)
+static bool was_built_with(const struct reader *reader, const char *option)
 {
-	for (size_t i = 0; i < reader->section_count; i++) {
-		const struct section *section = &reader->sections[i];
+	const struct section *section = find_section(reader, ".misc.buildOptions", "");
+	struct span options = section ? section_bytes(reader, section) : (struct span){ "", 0 };
 
-		if (section->header.sh_type != SHT_NOBITS && starts_with(section->name, prefix) &&
-		    !strcmp(section->name + strlen(prefix), rest))
-			return section;
-	}
-	return NULL;
+	return memmem(options.data, options.size, option, strlen(option));
 }
 
 static bool read_kernels(struct reader *reader)
@@ -213,12 +275,23 @@ static bool read_kernels(struct reader *reader)
 		return true;
 	if (!ze_info_read(zebin, section_bytes(reader, description)))
 		return false;
+	bool has_strings = find_section(reader, ".data.const.string", "");
+	bool allows_non_uniform =
+		(was_built_with(reader, "-cl-std=CL2") || was_built_with(reader, "-cl-std=CL3")) &&
+		!was_built_with(reader, "-cl-uniform-work-group-size");
 	for (uint32_t i = 0; i < zebin->kernel_count; i++) {
 		const struct section *code = find_section(reader, ".text.", zebin->infos[i].name);
 
 		if (!code)
 			return zebin_refuse(zebin, "kernel %s has no code", zebin->infos[i].name);
 		zebin->kernels[i].code_offset = code->image_offset;
+		/* Its record has one group size, which functions take as both the real and the enqueued one.
+		 */
+		if (!zebin->kernels[i].has_implicit_arguments)
+			zebin->infos[i].traits |= allows_non_uniform ? KERNEL_ALLOWS_NON_UNIFORM : 0;
+		/* Nothing says whether a function that it calls prints. */
+		zebin->infos[i].traits |=
+			has_strings && zebin->kernels[i].has_implicit_arguments ? KERNEL_PRINTS : 0;
 	}
 	return true;
 }

@@ -2,25 +2,41 @@
 #pragma once
 
 #include "abi/kernel_info.h"
+#include "core/memory/sampler.h"
 #include "util/bytes.h"
 #include "util/macros.h"
 #include "util/span.h"
 
-enum { GRF_BYTES = 32, MAX_CROSS_THREAD_BYTES = 120 * GRF_BYTES };
+enum { GRF_BYTES = 32, MAX_CROSS_THREAD_BYTES = 120 * GRF_BYTES, MAX_BINDINGS = 240, MAX_SAMPLERS = 16 };
 
 enum payload_kind {
 	PAYLOAD_ZERO,
 	PAYLOAD_GLOBAL_OFFSET,
 	PAYLOAD_GLOBAL_SIZE,
-	PAYLOAD_LOCAL_SIZE,
+	PAYLOAD_LOCAL_SIZE, /* Of the group at hand. */
+	PAYLOAD_ENQUEUED_LOCAL_SIZE,
 	PAYLOAD_GROUP_COUNT,
 	PAYLOAD_DIMENSIONS,
 	PAYLOAD_PRIVATE_BASE,
 	PAYLOAD_PRINTF_BUFFER,
+	PAYLOAD_CONSTANT_BASE,
+	PAYLOAD_VARIABLE_BASE,
+	PAYLOAD_IMPLICIT_ARGUMENTS,
 	/* The rest come from an argument. */
 	PAYLOAD_VALUE,
 	PAYLOAD_BUFFER,
+	PAYLOAD_BUFFER_SIZE,
 	PAYLOAD_LOCAL,
+	PAYLOAD_IMAGE_WIDTH,
+	PAYLOAD_IMAGE_HEIGHT,
+	PAYLOAD_IMAGE_DEPTH,
+	PAYLOAD_IMAGE_LAYERS,
+	PAYLOAD_IMAGE_CHANNEL_TYPE,
+	PAYLOAD_IMAGE_CHANNEL_ORDER,
+	PAYLOAD_SAMPLER_ADDRESSING,
+	PAYLOAD_SAMPLER_NORMALIZED,
+	PAYLOAD_SAMPLER_SNAPS, /* The code moves a small negative coordinate to -1, which the hardware rounds
+	                          to 0. */
 };
 
 /* A part of the data that all of a launch's threads receive. It lies within cross_thread_bytes. */
@@ -31,21 +47,38 @@ struct payload_item {
 	uint32_t source_offset; /* PAYLOAD_VALUE: within the argument. */
 };
 
+struct image_binding {
+	uint32_t index; /* In the binding table. */
+	uint32_t argument;
+};
+
+struct sampler_binding {
+	uint32_t index; /* In the table of samplers. */
+	bool is_inline; /* The source gives its modes. */
+	struct sampler_modes modes;
+	uint32_t argument;
+};
+
 struct gpu_kernel {
 	uint32_t code_offset; /* In the image. */
 	uint32_t simd;        /* 8, 16 or 32. */
 	uint32_t slm_bytes;
-	bool has_barrier;
+	bool requires_simd; /* The source asks for that sub-group size. */
+	bool has_barrier, splits_fused_eus, has_implicit_arguments;
 	uint32_t scratch_bytes, private_bytes; /* For each hardware thread. */
 	uint32_t cross_thread_bytes;           /* Whole registers. */
 	uint32_t local_id_dimensions;
-	uint32_t item_count;
+	uint32_t walk_order[3]; /* The dimensions, from the one that runs along the lanes. */
+	uint32_t item_count, image_count, binding_count, sampler_count;
 	struct payload_item *items;
+	struct image_binding *images;
+	struct sampler_binding *samplers;
 };
 
 struct zebin {
 	/* The code and data sections, laid out as the GPU will see them. */
 	struct byte_writer image, relocations;
+	uint32_t constants_offset, variables_offset, variable_bytes; /* In the image. */
 	uint32_t kernel_count;
 	struct kernel_info *infos;
 	struct gpu_kernel *kernels;

@@ -1,15 +1,7 @@
 /* The command parser, and the packets that the command streamer carries out by itself. */
 #include "sim/gpu.h"
 
-#include <string.h>
-
-enum {
-	MAX_PACKET_DWORDS = 257,
-	REG_THREADS_DISPATCHED = 0x2290,
-	REG_TIMESTAMP = 0x2358,
-	REG_CONTEXT_TIMESTAMP = 0x23a8,
-	REG_L3_CONTROL = 0x7034,
-};
+enum { MAX_PACKET_DWORDS = 257, INJECTED_HANG_NS = 200 * NS_PER_MS };
 
 void gpu_require_idle(struct gpu *gpu)
 {
@@ -17,7 +9,7 @@ void gpu_require_idle(struct gpu *gpu)
 		gpu_fault(gpu, "no-stall", "a walker may still be running: stall the command streamer first");
 }
 
-static void require_own_address_space(struct gpu *gpu, bool global_gtt)
+void gpu_require_own_address_space(struct gpu *gpu, bool global_gtt)
 {
 	if (global_gtt)
 		gpu_fault(gpu, "privileged", "a user batch cannot reach the global GTT");
@@ -39,7 +31,7 @@ static void run_batch_end(struct gpu *gpu, const uint32_t *dw)
 
 static void run_batch_start(struct gpu *gpu, const uint32_t *dw)
 {
-	require_own_address_space(gpu, !bit(dw[0], 8));
+	gpu_require_own_address_space(gpu, !bit(dw[0], 8));
 	if (bit(dw[0], 15))
 		gpu_fault(gpu, "not-modelled", "predication");
 	if (bit(dw[0], 22) && !gpu->return_address)
@@ -47,91 +39,37 @@ static void run_batch_start(struct gpu *gpu, const uint32_t *dw)
 	gpu->next_address = packet_address(dw + 1, 2);
 }
 
-/* Those that compute drivers set, of the registers open to a user batch. */
-static bool is_writable(uint32_t offset)
+/* The batch goes on while the dword in memory is the greater. */
+static void run_conditional_end(struct gpu *gpu, const uint32_t *dw)
 {
-	switch (offset) {
-	case 0x2580: return true; /* Preemption granularity. */
-	case REG_L3_CONTROL: return machine.model.gen < 12;
-	case 0xe404: return machine.model.gen == 9;  /* Thread arbitration. */
-	case 0xe18c:                                 /* Sampler mode. */
-	case 0xe48c:                                 /* Thread arbitration. */
-	case 0xe5f4: return machine.model.gen == 11; /* Coherency. */
-	default: return false;
-	}
+	gpu_require_own_address_space(gpu, bit(dw[0], 22));
+	if (bits(dw[0], 21, 8) != 1 << 13)
+		gpu_fault(gpu, "not-modelled", "any condition but a plain comparison");
+	if (bits(dw[2], 2, 0))
+		gpu_fault(gpu, "alignment", "the address must be a multiple of 8");
+	const uint32_t *value = gpu_memory(gpu, READ, packet_address(dw + 2, 3), sizeof *value);
+	gpu->ended = __atomic_load_n(value, __ATOMIC_ACQUIRE) <= dw[1];
 }
 
-static void run_load_register(struct gpu *gpu, const uint32_t *dw)
+static void run_store_data(struct gpu *gpu, const uint32_t *dw)
 {
-	unsigned length = bits(dw[0], 7, 0) + 2;
-
-	if (length % 2 == 0)
-		gpu_fault(gpu, "packet-length", "a register lacks its value");
-	for (unsigned i = 1; i < length; i += 2) {
-		if (!is_writable(dw[i]))
-			gpu_fault(gpu, "privileged", "register %#x cannot be written on this generation",
-			          dw[i]);
-		if (dw[i] == REG_L3_CONTROL) {
-			gpu_require_idle(gpu);
-			gpu->state->slm_in_l3 = bit(dw[i + 1], 0);
-		}
-	}
-}
-
-static uint64_t context_run_ns(const struct gpu *gpu)
-{
-	return gpu->state->run_ns + host_now_ns() - gpu->started_ns;
-}
-
-static uint32_t register_value(struct gpu *gpu, uint32_t offset)
-{
-	switch (offset) {
-	case REG_TIMESTAMP: return (uint32_t)machine_timestamp();
-	case REG_TIMESTAMP + 4: return machine_timestamp() >> 32;
-	case REG_CONTEXT_TIMESTAMP: return (uint32_t)machine_ticks_in(context_run_ns(gpu));
-	case REG_THREADS_DISPATCHED: return (uint32_t)gpu->state->threads_dispatched;
-	case REG_THREADS_DISPATCHED + 4: return gpu->state->threads_dispatched >> 32;
-	default: gpu_fault(gpu, "not-modelled", "reading register %#x", offset);
-	}
-}
-
-static void run_store_register(struct gpu *gpu, const uint32_t *dw)
-{
-	require_own_address_space(gpu, bit(dw[0], 22));
-	gpu_require_idle(gpu);
-	uint32_t value = register_value(gpu, dw[1]);
-	gpu_access(gpu, WRITE, packet_address(dw + 2, 2), &value, sizeof value);
-}
-
-/*
- * The 256-byte report: id, timestamp, context, GPU clocks, then the low halves of the 40-bit A counters,
- * whose high bytes start at byte 160. A7 sums the EUs' active clocks and A8 their stalled ones. The model
- * runs at 1 GHz and takes an instruction as one active clock and a message as one stalled clock.
- */
-static void run_report_perf_count(struct gpu *gpu, const uint32_t *dw)
-{
-	/* Real counters never start at 0, and these will soon wrap. */
-	const uint64_t origin = (UINT64_C(1) << 40) - 1000;
-	const uint64_t counters[] = { origin + gpu->state->eu_instructions,
-		                      origin + gpu->state->eu_messages };
-	uint32_t report[64] = { dw[3], (uint32_t)machine_timestamp(), 0, (uint32_t)context_run_ns(gpu) };
-
-	require_own_address_space(gpu, bit(dw[1], 0));
-	gpu_require_idle(gpu);
-	if (bits(dw[1], 5, 1))
-		gpu_fault(gpu, "alignment", "a report's address must be a multiple of 64");
-	if (!gpu->job->observed)
-		gpu_fault(gpu, "no-perf-stream", "the OA unit is off for this context");
-	for (size_t i = 0; i < ARRAY_SIZE(counters); i++) {
-		report[4 + 7 + i] = (uint32_t)counters[i];
-		((uint8_t *)report)[160 + 7 + i] = (uint8_t)(counters[i] >> 32);
-	}
-	gpu_access(gpu, WRITE, packet_address(dw + 1, 6), report, sizeof report);
+	gpu_require_own_address_space(gpu, bit(dw[0], 22));
+	if (bit(dw[0], 21))
+		gpu_fault(gpu, "packet-length", "a qword needs one more dword");
+	__atomic_store_n((uint32_t *)gpu_memory(gpu, WRITE, packet_address(dw + 1, 2), sizeof *dw), dw[3],
+	                 __ATOMIC_RELEASE);
 }
 
 static void run_save_area(struct gpu *gpu, const uint32_t *dw)
 {
 	gpu_binding(gpu, packet_address(dw + 1, 12));
+	gpu->state->has_save_area = true;
+}
+
+static void run_system_routine(struct gpu *gpu, const uint32_t *dw)
+{
+	(void)dw;
+	gpu->state->has_system_routine = true;
 }
 
 enum { MI_MASK = 0x1ff << 7, ANY_LENGTH = 0 };
@@ -144,16 +82,19 @@ static const struct packet {
 } packets[] = {
 	{ 0x0000, 1, 9, 12, "MI_NOOP", run_nothing },
 	{ 0x0500, 1, 9, 12, "MI_BATCH_BUFFER_END", run_batch_end },
+	{ 0x0d00, ANY_LENGTH, 9, 12, "MI_MATH", run_math },
+	{ 0x1000, 4, 9, 12, "MI_STORE_DATA_IMM", run_store_data },
 	{ 0x1100, ANY_LENGTH, 9, 12, "MI_LOAD_REGISTER_IMM", run_load_register },
 	{ 0x1200, 4, 9, 12, "MI_STORE_REGISTER_MEM", run_store_register },
 	{ 0x1400, 4, 9, 12, "MI_REPORT_PERF_COUNT", run_report_perf_count },
+	{ 0x1500, 3, 9, 12, "MI_LOAD_REGISTER_REG", run_copy_register },
 	{ 0x1880, 3, 9, 12, "MI_BATCH_BUFFER_START", run_batch_start },
+	{ 0x1b00, 4, 9, 12, "MI_CONDITIONAL_BATCH_BUFFER_END", run_conditional_end },
 	{ 0x6101, 19, 9, 9, "STATE_BASE_ADDRESS", run_state_base_address },
 	{ 0x6101, 22, 11, 12, "STATE_BASE_ADDRESS", run_state_base_address },
-	/* These three set up preemption and coherency, which a lone, coherent model has no use for. */
-	{ 0x6102, 3, 9, 12, "STATE_SIP", run_nothing },
+	{ 0x6102, 3, 9, 12, "STATE_SIP", run_system_routine },
 	{ 0x6104, 3, 9, 12, "GPGPU_CSR_BASE_ADDRESS", run_save_area },
-	{ 0x6105, 2, 12, 12, "STATE_COMPUTE_MODE", run_nothing },
+	{ 0x6105, 2, 12, 12, "STATE_COMPUTE_MODE", run_compute_mode },
 	{ 0x6904, 1, 9, 12, "PIPELINE_SELECT", run_pipeline_select },
 	{ 0x7000, 9, 9, 12, "MEDIA_VFE_STATE", run_media_vfe_state },
 	{ 0x7002, 4, 9, 12, "MEDIA_INTERFACE_DESCRIPTOR_LOAD", run_descriptor_load },
@@ -183,6 +124,17 @@ void gpu_log(const char *name, const uint32_t *dwords, unsigned count)
 	fputc('\n', machine.log);
 }
 
+/* A batch that is to hang gets through its preamble first. */
+static void hang_if_asked(struct gpu *gpu, const struct packet *packet, const uint32_t *dw)
+{
+	bool writes = packet->run == run_pipe_control && bits(dw[1], 15, 14);
+
+	if (!gpu->job->hangs || !(writes || packet->run == run_gpgpu_walker || packet->run == run_batch_end))
+		return;
+	host_sleep(INJECTED_HANG_NS);
+	longjmp(gpu->on_fault, 1);
+}
+
 void gpu_execute_packet(struct gpu *gpu)
 {
 	uint32_t dw[MAX_PACKET_DWORDS];
@@ -201,6 +153,7 @@ void gpu_execute_packet(struct gpu *gpu)
 	gpu_access(gpu, READ, gpu->packet_address, dw, length * sizeof dw[0]);
 	gpu->next_address += length * sizeof dw[0];
 	gpu_log(packet->name, dw, length);
+	hang_if_asked(gpu, packet, dw);
 	packet->run(gpu, dw);
 	if (packet->run != run_pipe_control)
 		gpu->stalled_last = false;

@@ -4,12 +4,15 @@
 #include <errno.h>
 #include <stdlib.h>
 
-struct context *context_new(void)
+enum { SCORE_THAT_BANS_A_CLIENT = 9 };
+
+struct context *context_new(struct client *client)
 {
 	struct context *context = calloc(1, sizeof *context);
 
 	if (context) {
 		context->references = 1;
+		context->client = client;
 		context->recoverable = context->persistent = true;
 	}
 	return context;
@@ -30,6 +33,7 @@ void context_release(struct context *context)
 void context_close(struct context *context)
 {
 	context->banned = true;
+	context->client = NULL;
 	engine_cancel(context);
 	context_release(context);
 }
@@ -53,10 +57,11 @@ static int set_param(struct client *client, struct context *context,
 	switch (param->param) {
 	case I915_CONTEXT_PARAM_RECOVERABLE: context->recoverable = param->value; return 0;
 	case I915_CONTEXT_PARAM_PERSISTENCE: context->persistent = param->value; return 0;
+	case I915_CONTEXT_PARAM_SSEU: return machine.model.gen == 11 ? 0 : -ENODEV;
 	case I915_CONTEXT_PARAM_ENGINES: return set_engines(context, param);
 	case I915_CONTEXT_PARAM_VM:
 		return param->value && param->value <= client->address_spaces ? 0 : -ENOENT;
-	case I915_CONTEXT_PARAM_PRIORITY: return -ENODEV;
+	case I915_CONTEXT_PARAM_PRIORITY: return (int64_t)param->value > 0 ? -EPERM : 0;
 	default: return -EINVAL;
 	}
 }
@@ -82,7 +87,9 @@ int context_create(struct client *client, void *argument)
 
 	if (create->flags & I915_CONTEXT_CREATE_FLAGS_UNKNOWN)
 		return refuse(EINVAL, "unknown context flags %#x", create->flags);
-	struct context *context = context_new();
+	if (client->ban_score >= SCORE_THAT_BANS_A_CLIENT)
+		return -EIO;
+	struct context *context = context_new(client);
 	if (!context)
 		return -ENOMEM;
 	bool extended = create->flags & I915_CONTEXT_CREATE_FLAGS_USE_EXTENSIONS;
@@ -113,6 +120,22 @@ int context_set_param(struct client *client, void *argument)
 	return context ? set_param(client, context, param) : -ENOENT;
 }
 
+static int get_subslices(struct drm_i915_gem_context_param *param)
+{
+	struct drm_i915_gem_context_param_sseu *sseu = (void *)(uintptr_t)param->value;
+	uint32_t room = param->size;
+
+	param->size = sizeof *sseu;
+	if (!room)
+		return 0;
+	if (room < sizeof *sseu || sseu->engine.engine_class != I915_ENGINE_CLASS_RENDER)
+		return -EINVAL;
+	sseu->slice_mask = 1;
+	sseu->subslice_mask = (1U << machine.model.subslices) - 1;
+	sseu->min_eus_per_subslice = sseu->max_eus_per_subslice = machine.model.eus_per_subslice;
+	return 0;
+}
+
 int context_get_param(struct client *client, void *argument)
 {
 	struct drm_i915_gem_context_param *param = argument;
@@ -121,7 +144,8 @@ int context_get_param(struct client *client, void *argument)
 	if (!context)
 		return -ENOENT;
 	switch (param->param) {
-	case I915_CONTEXT_PARAM_GTT_SIZE: param->value = GPU_ADDRESS_MASK + 1; break;
+	case I915_CONTEXT_PARAM_GTT_SIZE: param->value = UINT64_C(1) << machine.model.address_bits; break;
+	case I915_CONTEXT_PARAM_SSEU: return get_subslices(param);
 	case I915_CONTEXT_PARAM_RECOVERABLE: param->value = context->recoverable; break;
 	case I915_CONTEXT_PARAM_PERSISTENCE: param->value = context->persistent; break;
 	default: return -EINVAL;

@@ -72,7 +72,7 @@ enum { MAX_GROUP_THREADS = 64, MAX_SLM_BYTES = 64 << 10 };
 /* The threads of one work-group, and what they share. */
 struct eu_group {
 	struct gpu *gpu;
-	uint32_t binding_table, slm_bytes, thread_count;
+	uint32_t binding_table, sampler_table, slm_bytes, thread_count;
 	bool has_barrier;
 	uint32_t arrived, barriers_passed;
 	/* The sources of the instruction that is running. */

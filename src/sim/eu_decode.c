@@ -383,7 +383,7 @@ static struct program *program_decode(struct gpu *gpu, uint32_t start, const uin
 
 const struct program *eu_program(struct gpu *gpu, uint32_t start)
 {
-	/* The most recently used comes first, so the one that is evicted has no thread in it. */
+	/* The most recently used comes first, so the one that is evicted has no running thread in it. */
 	static struct program *cache;
 	uint64_t address = gpu_heap_address(gpu, &gpu->state->instruction, start, COMPACT_BYTES);
 	const struct binding *binding = gpu_binding(gpu, address);
@@ -399,7 +399,7 @@ const struct program *eu_program(struct gpu *gpu, uint32_t start)
 		bool same = program->start == start && program->size == size &&
 		            program->gen == machine.model.gen && !memcmp(program->code, code, size);
 
-		if (same || age == CACHED_PROGRAMS) {
+		if (same || (age >= CACHED_PROGRAMS && !gpu_preempted_walkers)) {
 			*link = program->next;
 			if (!same) {
 				program_free(program);

@@ -1,61 +1,27 @@
 /* Messages: the data ports, the barrier gateway and the end of a thread. */
-#include "sim/eu.h"
+#include "sim/message.h"
+#include "sim/surface.h"
 
-enum unit { UNIT_GATEWAY = 3, UNIT_SPAWNER = 7, UNIT_CONSTANT_CACHE = 9, UNIT_DATA_0 = 10, UNIT_DATA_1 = 12 };
+enum unit {
+	UNIT_SAMPLER = 2,
+	UNIT_GATEWAY = 3,
+	UNIT_SPAWNER = 7,
+	UNIT_CONSTANT_CACHE = 9,
+	UNIT_DATA_0 = 10,
+	UNIT_DATA_1 = 12
+};
 enum { SURFACE_NON_COHERENT = 253, SURFACE_SLM = 254, SURFACE_STATELESS = 255 };
 enum { MAX_PAYLOAD_REGISTERS = 48, OWORD_BYTES = 16 };
 
-enum space { SPACE_FLAT, SPACE_GENERAL, SPACE_SLM, SPACE_BUFFER };
-
-struct message {
-	struct eu_thread *thread;
-	struct gpu *gpu;
-	uint32_t descriptor, mask;
-	enum space space;
-	uint64_t base, size; /* A buffer's; base also offsets general state addresses. */
-	const uint8_t *header;
-	uint8_t *payload, *reply; /* The payload starts after the header. */
-	size_t payload_bytes, reply_bytes;
-};
-
-_Noreturn static void unknown_message(const struct message *message)
-{
-	eu_fault(message->thread, "unknown-message", "not modelled");
-}
-
-static uint8_t *payload_at(const struct message *message, size_t offset, size_t size)
-{
-	if (offset + size > message->payload_bytes)
-		eu_fault(message->thread, "message-length", "the payload is too short");
-	return message->payload + offset;
-}
-
-static uint8_t *reply_at(const struct message *message, size_t offset, size_t size)
-{
-	if (offset + size > message->reply_bytes)
-		eu_fault(message->thread, "message-length", "the reply is too short");
-	return message->reply + offset;
-}
-
 static void read_surface_state(struct message *message, uint32_t index)
 {
-	enum { TYPE_BUFFER = 4, TYPE_NULL = 7 };
-	struct gpu *gpu = message->gpu;
-	const struct heap *heap = &gpu->state->surface;
-	uint32_t entry, state[16];
+	struct surface surface = surface_bound(message->gpu, message->thread->group->binding_table, index);
 
-	gpu_access(gpu, READ,
-	           gpu_heap_address(gpu, heap, message->thread->group->binding_table + 4 * index, 4), &entry,
-	           4);
-	gpu_access(gpu, READ, gpu_heap_address(gpu, heap, entry & ~63U, sizeof state), state, sizeof state);
-	uint32_t type = bits(state[0], 31, 29);
-	if (type != TYPE_BUFFER && type != TYPE_NULL)
-		eu_fault(message->thread, "unknown-message", "images are not modelled");
+	if (surface.type != SURFACE_BUFFER && surface.type != SURFACE_NULL)
+		eu_fault(message->thread, "surface-format", "this message needs a buffer");
 	message->space = SPACE_BUFFER;
-	message->base = packet_address(state + 8, 0);
-	/* The size less one is spread over the width, height and depth fields. */
-	uint64_t last = bits(state[2], 6, 0) | bits(state[2], 29, 16) << 7 | bits(state[3], 31, 21) << 21;
-	message->size = type == TYPE_NULL ? 0 : last + 1;
+	message->base = surface.address;
+	message->size = surface.type == SURFACE_NULL ? 0 : surface.size[0];
 }
 
 static void select_surface(struct message *message, uint32_t index)
@@ -96,8 +62,7 @@ static void *locate(struct message *message, enum access access, uint64_t addres
 		break;
 	case SPACE_FLAT: break;
 	}
-	gpu->writes_unflushed |= access == WRITE;
-	return gpu_memory(gpu, access, address, size);
+	return gpu_kernel_memory(gpu, access, address, size);
 }
 
 static inline void copy_element(void *to, const void *from, size_t size)
@@ -201,13 +166,6 @@ static void transfer_block(struct message *message, enum access access, uint64_t
 	for (size_t i = 0; i < size / 4; i++)
 		if (access == READ || send->ignores_mask || bit(message->mask, i % send->lanes))
 			transfer(message, access, address + 4 * i, first + 4 * i, 4);
-}
-
-static uint32_t header_dword(const struct message *message, size_t index)
-{
-	if (!message->header)
-		eu_fault(message->thread, "message-length", "a block message needs a header");
-	return load_u32(message->header + 4 * index);
 }
 
 /* The sizes are one oword in the register's low half, one in its high half, then 2, 4 and 8. */
@@ -347,7 +305,11 @@ static void use_data_port_1(struct message *message)
 	enum {
 		UNTYPED_READ = 0x1,
 		ATOMIC = 0x2,
+		MEDIA_BLOCK_READ = 0x4,
+		TYPED_READ = 0x5,
 		UNTYPED_WRITE = 0x9,
+		MEDIA_BLOCK_WRITE = 0xa,
+		TYPED_WRITE = 0xd,
 		FLAT_READ = 0x10,
 		FLAT_UNTYPED_READ = 0x11,
 		FLAT_ATOMIC = 0x12,
@@ -358,7 +320,7 @@ static void use_data_port_1(struct message *message)
 	};
 	uint32_t descriptor = message->descriptor, type = bits(descriptor, 18, 14);
 
-	if (type < FLAT_READ)
+	if (type == UNTYPED_READ || type == UNTYPED_WRITE || type == ATOMIC)
 		select_surface(message, bits(descriptor, 7, 0));
 	switch (type) {
 	case UNTYPED_READ:
@@ -367,6 +329,10 @@ static void use_data_port_1(struct message *message)
 	case FLAT_UNTYPED_WRITE: scatter_untyped(message, WRITE); break;
 	case ATOMIC: update_atomically(message, bit(descriptor, 12) ? 8 : 16, 4); break;
 	case FLAT_ATOMIC: update_atomically(message, 8, bit(descriptor, 12) ? 8 : 4); break;
+	case TYPED_READ: transfer_texels(message, READ); break;
+	case TYPED_WRITE: transfer_texels(message, WRITE); break;
+	case MEDIA_BLOCK_READ: transfer_media_block(message, READ); break;
+	case MEDIA_BLOCK_WRITE: transfer_media_block(message, WRITE); break;
 	case FLAT_READ: scatter_flat(message, READ); break;
 	case FLAT_WRITE: scatter_flat(message, WRITE); break;
 	case FLAT_BLOCK_READ: transfer_flat_block(message, READ); break;
@@ -432,11 +398,12 @@ void eu_send(struct eu_thread *thread, const struct instruction *send, uint32_t 
 		return;
 	memcpy(payload, message_registers(thread, &send->sources[0], first), first);
 	memcpy(payload + first, message_registers(thread, &send->sources[1], second), second);
-	message.gpu->state->eu_messages++;
+	gpu_count(message.gpu, (struct activity){ .messages = 1 });
 	switch (machine.model.gen == 12 ? send->function : bits(extended, 3, 0)) {
 	case UNIT_CONSTANT_CACHE:
 	case UNIT_DATA_0: use_data_port_0(&message); break;
 	case UNIT_DATA_1: use_data_port_1(&message); break;
+	case UNIT_SAMPLER: use_sampler(&message); break;
 	case UNIT_GATEWAY: signal_barrier(&message); break;
 	case UNIT_SPAWNER:
 		if (!send->ends_thread)

@@ -203,9 +203,10 @@ void eu_jump(struct eu_thread *thread, const struct instruction *jump, uint32_t 
 	(void)mask;
 	if (!(eu_predicate(thread, jump) & 1))
 		return;
-	thread->next =
-		instruction_at(thread, jump->jip >= 0 ? (uint32_t)jump->jip
-	                                              : jump[1].offset + register_source(thread, jump));
+	if (jump->jip >= 0)
+		thread->next = instruction_at(thread, jump->jip);
+	else
+		jump_to_address(thread, address_of(thread, jump + 1) + register_source(thread, jump));
 }
 
 void eu_call(struct eu_thread *thread, const struct instruction *call, uint32_t mask)
@@ -285,5 +286,6 @@ void eu_run(struct eu_thread *thread)
 	follow_rounding_mode(thread);
 	for (; thread->status == THREAD_RUNNING && executed < INSTRUCTIONS_PER_TURN; executed++)
 		step(thread);
-	thread->group->gpu->state->eu_instructions += executed - (thread->status == THREAD_WAITING);
+	gpu_count(thread->group->gpu,
+	          (struct activity){ .instructions = executed - (thread->status == THREAD_WAITING) });
 }

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #define MODELLED_FLAGS \
 	(I915_EXEC_RING_MASK | I915_EXEC_NO_RELOC | I915_EXEC_HANDLE_LUT | I915_EXEC_BATCH_FIRST)
@@ -37,11 +36,13 @@ static int check_call(const struct drm_i915_gem_execbuffer2 *call, const struct 
 	return context->banned ? -EIO : 0;
 }
 
-static int check_placement(const struct drm_i915_gem_exec_object2 *entry, const struct object *object)
+static int check_placement(const struct drm_i915_gem_exec_object2 *entry, struct object *object)
 {
 	uint64_t address = entry->offset & GPU_ADDRESS_MASK;
 	uint64_t canonical = address >> 47 ? address | ~GPU_ADDRESS_MASK : address;
-	uint64_t end = entry->flags & EXEC_OBJECT_SUPPORTS_48B_ADDRESS ? GPU_ADDRESS_MASK + 1 : LOW_ZONE_END;
+	uint64_t end = entry->flags & EXEC_OBJECT_SUPPORTS_48B_ADDRESS
+	                       ? UINT64_C(1) << machine.model.address_bits
+	                       : LOW_ZONE_END;
 
 	if (entry->flags & (__EXEC_OBJECT_UNKNOWN_FLAGS | EXEC_OBJECT_NEEDS_GTT))
 		return refuse(EINVAL, "bad flags %#llx on handle %u", entry->flags, entry->handle);
@@ -54,8 +55,8 @@ static int check_placement(const struct drm_i915_gem_exec_object2 *entry, const 
 		return refuse(EINVAL, "handle %u is not aligned as it asks", entry->handle);
 	if (address + object->size > end)
 		return refuse(EINVAL, "handle %u ends beyond the addresses that it supports", entry->handle);
-	if (object->is_userptr && msync(object->memory, object->size, MS_ASYNC))
-		return refuse(EFAULT, "the pages of userptr handle %u are gone", entry->handle);
+	if (object_pin(object))
+		return refuse(EFAULT, "the pages of userptr handle %u are gone or read-only", entry->handle);
 	return 0;
 }
 
@@ -118,9 +119,29 @@ static int bind_objects(struct request *request, struct client *client,
 	return 0;
 }
 
+/* Other ioctls go on meanwhile. */
+static void take_time_to_pin(struct client *client, const struct drm_i915_gem_execbuffer2 *call)
+{
+	const struct drm_i915_gem_exec_object2 *entries = (void *)(uintptr_t)call->buffers_ptr;
+	uint64_t ns = 0;
+
+	for (uint32_t i = 0; machine.pin_ns_per_mib && i < call->buffer_count; i++) {
+		const struct object *object = id_table_find(&client->objects, entries[i].handle);
+
+		ns += object && !object->last_request ? (object->size >> 20) * machine.pin_ns_per_mib : 0;
+	}
+	if (!ns)
+		return;
+	pthread_mutex_unlock(&kernel_lock);
+	host_sleep(ns);
+	pthread_mutex_lock(&kernel_lock);
+}
+
 int gem_execbuffer(struct client *client, void *argument)
 {
 	const struct drm_i915_gem_execbuffer2 *call = argument;
+
+	take_time_to_pin(client, call);
 	struct context *context = context_find(client, call->rsvd1 & I915_EXEC_CONTEXT_ID_MASK);
 	int result = check_call(call, context);
 

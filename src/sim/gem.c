@@ -2,8 +2,11 @@
 #include "sim/kernel.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 void object_release(struct object *object)
 {
@@ -12,6 +15,28 @@ void object_release(struct object *object)
 	if (!object->is_userptr)
 		munmap(object->memory, object->size);
 	free(object);
+}
+
+/* The system call writes the word back unchanged, and fails where a store would. */
+static bool is_writable(uint8_t *page)
+{
+	static uint32_t unused;
+
+	return syscall(SYS_futex, &unused, FUTEX_WAKE_OP_PRIVATE, 0, 0, page,
+	               FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_EQ, 0)) >= 0;
+}
+
+/* Only its ends are tried for writing, so that a large object takes no memory until it is used. */
+int object_pin(struct object *object)
+{
+	if (!object->is_userptr)
+		return 0;
+	if (msync(object->memory, object->size, MS_ASYNC) ||
+	    (!object->is_pinned && !object->read_only &&
+	     !(is_writable(object->memory) && is_writable(object->memory + object->size - PAGE_BYTES))))
+		return -EFAULT;
+	object->is_pinned = true;
+	return 0;
 }
 
 static int add_object(struct client *client, struct object description, uint32_t *handle)
@@ -105,7 +130,23 @@ int gem_set_domain(struct client *client, void *argument)
 
 	if (!object)
 		return -ENOENT;
-	engine_wait(object->last_request, -1);
+	int result = object_pin(object);
+	if (!result)
+		engine_wait(object, -1);
+	return result;
+}
+
+/* It matters only to mappings through the aperture, which are not modelled. */
+int gem_set_tiling(struct client *client, void *argument)
+{
+	struct drm_i915_gem_set_tiling *tiling = argument;
+	uint32_t tile_width = tiling->tiling_mode == I915_TILING_Y ? 128 : 512;
+
+	if (!id_table_find(&client->objects, tiling->handle))
+		return -ENOENT;
+	if (tiling->tiling_mode > I915_TILING_Y || (tiling->tiling_mode && tiling->stride % tile_width))
+		return refuse(EINVAL, "the stride is not whole tiles");
+	tiling->swizzle_mode = I915_BIT_6_SWIZZLE_NONE;
 	return 0;
 }
 
@@ -123,7 +164,7 @@ int gem_busy(struct client *client, void *argument)
 
 	if (!object)
 		return -ENOENT;
-	busy->busy = engine_finished(object->last_request) ? 0 : 1U << (16 + I915_ENGINE_CLASS_RENDER);
+	busy->busy = engine_uses(object) ? 1U << (16 + I915_ENGINE_CLASS_RENDER) : 0;
 	return 0;
 }
 
@@ -137,7 +178,7 @@ int gem_wait(struct client *client, void *argument)
 		return -EINVAL;
 	if (!object)
 		return -ENOENT;
-	bool finished = engine_wait(object->last_request, wait->timeout_ns);
+	bool finished = engine_wait(object, wait->timeout_ns);
 	if (wait->timeout_ns > 0)
 		wait->timeout_ns -= (int64_t)min_u64(wait->timeout_ns, host_now_ns() - began_ns);
 	return finished ? 0 : -ETIME;

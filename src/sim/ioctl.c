@@ -48,7 +48,7 @@ struct client *client_open(void)
 {
 	struct client *client = calloc(1, sizeof *client);
 
-	if (client && (client->default_context = context_new()))
+	if (client && (client->default_context = context_new(client)))
 		return client;
 	free(client);
 	return NULL;
@@ -84,7 +84,7 @@ static int get_version(struct client *client, void *argument)
 	version->version_major = 1;
 	version->version_minor = 6;
 	version->version_patchlevel = 0;
-	copy_version_text(version->name, &version->name_len, "i915");
+	copy_version_text(version->name, &version->name_len, machine.driver_name);
 	copy_version_text(version->date, &version->date_len, "20201103");
 	copy_version_text(version->desc, &version->desc_len, "ChronoCL software i915");
 	return 0;
@@ -101,9 +101,12 @@ static int parameter_value(int parameter)
 	case I915_PARAM_EU_TOTAL: return model->subslices * model->eus_per_subslice;
 	case I915_PARAM_CS_TIMESTAMP_FREQUENCY: return (int)model->timestamp_hz;
 	case I915_PARAM_HAS_ALIASING_PPGTT: return I915_GEM_PPGTT_FULL;
+	case I915_PARAM_HAS_LLC: return model->has_llc;
+	case I915_PARAM_HAS_SCHEDULER:
+		return I915_SCHEDULER_CAP_ENABLED | I915_SCHEDULER_CAP_PRIORITY |
+		       I915_SCHEDULER_CAP_PREEMPTION;
 	case I915_PARAM_HAS_EXECBUF2:
 	case I915_PARAM_HAS_RELAXED_FENCING:
-	case I915_PARAM_HAS_LLC:
 	case I915_PARAM_HAS_WAIT_TIMEOUT:
 	case I915_PARAM_HAS_EXEC_SOFTPIN:
 	case I915_PARAM_HAS_EXEC_ASYNC:
@@ -111,8 +114,7 @@ static int parameter_value(int parameter)
 	case I915_PARAM_HAS_EXEC_BATCH_FIRST: return 1;
 	case I915_PARAM_HAS_BSD:
 	case I915_PARAM_HAS_BLT:
-	case I915_PARAM_HAS_VEBOX:
-	case I915_PARAM_HAS_SCHEDULER: return 0;
+	case I915_PARAM_HAS_VEBOX: return 0;
 	default: return -EINVAL;
 	}
 }
@@ -141,12 +143,12 @@ static int get_aperture(struct client *client, void *argument)
 static int describe_topology(struct drm_i915_query_topology_info *info)
 {
 	const struct model *model = &machine.model;
-	unsigned eu_stride = model->eus_per_subslice / 8;
+	unsigned eu_stride = divide_up(model->eus_per_subslice, 8);
 
 	*info = (struct drm_i915_query_topology_info){
 		.max_slices = 1,
 		.max_subslices = model->subslices,
-		.max_eus_per_subslice = model->eus_per_subslice,
+		.max_eus_per_subslice = 8 * eu_stride,
 		.subslice_offset = 1,
 		.subslice_stride = 1,
 		.eu_offset = 2,
@@ -154,7 +156,7 @@ static int describe_topology(struct drm_i915_query_topology_info *info)
 	};
 	info->data[0] = 1;
 	info->data[1] = (1U << model->subslices) - 1;
-	memset(info->data + 2, 0xff, model->subslices * eu_stride);
+	memset(info->data + 2, (1 << model->eus_per_subslice / eu_stride) - 1, model->subslices * eu_stride);
 	return (int)(sizeof *info + 2 + model->subslices * eu_stride);
 }
 
@@ -230,6 +232,7 @@ static const struct ioctl_entry {
 	I915_IOCTL(GEM_MMAP, gem_mmap),
 	I915_IOCTL(GEM_SET_DOMAIN, gem_set_domain),
 	I915_IOCTL(GEM_SW_FINISH, gem_sw_finish),
+	I915_IOCTL(GEM_SET_TILING, gem_set_tiling),
 	I915_IOCTL(GEM_BUSY, gem_busy),
 	I915_IOCTL(GEM_WAIT, gem_wait),
 	I915_IOCTL(GEM_EXECBUFFER2, gem_execbuffer),

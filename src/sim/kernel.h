@@ -28,12 +28,13 @@ struct object {
 	unsigned references;
 	uint8_t *memory;
 	uint64_t size;
-	bool is_userptr, read_only;
+	bool is_userptr, read_only, is_pinned;
 	uint64_t last_request;
 };
 
 struct context {
 	unsigned references;
+	struct client *client; /* NULL once it is closed. */
 	uint32_t engine_count; /* Of its engine map; 0 without one. */
 	bool recoverable, persistent, banned;
 	uint32_t hangs, lost_batches;
@@ -45,12 +46,15 @@ struct client {
 	struct id_table objects, contexts;
 	struct context *default_context;
 	uint32_t address_spaces;
+	unsigned ban_score;
+	uint64_t hung_ns;
 };
 
 struct request {
 	struct request *next;
 	uint64_t number;
 	struct context *context;
+	bool has_thread;
 	struct gpu_job job;
 	struct object **objects; /* One for each of the job's bindings. */
 };
@@ -66,17 +70,20 @@ int client_ioctl(struct client *client, unsigned long request, void *argument);
 
 /* gem.c */
 void object_release(struct object *object);
+/* As the kernel does before the GPU or an ioctl uses its pages. */
+int object_pin(struct object *object);
 int gem_create(struct client *client, void *argument);
 int gem_userptr(struct client *client, void *argument);
 int gem_close(struct client *client, void *argument);
 int gem_mmap(struct client *client, void *argument);
 int gem_set_domain(struct client *client, void *argument);
 int gem_sw_finish(struct client *client, void *argument);
+int gem_set_tiling(struct client *client, void *argument);
 int gem_busy(struct client *client, void *argument);
 int gem_wait(struct client *client, void *argument);
 
 /* context.c */
-struct context *context_new(void);
+struct context *context_new(struct client *client);
 struct context *context_find(struct client *client, uint32_t id);
 void context_release(struct context *context);
 /* The owner has let go of it. */
@@ -93,10 +100,10 @@ void request_free(struct request *request);
 
 /* engine.c */
 int engine_submit(struct request *request);
-bool engine_finished(uint64_t request_number);
-/* Drops the lock meanwhile. A negative timeout never expires. */
-bool engine_wait(uint64_t request_number, int64_t timeout_ns);
-/* Stops the context's running batch, if any, and waits until its memory is left alone. */
+bool engine_uses(const struct object *object);
+/* For the requests so far. Drops the lock meanwhile. A negative timeout never expires. */
+bool engine_wait(const struct object *object, int64_t timeout_ns);
+/* For a banned context: stops its batches, and waits until their memory is left alone. */
 void engine_cancel(struct context *context);
 void engine_forget_after_fork(void);
 
@@ -104,8 +111,7 @@ void engine_forget_after_fork(void);
 int perf_add_config(struct client *client, void *argument);
 int perf_remove_config(struct client *client, void *argument);
 int perf_open(struct client *client, void *argument);
-/* Whether MI_REPORT_PERF_COUNT would count for this context. */
-bool perf_observes(const struct context *context);
+void perf_describe(const struct context *context, struct counting *counting);
 void perf_close(void);
 void perf_power_off(void);
 

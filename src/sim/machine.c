@@ -7,9 +7,13 @@
 #include <time.h>
 
 static const struct model models[] = {
-	{ "skl", 0x1912, 6, 9, 3, 8, 4 * 8 * 7, 12000000 },
-	{ "icl", 0x8a52, 7, 11, 8, 8, 8 * 8 * 8, 19200000 },
-	{ "tgl", 0x9a49, 1, 12, 6, 16, 6 * 16 * 8, 19200000 },
+	{ "skl", 0x1912, 6, 9, 3, 8, 7, 48, 4 * 8 * 7, 12000000, true },
+	{ "apl", 0x5a85, 11, 9, 2, 6, 6, 48, 3 * 6 * 6, 19200000, false },
+	{ "glk", 0x3184, 3, 9, 3, 6, 6, 48, 3 * 6 * 6, 19200000, false },
+	{ "icl", 0x8a52, 7, 11, 8, 8, 7, 48, 8 * 8 * 8, 19200000, true },
+	{ "jsl", 0x4e51, 1, 11, 4, 4, 7, 36, 4 * 8 * 8, 19200000, true },
+	{ "tgl", 0x9a49, 1, 12, 6, 16, 7, 47, 6 * 16 * 8, 19200000, true },
+	{ "adln", 0x46d0, 1, 12, 2, 16, 7, 48, 2 * 16 * 8, 19200000, true },
 };
 
 /* Over 2^32, and most of an hour from the wrap. */
@@ -37,6 +41,12 @@ uint64_t host_now_ns(void)
 	return (uint64_t)now.tv_sec * NS_PER_S + now.tv_nsec;
 }
 
+void host_sleep(uint64_t ns)
+{
+	nanosleep(&(struct timespec){ .tv_sec = (time_t)(ns / NS_PER_S), .tv_nsec = (long)(ns % NS_PER_S) },
+	          NULL);
+}
+
 uint64_t machine_ticks_in(uint64_t duration_ns)
 {
 	__int128 millionths =
@@ -47,7 +57,11 @@ uint64_t machine_ticks_in(uint64_t duration_ns)
 
 uint64_t machine_timestamp(void)
 {
-	return (machine.start_ticks + machine_ticks_in(host_now_ns() - machine.start_ns)) & TIMESTAMP_MASK;
+	uint64_t since_ns = host_now_ns() - machine.start_ns;
+	int64_t jump =
+		since_ns >= machine.jump_after_ns ? machine.jump_ms * machine.model.timestamp_hz / 1000 : 0;
+
+	return (machine.start_ticks + machine_ticks_in(since_ns) + jump) & TIMESTAMP_MASK;
 }
 
 static int64_t number_setting(const char *variable, int64_t fallback, int64_t least, int64_t most,
@@ -77,7 +91,8 @@ static bool choose_model(void)
 			return true;
 		}
 	}
-	complain("setting", "CHRONOCL_SIM_DEVICE must be skl, icl or tgl, not '%s'", name);
+	complain("setting", "CHRONOCL_SIM_DEVICE must be skl, apl, glk, icl, jsl, tgl or adln, not '%s'",
+	         name);
 	return false;
 }
 
@@ -99,14 +114,24 @@ bool machine_power_on(void)
 
 	bool valid = choose_model() && open_log();
 	const char *ioctl_name = getenv("CHRONOCL_SIM_FAIL_IOCTL");
+	const char *driver_name = getenv("CHRONOCL_SIM_KERNEL_DRIVER");
 	int64_t wrap_ms = number_setting("CHRONOCL_SIM_WRAP_MS", -1, 0, 3000000, &valid);
 
+	snprintf(machine.driver_name, sizeof machine.driver_name, "%s", driver_name ? driver_name : "i915");
 	snprintf(machine.fail_ioctl, sizeof machine.fail_ioctl, "%s", ioctl_name ? ioctl_name : "");
 	machine.fail_ioctl_call = number_setting("CHRONOCL_SIM_FAIL_CALL", 1, 1, INT32_MAX, &valid);
 	machine.fail_allocation = number_setting("CHRONOCL_SIM_FAIL_ALLOCATION", 0, 1, INT32_MAX, &valid);
 	machine.hang_batch = number_setting("CHRONOCL_SIM_HANG", 0, 1, INT32_MAX, &valid);
 	machine.hangcheck_ns =
-		number_setting("CHRONOCL_SIM_HANGCHECK_MS", 300000, 1, INT32_MAX, &valid) * NS_PER_MS;
+		number_setting("CHRONOCL_SIM_HANGCHECK_MS", 20000, 1, INT32_MAX, &valid) * NS_PER_MS;
+	machine.preempt_timeout_ns =
+		number_setting("CHRONOCL_SIM_PREEMPT_TIMEOUT_MS", machine.model.gen == 12 ? 7500 : 640, 1,
+	                       INT32_MAX, &valid) *
+		NS_PER_MS;
+	machine.jump_after_ns =
+		number_setting("CHRONOCL_SIM_JUMP_IN_MS", 1000, 0, INT32_MAX, &valid) * NS_PER_MS;
+	machine.jump_ms = number_setting("CHRONOCL_SIM_JUMP_MS", 0, -INT32_MAX, INT32_MAX, &valid);
+	machine.pin_ns_per_mib = number_setting("CHRONOCL_SIM_PIN_US", 0, 0, INT32_MAX, &valid) * 1000;
 	machine.skew_ppm = number_setting("CHRONOCL_SIM_SKEW_PPM", 0, -100000, 100000, &valid);
 	machine.model.pci_id =
 		number_setting("CHRONOCL_SIM_PCI_ID", machine.model.pci_id, 1, UINT16_MAX, &valid);

@@ -14,6 +14,19 @@ enum {
 
 enum post_sync { POST_SYNC_NONE, POST_SYNC_IMMEDIATE, POST_SYNC_DEPTH_COUNT, POST_SYNC_TIMESTAMP };
 
+/* No source says what goes wrong without it, so the batch goes on. */
+static void check_alder_lake_n_stall(const struct gpu *gpu)
+{
+	static bool has_complained;
+
+	if (machine.model.pci_id >> 4 != 0x46d || !gpu->state->gpgpu_selected || gpu->stalled_last ||
+	    has_complained)
+		return;
+	has_complained = true;
+	complain("workaround",
+	         "Wa_14014966230: Alder Lake-N needs a stalling PIPE_CONTROL before one that writes");
+}
+
 static void write_post_sync(struct gpu *gpu, const uint32_t *dw, enum post_sync operation)
 {
 	uint64_t address = packet_address(dw + 2, 0);
@@ -25,6 +38,7 @@ static void write_post_sync(struct gpu *gpu, const uint32_t *dw, enum post_sync 
 	if (machine.model.gen == 9 && gpu->state->gpgpu_selected && !gpu->stalled_last)
 		gpu_fault(gpu, "post-sync-stall",
 		          "Gen9 needs a stalling PIPE_CONTROL before one that writes");
+	check_alder_lake_n_stall(gpu);
 	gpu_require_idle(gpu);
 	/* Software takes this write to mean that the results are there. */
 	if (operation == POST_SYNC_IMMEDIATE && gpu->writes_unflushed)
@@ -52,6 +66,8 @@ void run_pipe_control(struct gpu *gpu, const uint32_t *dw)
 		gpu->walker_running = gpu->media_unflushed = false;
 	if (flags & PC_DC_FLUSH && !gpu->walker_running)
 		gpu->writes_unflushed = false;
+	if (flags & PC_TEXTURE_INVALIDATE)
+		gpu->textures_invalidated = gpu->walkers;
 	if (operation != POST_SYNC_NONE)
 		write_post_sync(gpu, dw, operation);
 	gpu->stalled_last = flags & PC_STALL;
@@ -93,14 +109,31 @@ static void set_heap(struct heap *heap, const uint32_t *base, uint32_t size)
 		heap->size = size & ~0xfffU;
 }
 
+/* Wa_1607854226: these two drop non-pipelined state in GPGPU mode. */
+static void require_3d_if_needed(struct gpu *gpu)
+{
+	unsigned product = machine.model.pci_id >> 8;
+
+	if (machine.model.gen == 12 && (product == TIGER_LAKE || product == ROCKET_LAKE) &&
+	    gpu->state->gpgpu_selected)
+		gpu_fault(gpu, "wrong-pipeline", "this part takes the packet only with 3D selected");
+}
+
+void run_compute_mode(struct gpu *gpu, const uint32_t *dw)
+{
+	enum { FORCE_GPU_NON_COHERENT = 2 };
+
+	require_3d_if_needed(gpu);
+	if (bits(dw[1], 20, 19) == 3)
+		gpu->state->non_coherent = bits(dw[1], 4, 3) == FORCE_GPU_NON_COHERENT;
+}
+
 void run_state_base_address(struct gpu *gpu, const uint32_t *dw)
 {
 	struct gpu_state *state = gpu->state;
 
 	require_flushed(gpu);
-	/* Wa_1607854226: Gen12LP drops non-pipelined state in GPGPU mode. */
-	if (machine.model.gen == 12 && state->gpgpu_selected)
-		gpu_fault(gpu, "wrong-pipeline", "Gen12LP takes base addresses only with 3D selected");
+	require_3d_if_needed(gpu);
 	set_heap(&state->general, dw + 1, dw[12]);
 	set_heap(&state->surface, dw + 4, UINT32_MAX); /* It has no bound. */
 	set_heap(&state->dynamic, dw + 6, dw[13]);

@@ -1,5 +1,7 @@
 #include "util/file.h"
 
+#include "util/hash.h"
+
 #include "util/macros.h"
 
 #include <errno.h>
@@ -107,5 +109,15 @@ bool file_write(int fd, struct span bytes)
 			return false;
 		done += put;
 	}
+	return true;
+}
+
+bool file_stamp(const char *path, uint64_t *stamp)
+{
+	struct stat status;
+	if (stat(path, &status))
+		return false;
+	const int64_t identity[] = { status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec };
+	*stamp = hash64(identity, sizeof identity);
 	return true;
 }

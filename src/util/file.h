@@ -4,6 +4,7 @@
 #include "util/span.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Bytes from malloc. */
 struct blob {
@@ -37,3 +38,6 @@ bool file_write(int fd, struct span bytes);
 
 /* close(), keeping errno. Accepts -1. */
 void file_close(int fd);
+
+/* A hash of the size and the time of the last change. */
+bool file_stamp(const char *path, uint64_t *stamp);

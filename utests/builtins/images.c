@@ -1,5 +1,5 @@
 /* Kernels read and write images as the specification's formulas say. */
-#include "support/support.h"
+#include "programs/device_number.h"
 
 #include <math.h>
 
@@ -159,7 +159,8 @@ static void check_round_trip(const struct round_trip *trip)
 TEST(colours_are_saturated_ordered_and_read_back)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(round_trips); i++)
-		check_round_trip(&round_trips[i]);
+		if (device_writes_format(round_trips[i].format))
+			check_round_trip(&round_trips[i]);
 }
 
 int main(int argc, char **argv)

@@ -1,4 +1,4 @@
-#include "core/printf.h"
+#include "core/program/printf.h"
 #include "util/file.h"
 #include "util/macros.h"
 

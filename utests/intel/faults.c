@@ -1,5 +1,5 @@
-/* The driver on a GPU that misbehaves. Settings are read once, so each case has a process of its own. */
-#include "counting.h"
+/* The driver on a GPU that misbehaves. */
+#include "process.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -7,65 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-enum { BYTES = 4096 };
-
-/* ThreadSanitizer otherwise ends a child of a threaded process at its first new thread. */
-const char *__tsan_default_options(void) __attribute__((visibility("default")));
-const char *__tsan_default_options(void)
-{
-	return "die_after_fork=0";
-}
-
-/* settings is a list of NAME=VALUE with spaces between. */
-static void in_new_process(void (*body)(void), const char *settings)
-{
-	int status;
-
-	fflush(NULL);
-	pid_t child = fork();
-	if (!child) {
-		static char copy[256];
-
-		snprintf(copy, sizeof copy, "CMOCKA_TEST_ABORT=1 CHRONOCL_DEVICES=intel %s", settings);
-		for (char *rest = copy, *setting; (setting = strsep(&rest, " "));)
-			if (*setting)
-				putenv(setting);
-		alarm(120);
-		body();
-		_exit(EXIT_SUCCESS);
-	}
-	assert_int_equal(waitpid(child, &status, 0), child);
-	if (status)
-		fail_msg("with '%s' the process ended with status %#x", settings, status);
-}
-
-static cl_event fill(cl_command_queue queue, cl_mem buffer, char value, cl_event after)
-{
-	cl_event event;
-
-	assert_cl(clEnqueueFillBuffer(queue, buffer, &value, 1, 0, BYTES, !!after, after ? &after : NULL,
-	                              &event));
-	return event;
-}
-
-static cl_int final_status(cl_event event)
-{
-	clWaitForEvents(1, &event);
-	return event_status(event);
-}
-
-static void assert_fill_works(cl_command_queue queue, cl_mem buffer, char value)
-{
-	char bytes[BYTES];
-
-	assert_cl(final_status(fill(queue, buffer, value, NULL)));
-	assert_cl(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, BYTES, bytes, 0, NULL, NULL));
-	assert_int_equal(bytes[0], value);
-	assert_int_equal(bytes[BYTES - 1], value);
-}
 
 static long cpu_time_us(void)
 {
@@ -82,10 +24,10 @@ static void second_batch_hangs(void)
 	cl_mem buffer = make_buffer(BYTES, NULL);
 
 	assert_fill_works(test_queue(), buffer, 1);
-	cl_event gate = make_user_event(), hung = fill(test_queue(), buffer, 2, gate);
+	cl_event start = make_user_event(), hung = fill(test_queue(), buffer, 2, start);
 	cl_event dependent = fill(make_queue(0), buffer, 3, hung);
 	long before_us = cpu_time_us();
-	assert_cl(clSetUserEventStatus(gate, CL_COMPLETE));
+	assert_cl(clSetUserEventStatus(start, CL_COMPLETE));
 	assert_cl_status(final_status(hung), CL_OUT_OF_RESOURCES);
 	assert_in_range(cpu_time_us() - before_us, 0, 100000);
 	assert_true(final_status(dependent) < 0);
@@ -97,21 +39,21 @@ TEST(a_hang_fails_its_events_and_the_wait_sleeps)
 	in_new_process(second_batch_hangs, "CHRONOCL_SIM_HANG=2");
 }
 
-/* The third fault bans the context. */
+/* The third fault bans the context, and the sixth the descriptor. */
 static void kernel_keeps_faulting(void)
 {
 	cl_kernel kernel = build_kernel("kernel void wild(global int *p) { *p = 1; }", "wild", NULL);
 
 	set_arg(kernel, 0, (cl_mem)NULL);
 	assert_cl(choose_counters(test_queue(), "eu-active", false));
-	for (int i = 0; i < 4; i++)
+	for (int i = 0; i < 14; i++)
 		assert_cl_status(final_status(enqueue_kernel(test_queue(), kernel, 1, 1)),
 		                 CL_OUT_OF_RESOURCES);
 	set_arg(kernel, 0, make_buffer(BYTES, NULL));
 	assert_in_range(counted(enqueue_kernel(test_queue(), kernel, 1, 1), "eu-active"), 1, 100);
 }
 
-TEST(a_banned_context_is_replaced)
+TEST(a_banned_context_or_descriptor_is_replaced)
 {
 	in_new_process(kernel_keeps_faulting, "CHRONOCL_SIM_DEVICE=tgl");
 }
@@ -142,8 +84,8 @@ TEST(each_allocation_may_fail)
 {
 	char settings[64];
 
-	/* Two probes come first; then three for the queue, the buffer and the fill's code. */
-	for (int number = 3; number <= 8; number++) {
+	/* Two probes come first; then nine for the queue, the buffer and the fill's code. */
+	for (int number = 3; number <= 14; number++) {
 		snprintf(settings, sizeof settings, "CHRONOCL_SIM_FAIL_ALLOCATION=%d", number);
 		in_new_process(one_step_fails, settings);
 	}
@@ -197,6 +139,87 @@ TEST(stamps_survive_the_wrap_and_a_skewed_clock)
 {
 	in_new_process(stamps_stay_in_order, "CHRONOCL_SIM_WRAP_MS=500 CHRONOCL_SIM_SKEW_PPM=3000");
 	in_new_process(stamps_stay_in_order, "CHRONOCL_SIM_WRAP_MS=500 CHRONOCL_SIM_SKEW_PPM=-3000");
+}
+
+/* The device's time keeps step with the host's, and every command keeps a length. */
+static void time_runs_on(void)
+{
+	enum { RUN_NS = 900 * 1000 * 1000, MOST_DRIFT_NS = 100 * 1000 * 1000 };
+	cl_mem buffer = make_buffer(BYTES, NULL);
+	cl_ulong began, host_began, now, host_now, last_end = 0;
+	char bytes[BYTES];
+
+	assert_cl(clGetDeviceAndHostTimer(test_device(), &began, &host_began));
+	do {
+		cl_event events[] = { fill(test_queue(), buffer, 1, NULL), NULL };
+
+		assert_cl(clEnqueueReadBuffer(test_queue(), buffer, CL_TRUE, 0, BYTES, bytes, 0, NULL,
+		                              &events[1]));
+		assert_cl(clGetDeviceAndHostTimer(test_device(), &now, &host_now));
+		for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
+			cl_ulong start = event_stamp(events[i], CL_PROFILING_COMMAND_START);
+
+			assert_in_range(start, last_end, now);
+			last_end = event_stamp(events[i], CL_PROFILING_COMMAND_END);
+			assert_in_range(last_end, start, now);
+			assert_cl(clReleaseEvent(events[i]));
+		}
+	} while (host_now - host_began < RUN_NS);
+	assert_in_range(now - began, host_now - host_began - MOST_DRIFT_NS,
+	                host_now - host_began + MOST_DRIFT_NS);
+
+	cl_event event = fill(test_queue(), buffer, 1, NULL);
+	assert_cl(final_status(event));
+	assert_true(event_stamp(event, CL_PROFILING_COMMAND_QUEUED) <
+	            event_stamp(event, CL_PROFILING_COMMAND_START));
+	assert_true(event_stamp(event, CL_PROFILING_COMMAND_START) <
+	            event_stamp(event, CL_PROFILING_COMMAND_END));
+}
+
+TEST(the_clock_survives_a_jump_either_way)
+{
+	in_new_process(time_runs_on, "CHRONOCL_SIM_JUMP_MS=600000 CHRONOCL_SIM_JUMP_IN_MS=600");
+	in_new_process(time_runs_on, "CHRONOCL_SIM_JUMP_MS=-600000 CHRONOCL_SIM_JUMP_IN_MS=600");
+}
+
+static void count_on_all_subslices(void)
+{
+	start_packet_log();
+	assert_cl(choose_counters(test_queue(), "eu-active", false));
+	assert_true(counted(fill(test_queue(), make_buffer(BYTES, NULL), 1, NULL), "eu-active") > 0);
+	assert_int_equal(logged_packets("GPGPU_WALKER"), 1);
+	assert_int_equal(logged_packets("POWERED_SUBSLICES"), 0);
+}
+
+TEST(counting_leaves_ice_lake_whole)
+{
+	in_new_process(count_on_all_subslices, "CHRONOCL_SIM_DEVICE=icl");
+}
+
+/* Bypassing the L3 takes new base addresses, after those that each batch begins with. */
+static void copy_from_unaligned_memory(void)
+{
+	static _Alignas(64) char memory[2][BYTES];
+	cl_mem own = NULL;
+
+	start_packet_log();
+	for (unsigned is_written = 0; is_written < 2; is_written++) {
+		cl_mem_flags flags = CL_MEM_USE_HOST_PTR | (is_written ? 0 : CL_MEM_READ_ONLY);
+		cl_mem wrapped = clCreateBuffer(test_context(), flags, 100, memory[is_written] + 8, NULL);
+		cl_kernel kernel = build_kernel(
+			"kernel void k(global int *out, global int *in) { *out = *in; }", "k", NULL);
+
+		own = own ? own : make_buffer(BYTES, NULL);
+		set_arg(kernel, is_written, own);
+		set_arg(kernel, !is_written, wrapped);
+		run_kernel(kernel, 1, 1);
+		assert_int_equal(logged_packets("STATE_BASE_ADDRESS"), is_written ? 3 : 1);
+	}
+}
+
+TEST(only_writable_host_memory_bypasses_the_cache)
+{
+	in_new_process(copy_from_unaligned_memory, "CHRONOCL_SIM_DEVICE=tgl");
 }
 
 static void perf_is_denied(void)
@@ -304,10 +327,13 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_hang_fails_its_events_and_the_wait_sleeps),
-		cmocka_unit_test(a_banned_context_is_replaced),
+		cmocka_unit_test(a_banned_context_or_descriptor_is_replaced),
 		cmocka_unit_test(each_allocation_may_fail),
 		cmocka_unit_test(each_ioctl_of_a_command_may_fail),
 		cmocka_unit_test(stamps_survive_the_wrap_and_a_skewed_clock),
+		cmocka_unit_test(the_clock_survives_a_jump_either_way),
+		cmocka_unit_test(counting_leaves_ice_lake_whole),
+		cmocka_unit_test(only_writable_host_memory_bypasses_the_cache),
 		cmocka_unit_test(oa_counters_say_why_they_are_unavailable),
 		cmocka_unit_test(the_node_and_the_perf_stream_take_no_standard_descriptor),
 		cmocka_unit_test(one_context_holds_both_devices),

@@ -38,8 +38,11 @@ static const char source[] =
 	"kernel void count(global int *out, int n) {\n"
 	"  for (int i = 0; i < n; i++) out[get_global_id(0)] ^= out[i & 1]; }\n"
 	"kernel void macros(global int *out) {\n"
-	"#if defined __IMAGE_SUPPORT__ || defined cl_khr_subgroups\n"
+	"#if __IMAGE_SUPPORT__ && defined cl_intel_subgroups && !defined cl_khr_mipmap_image\n"
 	"  out[0] = 1;\n"
+	"#endif\n"
+	"#ifdef cl_khr_int64_base_atomics\n"
+	"  out[0] += 2;\n"
 	"#endif\n"
 	"#ifdef cl_khr_fp64\n"
 	"  out[1] = sqrt(out[2] + 2.0) / (out[2] + 3.0) * 1e9;\n"
@@ -123,28 +126,28 @@ TEST(any_local_variables_and_arguments_lie_apart)
 		assert_int_equal(results[i], (255 - i) * 1001 + i % 3 * 1000000);
 }
 
-/* The gate makes them all ready at once, so the space must grow in the middle of a batch. */
+/* The user event makes them all ready at once, so the space must grow in the middle of a batch. */
 TEST(any_private_memory_grows_between_launches)
 {
 	static const char *const names[] = { "small_array", "large_array", "small_array", "huge_array",
 		                             "large_array" };
 	cl_int results[128];
 	cl_mem out = make_buffer(sizeof results, NULL);
-	cl_event gate = make_user_event();
+	cl_event start = make_user_event();
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		cl_kernel kernel = kernel_with(names[i], out);
 
 		set_arg(kernel, 1, (cl_int)8);
 		assert_cl(clEnqueueNDRangeKernel(test_queue(), kernel, 1, NULL, &(size_t){ 128 },
-		                                 &(size_t){ 64 }, 1, &gate, NULL));
+		                                 &(size_t){ 64 }, 1, &start, NULL));
 		assert_cl(clReleaseKernel(kernel));
 	}
-	assert_cl(clSetUserEventStatus(gate, CL_COMPLETE));
+	assert_cl(clSetUserEventStatus(start, CL_COMPLETE));
 	read_buffer(out, sizeof results, results);
 	for (size_t i = 0; i < ARRAY_SIZE(results); i++)
 		assert_int_equal(results[i], 7 * ARRAY_SIZE(names));
-	assert_cl(clReleaseEvent(gate));
+	assert_cl(clReleaseEvent(start));
 	assert_cl(clReleaseMemObject(out));
 }
 
@@ -173,6 +176,7 @@ TEST(any_printf_reaches_standard_output)
 TEST(any_macro_agrees_with_the_device)
 {
 	cl_device_fp_config doubles;
+	char extensions[2048];
 	cl_int results[3];
 	cl_mem out = make_buffer(sizeof results, NULL);
 	cl_kernel kernel = kernel_with("macros", out);
@@ -180,7 +184,8 @@ TEST(any_macro_agrees_with_the_device)
 	assert_cl(clGetDeviceInfo(test_device(), CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, NULL));
 	run_kernel(kernel, 1, 1);
 	read_and_release(kernel, out, sizeof results, results);
-	assert_int_equal(results[0], 0);
+	assert_cl(clGetDeviceInfo(test_device(), CL_DEVICE_EXTENSIONS, sizeof extensions, extensions, NULL));
+	assert_int_equal(results[0], strstr(extensions, "cl_khr_int64_base_atomics") ? 3 : 1);
 	assert_int_equal(results[1], doubles ? 471404520 : 0);
 }
 
@@ -220,14 +225,16 @@ TEST(any_counters_cover_one_command_each)
 
 	assert_cl(clGetKernelWorkGroupInfo(kernel, NULL, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
 	                                   sizeof simd, &simd, NULL));
-	assert_cl(choose_counters(queue, "gpu-threads,gpu-context-ticks,eu-active,eu-stall", true));
+	assert_cl(choose_counters(queue, "gpu-threads,gpu-work-items,gpu-context-ticks,eu-active,eu-stall",
+	                          true));
 	cl_event events[] = { counted_launch(queue, kernel, 1, 100), counted_launch(queue, kernel, 3, 100),
 		              enqueue_marker(queue) };
 	assert_int_equal(counted(events[0], "gpu-threads"), 64 / simd);
 	assert_int_equal(counted(events[1], "gpu-threads"), 3 * 64 / simd);
 	assert_int_equal(counted(events[2], "gpu-threads"), 0);
+	assert_int_equal(counted(events[1], "gpu-work-items"), 3 * 64);
 	/* The model's 40-bit counters wrap during the first launch. */
-	assert_in_range(counted(events[0], "eu-stall"), 100, counted(events[0], "eu-active"));
+	assert_in_range(counted(events[0], "eu-stall"), 100, counted(events[0], "eu-active") / 3);
 	assert_int_equal(counted(events[1], "eu-active"), 3 * counted(events[0], "eu-active"));
 	assert_in_range(counted(events[1], "gpu-context-ticks"), 1, counted(events[1], "gpu-clocks"));
 	assert_cl(choose_counters(queue, "", false));
@@ -237,6 +244,17 @@ TEST(any_counters_cover_one_command_each)
 	assert_cl(clReleaseKernel(kernel));
 	assert_cl(clReleaseMemObject(out));
 	assert_cl(clReleaseCommandQueue(queue));
+}
+
+TEST(any_oa_counter_says_whose_work_it_counts)
+{
+	cl_counter_flags_chronocl flags;
+	char name[128];
+
+	assert_cl(clGetDeviceInfo(test_device(), CL_DEVICE_NAME, sizeof name, name, NULL));
+	assert_cl(EXTENSION(clGetCounterInfoCHRONOCL)(test_device(), find_counter("eu-active"),
+	                                              CL_COUNTER_FLAGS_CHRONOCL, sizeof flags, &flags, NULL));
+	assert_int_equal(flags, strstr(name, "Gen12") ? 0 : CL_COUNTER_SYSTEM_WIDE_CHRONOCL);
 }
 
 static void assert_build_fails(const char *text, const char *expected)
@@ -323,7 +341,7 @@ TEST(a_program_may_be_old_and_have_no_kernel)
 TEST(a_binary_from_the_first_release_loads)
 {
 	static unsigned char bytes[16 << 10];
-	FILE *file = fopen(TEST_SOURCE_DIR "/version1-skl.bin", "rb");
+	FILE *file = fopen(TEST_SOURCE_DIR "/samples/version1-skl.bin", "rb");
 	cl_device_id device = test_device();
 	cl_int status, result;
 
@@ -343,29 +361,6 @@ TEST(a_binary_from_the_first_release_loads)
 	assert_cl(clReleaseProgram(stored));
 }
 
-TEST(addresses_run_out_below_4_gib_and_come_back)
-{
-	enum { MOST = 64 };
-	const size_t size = 64 << 20;
-	cl_mem buffers[MOST] = { 0 };
-	cl_int status = CL_SUCCESS;
-	size_t count = 0;
-	cl_context context = test_context();
-
-	/* The shared queue may hold scratch space, but not half of all there is. */
-	while (count < MOST && (buffers[count] = clCreateBuffer(context, 0, size, NULL, &status)))
-		count++;
-	assert_cl_status(status, CL_MEM_OBJECT_ALLOCATION_FAILURE);
-	assert_in_range(count, MOST / 2, MOST - 1);
-	assert_cl(clReleaseMemObject(buffers[count / 2]));
-	assert_non_null(buffers[count / 2] = clCreateBuffer(context, 0, size, NULL, NULL));
-	assert_cl(
-		clEnqueueFillBuffer(test_queue(), buffers[count - 1], "last", 4, size - 4, 4, 0, NULL, NULL));
-	assert_cl(clFinish(test_queue()));
-	while (count)
-		assert_cl(clReleaseMemObject(buffers[--count]));
-}
-
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -377,12 +372,12 @@ int main(int argc, char **argv)
 		cmocka_unit_test(any_macro_agrees_with_the_device),
 		cmocka_unit_test(any_host_memory_may_be_unaligned),
 		cmocka_unit_test(any_counters_cover_one_command_each),
+		cmocka_unit_test(any_oa_counter_says_whose_work_it_counts),
 		cmocka_unit_test(errors_have_the_users_line_numbers),
 		cmocka_unit_test(an_undefined_function_fails_the_build),
 		cmocka_unit_test(linking_logs_nothing_and_keeps_argument_info),
 		cmocka_unit_test(a_program_may_be_old_and_have_no_kernel),
 		cmocka_unit_test(a_binary_from_the_first_release_loads),
-		cmocka_unit_test(addresses_run_out_below_4_gib_and_come_back),
 	};
 	int status = run_cl_tests(tests, argc, argv);
 

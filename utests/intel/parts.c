@@ -25,7 +25,11 @@ TEST(descriptions_that_would_mislead_a_launch_are_refused)
 {
 	static const char *const cases[][3] = {
 		{ "simd_size: 4", "arg_type: local_size", "SIMD width" },
-		{ "simd_size: 8", "arg_type: implicit_arg_buffer", "implicit_arg_buffer" },
+		{ "simd_size: 8", "arg_type: sync_buffer", "sync_buffer" },
+		{ "simd_size: 8", "arg_type: const_base, bti_value: 1", "needs a surface" },
+		{ "simd_size: 8", "arg_type: image_width", "does not fit" },
+		{ "simd_size: 8", "arg_type: arg_bypointer, addrmode: stateful, sampler_index: 0",
+		  "do not fit" },
 		{ "simd_size: 8", "arg_type: local_size, offset: 4000, size: 12", "does not fit" },
 		{ "simd_size: 8", "arg_type: arg_byvalue, arg_index: 1", "does not fit" },
 		{ "simd_size: 8", "arg_type: arg_byvalue, source_offset: 4", "does not fit" },
@@ -38,6 +42,26 @@ TEST(descriptions_that_would_mislead_a_launch_are_refused)
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		assert_false(read_description(&zebin, cases[i][0], cases[i][1]));
 		assert_non_null(strstr(zebin.complaint, cases[i][2]));
+	}
+}
+
+TEST(a_kernel_that_calls_gets_what_functions_need)
+{
+	char text[512];
+
+	for (int calls = 0; calls < 2; calls++) {
+		struct zebin zebin = { 0 };
+
+		snprintf(text, sizeof text,
+		         "{ version: '1.52', kernels_misc_info: [ { name: k } ],"
+		         "  kernels: [ { name: k, execution_env: { simd_size: 32, has_stack_calls: %s } } ],"
+		         "  functions: [ { execution_env: { barrier_count: 1, require_disable_eufusion: true "
+		         "} } ] }",
+		         calls ? "true" : "false");
+		assert_true(ze_info_read(&zebin, span_of_text(text)));
+		assert_int_equal(zebin.kernels[0].has_barrier, calls);
+		assert_int_equal(zebin.kernels[0].splits_fused_eus, calls);
+		zebin_finish(&zebin);
 	}
 }
 
@@ -54,37 +78,52 @@ TEST(every_truncated_zebin_is_refused)
 	free(file.data);
 }
 
-TEST(addresses_never_overlap_and_all_come_back)
+static void check_addresses(uint64_t range, enum zone zone, uint64_t largest)
 {
 	enum { SLOTS = 64 };
-	static struct address_space space;
+	static struct address_space spaces[2][ZONES];
+	struct address_space *space = &spaces[range_covers_the_host(range)][zone];
 	uint64_t addresses[SLOTS] = { 0 }, sizes[SLOTS];
 	struct rng rng = { 1 };
 
+	address_space_init(space, range);
 	for (int step = 0; step < 2000; step++) {
 		size_t slot = rng_below(&rng, SLOTS);
 
 		if (addresses[slot])
-			address_space_give_back(&space, addresses[slot], sizes[slot]);
-		sizes[slot] = (1 + rng_below(&rng, 1U << rng_below(&rng, 18))) * GPU_PAGE_BYTES;
-		uint64_t start = addresses[slot] = address_space_take(&space, sizes[slot]),
+			address_space_give_back(space, addresses[slot], sizes[slot]);
+		sizes[slot] = (1 + rng_below(&rng, 1U << rng_below(&rng, 19))) * GPU_PAGE_BYTES;
+		uint64_t start = addresses[slot] = address_space_take(space, zone, sizes[slot]),
 			 end = start + sizes[slot];
-		assert_true(end < UINT64_C(1) << 32);
-		for (size_t other = 0; start && other < SLOTS; other++)
+		if (!start)
+			continue;
+		assert_true(end < range);
+		assert_false(address_space_leaves_free(space, start, sizes[slot]));
+		assert_int_equal((end - space->origin) >> 32 == 0, zone == ZONE_CODE);
+		for (size_t other = 0; other < SLOTS; other++)
 			assert_true(other == slot || !addresses[other] || end < addresses[other] ||
 			            addresses[other] + sizes[other] < start);
 	}
 	for (size_t slot = 0; slot < SLOTS; slot++)
 		if (addresses[slot])
-			address_space_give_back(&space, addresses[slot], sizes[slot]);
-	assert_int_equal(address_space_take(&space, UINT64_C(4) << 30), 0);
-	assert_int_not_equal(address_space_take(&space, UINT64_C(4094) << 20), 0);
+			address_space_give_back(space, addresses[slot], sizes[slot]);
+	assert_int_equal(address_space_take(space, zone, largest), 0);
+	assert_int_not_equal(address_space_take(space, zone, largest - GPU_PAGE_BYTES), 0);
+}
+
+TEST(addresses_never_overlap_and_all_come_back)
+{
+	check_addresses(LEAST_ADDRESS_RANGE, ZONE_CODE, UINT64_C(2) << 30);
+	check_addresses(LEAST_ADDRESS_RANGE, ZONE_DATA, UINT64_C(16) << 30);
+	check_addresses(UINT64_C(1) << 47, ZONE_CODE, UINT64_C(2) << 30);
+	check_addresses(UINT64_C(1) << 47, ZONE_DATA, UINT64_C(1) << 40);
 }
 
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(descriptions_that_would_mislead_a_launch_are_refused),
+		cmocka_unit_test(a_kernel_that_calls_gets_what_functions_need),
 		cmocka_unit_test(every_truncated_zebin_is_refused),
 		cmocka_unit_test(addresses_never_overlap_and_all_come_back),
 	};

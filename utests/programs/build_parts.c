@@ -2,7 +2,7 @@
 #include "support/support.h"
 
 #include "build/options.h"
-#include "core/printf.h"
+#include "core/program/printf.h"
 #include "util/file.h"
 #include "util/process.h"
 

@@ -117,8 +117,18 @@ static void check_against_model(struct rng *rng, cl_mem_object_type type, const 
 		assert_memory_equal(got, expected,
 		                    window.region[0] * window.region[1] * window.region[2] * sizeof *got);
 	}
-	if (flags & CL_MEM_USE_HOST_PTR)
+	if (flags & CL_MEM_USE_HOST_PTR) {
+		size_t pitches[2];
+		/* A GPU may keep a copy, which a map brings back. */
+		if (!test_device_is_cpu()) {
+			assert_ptr_equal(clEnqueueMapImage(test_queue(), image, CL_TRUE, CL_MAP_READ, corner,
+			                                   size, pitches, pitches + 1, 0, NULL, NULL, NULL),
+			                 host);
+			assert_cl(clEnqueueUnmapMemObject(test_queue(), image, host, 0, NULL, NULL));
+			assert_cl(clFinish(test_queue()));
+		}
 		assert_memory_equal(host, model, sizeof host);
+	}
 	assert_cl(clReleaseMemObject(image));
 }
 
@@ -159,6 +169,8 @@ TEST(fills_convert_as_write_image_does)
 	};
 	const size_t one[3] = { 1, 1, 1 };
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		if (!device_writes_format(cases[i].format))
+			continue;
 		cl_mem image =
 			try_image(0, cases[i].format, describe(CL_MEM_OBJECT_IMAGE2D, one), NULL, CL_SUCCESS);
 		uint8_t pixel[4] = { 0 };

@@ -2,17 +2,19 @@
 #include "rig.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 // clang-format off
 enum step {
-	UNCHANGED, BASES, SELECT, L3, VFE, LOAD, WALKER, INSERTED, MEDIA_FLUSH, STALL, SIGNAL, END,
-	DESCRIPTOR, /* Lies in the state object, not in the batch. */
+	UNCHANGED, BASES, MODE, SELECT, L3, PREEMPTION, VFE, LOAD, WALKER, INSERTED, MEDIA_FLUSH, STALL, SIGNAL, END,
+	DESCRIPTOR, SURFACE, /* These lie in the state object, not in the batch. */
 	STEPS,
 };
 // clang-format on
 
 enum { CS_STALL = 1 << 20, DC_FLUSH = 1 << 5, WRITE_IMMEDIATE = 1 << 14, WRITE_TIMESTAMP = 3 << 14 };
+enum { TABLE_OFFSET = 256, SURFACE_OFFSET = 320 };
 enum { DATA_OFFSET = 64, SIGNAL_AT = RESULT_AT + 64, SIGNAL_VALUE = 7, KERNEL_VALUE = 42, OMIT = -1 };
 
 struct packet {
@@ -35,26 +37,40 @@ struct packet {
 #define VFE_STATE { 9, { 0x70000007, 0, 0, 167 << 16 | 1 << 8 } }
 #define DESCRIPTOR_LOAD { 4, { 0x70020002, 0, 32, 0 } }
 #define L3_WITH_SLM { 3, { 0x11000001, 0x7034, 0x60000321 } }
+#define TWO_THREADS                                                                                 \
+	{                                                                                           \
+		15,                                                                                 \
+		{                                                                                   \
+			0x7105000d, 0, 64, DATA_OFFSET, 1, 0, 0, 1, 0, 0, 1, 0, 1, 0xff, UINT32_MAX \
+		}                                                                                   \
+	}
 
 /* Two SIMD8 threads, which get the result's address in r1. */
 static const struct packet right_batch[STEPS] = {
 	[BASES] = BASE_ADDRESSES,
+	[MODE] = { 2, { 0x61050000, 0x00180010 } },
 	[SELECT] = { 1, { 0x69040302 } },
 	[L3] = L3_WITH_SLM,
+	[PREEMPTION] = { 3, { 0x11000001, 0x2580, 0x60002 } },
 	[VFE] = VFE_STATE,
 	[LOAD] = DESCRIPTOR_LOAD,
-	[WALKER] = { 15, { 0x7105000d, 0, 64, DATA_OFFSET, 1, 0, 0, 1, 0, 0, 1, 0, 1, 0xff, UINT32_MAX } },
+	[WALKER] = TWO_THREADS,
 	[MEDIA_FLUSH] = { 2, { 0x70040000 } },
 	[STALL] = PIPE_CONTROL(CS_STALL, 0),
 	[SIGNAL] = PIPE_CONTROL(CS_STALL | DC_FLUSH | WRITE_IMMEDIATE, SIGNAL_AT),
 	[END] = { 1, { BATCH_END } },
-	[DESCRIPTOR] = { 8, { [6] = 1 << 21 | 1 << 16 | 2, [7] = 1 } }, /* A barrier and 1 KiB of SLM. */
+	[DESCRIPTOR] = { 8, { [4] = TABLE_OFFSET, [6] = 1 << 21 | 1 << 16 | 2, [7] = 1 } }, /* A barrier and 1
+	                                                                                       KiB of SLM. */
+	/* The result as a 2D image of one 32-bit integer. */
+	[SURFACE] = { 16, { 1 << 29 | 215 << 18 | 5 << 14, [3] = 3, [7] = 4 << 25, [8] = RESULT_AT } },
 };
 
 #define PREPARE "(W) mov (2) r10.0<1>:ud r1.0<2;2,1>:ud\n(W) mov (1) r12.0<1>:ud 42:ud\n"
 #define STORE "(W) send (1) null r10 0xC 0x060681FF\n"
 #define BARRIER "(W) send (1) null r12 0x3 0x02000004\n(W) wait n0.0<0;1,0>:ud\n"
+#define LOAD_TEXEL "(W) mov (8) r14.0<1>:ud 0:ud\n(W) send (8) r20 r14 0x2 0x02427000\n"
 #define END_THREAD "(W) send (8) null r127 0x27 0x02000010 {EOT}\n"
+#define ENDLESS "AGAIN:\n(W) jmpi AGAIN\n" END_THREAD
 #define GEN12_KERNEL                                                                                 \
 	PREPARE "(W) send.dc1 (1) null r10 null 0x0 0x060681FF\n(W) send.ts (8) null r127 null 0x0 " \
 		"0x02000010 {EOT}\n"
@@ -66,7 +82,8 @@ struct change {
 	uint32_t flipped;
 	struct packet inserted; /* Right after the walker. */
 	const char *kernel;
-	unsigned gen; /* 9 unless given. */
+	const char *model; /* skl unless given. */
+	const char *hangcheck_ms, *preempt_timeout_ms;
 };
 
 #define FLIP(which, index, bits) .step = (which), .dword = (index), .flipped = (bits)
@@ -85,7 +102,7 @@ static const struct change changes[] = {
 	  .kernel = PREPARE "(W) add (1) r10.0<1>:ud r10.0<0;1,0>:ud 4096:ud\n" STORE END_THREAD },
 	{ "privileged", FLIP(SIGNAL, 1, 1 << 24) },
 	{ "privileged", FLIP(L3, 1, 0x7034 ^ 0x2030) },
-	{ "privileged", .inserted = L3_WITH_SLM, .gen = 12 },
+	{ "privileged", .inserted = L3_WITH_SLM, .model = "tgl" },
 	{ "privileged", .inserted = { 3, { 0x18800001, BATCH_AT } } },
 	{ "privileged", .inserted = { 4, { 0x12400002, 0x2358, SIGNAL_AT } } },
 	{ "reserved-bit", FLIP(STALL, 1, 1 << 19) },
@@ -97,7 +114,7 @@ static const struct change changes[] = {
 	{ "alignment", FLIP(LOAD, 3, 32) },
 	{ "alignment", FLIP(WALKER, 3, 32) },
 	{ "alignment", WITHOUT(WALKER), .inserted = { 4, { 0x14000002, RESULT_AT + 32 } } },
-	{ "no-stall", .inserted = PIPE_CONTROL(WRITE_TIMESTAMP, SIGNAL_AT), .gen = 11 },
+	{ "no-stall", .inserted = PIPE_CONTROL(WRITE_TIMESTAMP, SIGNAL_AT), .model = "icl" },
 	{ "no-stall", .inserted = VFE_STATE },
 	{ "no-stall", .inserted = BASE_ADDRESSES },
 	{ "no-stall", .inserted = SELECT_3D },
@@ -109,7 +126,7 @@ static const struct change changes[] = {
 	{ "no-media-flush", .inserted = DESCRIPTOR_LOAD },
 	{ "wrong-pipeline", WITHOUT(SELECT) },
 	{ "wrong-pipeline", FLIP(SELECT, 0, 0x300) },
-	{ "wrong-pipeline", WITHOUT(WALKER), .inserted = { 22, { 0x61010014 } }, .gen = 12 },
+	{ "wrong-pipeline", WITHOUT(WALKER), .inserted = { 22, { 0x61010014 } }, .model = "tgl" },
 	{ "no-base-address", WITHOUT(BASES) },
 	{ "heap-bound", FLIP(WALKER, 3, PAGE) },
 	{ "no-vfe-state", WITHOUT(VFE) },
@@ -128,7 +145,16 @@ static const struct change changes[] = {
 	{ "not-modelled", FLIP(WALKER, 0, 1 << 10) },
 	{ "not-modelled", FLIP(SIGNAL, 1, WRITE_TIMESTAMP) }, /* Makes it the depth count. */
 	{ "not-modelled", WITHOUT(WALKER), .inserted = { 4, { 0x12000002, 0x2030, SIGNAL_AT } } },
-	{ "hang", .kernel = "AGAIN:\n(W) jmpi AGAIN\n" END_THREAD },
+	{ "coherent-mode", WITHOUT(MODE), .model = "tgl" },
+	{ "hang", .kernel = ENDLESS, .hangcheck_ms = "50" },
+	/* The heartbeat asks for the engine after three eighths of the limit. */
+	{ "preempt-timeout", .kernel = ENDLESS, .hangcheck_ms = "2000", .preempt_timeout_ms = "1" },
+	{ "no-save-area", FLIP(PREEMPTION, 2, 2), .kernel = ENDLESS, .hangcheck_ms = "2000" },
+	{ "stale-texture", .inserted = TWO_THREADS },
+	{ "surface-layout", FLIP(SURFACE, 8, 2) },
+	{ "surface-layout", FLIP(SURFACE, 3, 1) },
+	{ "surface-layout", FLIP(SURFACE, 0, 1 << 16) },
+	{ "surface-format", FLIP(SURFACE, 0, 6U << 29) },
 	/* Only the thread with an odd id reaches the barrier. */
 	{ "hang", .kernel = "(W) and (1) (eq)f0.0 null<1>:ud r0.5<0;1,0>:ud 1:ud\n(W&f0.0) jmpi OUT\n" BARRIER
 	                    "OUT:\n" END_THREAD },
@@ -137,7 +163,7 @@ static const struct change changes[] = {
 	  .kernel = "(W) mov (1) r10.0<1>:ud 1024:ud\n(W) send (1) null r10 0xC 0x04026EFE\n" END_THREAD },
 	{ "scratch-bound", .kernel = "(W) send (8) r10 r0 0xA 0x021C0020\n" END_THREAD },
 	{ "message-length", .kernel = PREPARE "(W) send (1) null r10 0xC 0x040681FF\n" END_THREAD },
-	{ "unknown-message", .kernel = "(W) send (8) r10 r0 0x2 0x02420000\n" END_THREAD },
+	{ "unknown-message", .kernel = "(W) send (8) r10 r0 0x2 0x02421000\n" END_THREAD },
 	{ "unknown-instruction", .kernel = "dp4 (8) r2.0<1>:f r3.0<8;8,1>:f r4.0<8;8,1>:f\n" END_THREAD },
 	{ "unknown-instruction", .kernel = PREPARE }, /* Runs off its end. */
 	{ "unknown-instruction", FLIP(DESCRIPTOR, 0, 1024) },
@@ -150,6 +176,8 @@ static void write_batch(struct rig *rig, const struct change *change, unsigned g
 	uint32_t *at = rig->memory[BATCH];
 
 	memcpy(packets, right_batch, sizeof packets);
+	if (gen < 12)
+		packets[MODE].count = 0;
 	if (gen > 9) {
 		packets[BASES].count += 3;
 		packets[BASES].dw[0] += 3;
@@ -163,6 +191,9 @@ static void write_batch(struct rig *rig, const struct change *change, unsigned g
 	for (int step = BASES; step <= END; at += packets[step++].count)
 		memcpy(at, packets[step].dw, packets[step].count * sizeof *at);
 	memcpy(rig->memory[STATE], packets[DESCRIPTOR].dw, sizeof packets[DESCRIPTOR].dw);
+	rig->memory[STATE][TABLE_OFFSET / sizeof *at] = SURFACE_OFFSET;
+	memcpy(rig->memory[STATE] + SURFACE_OFFSET / sizeof *at, packets[SURFACE].dw,
+	       sizeof packets[SURFACE].dw);
 	rig->memory[STATE][DATA_OFFSET / sizeof *at] = RESULT_AT;
 }
 
@@ -173,19 +204,19 @@ struct outcome {
 
 static struct outcome run(const struct change *change)
 {
-	unsigned gen = change->gen ? change->gen : 9;
-	bool hangs = change->rule && !strcmp(change->rule, "hang");
+	const char *model = change->model ? change->model : "skl";
+	unsigned gen = !strcmp(model, "skl") ? 9 : !strcmp(model, "icl") ? 11 : 12;
 	struct rig rig;
 
-	rig_open(&rig,
-	         gen == 9    ? "skl"
-	         : gen == 11 ? "icl"
-	                     : "tgl",
-	         hangs ? "CHRONOCL_SIM_HANGCHECK_MS" : NULL, "50");
+	if (change->preempt_timeout_ms)
+		setenv("CHRONOCL_SIM_PREEMPT_TIMEOUT_MS", change->preempt_timeout_ms, true);
+	rig_open(&rig, model, change->hangcheck_ms ? "CHRONOCL_SIM_HANGCHECK_MS" : NULL,
+	         change->hangcheck_ms);
+	unsetenv("CHRONOCL_SIM_PREEMPT_TIMEOUT_MS");
 	rig_load_kernel(&rig, gen,
 	                change->kernel ? change->kernel
 	                : gen == 12    ? GEN12_KERNEL
-	                               : PREPARE BARRIER STORE END_THREAD);
+	                               : PREPARE LOAD_TEXEL BARRIER STORE END_THREAD);
 	write_batch(&rig, change, gen);
 	int error = rig_submit(&rig) || rig_wait(&rig, -1);
 	const struct outcome outcome = { rig.memory[RESULT][0],
@@ -198,8 +229,8 @@ static struct outcome run(const struct change *change)
 
 TEST(right_batch_runs_on_every_generation)
 {
-	for (const unsigned *gen = (const unsigned[]){ 9, 11, 12, 0 }; *gen; gen++) {
-		struct outcome outcome = run(&(struct change){ .gen = *gen });
+	for (const char **model = (const char *[]){ "skl", "icl", "tgl", "adln", NULL }; *model; model++) {
+		struct outcome outcome = run(&(struct change){ .model = *model });
 
 		assert_string_equal(outcome.complaints, "");
 		assert_int_equal(outcome.stored, KERNEL_VALUE);
@@ -208,9 +239,12 @@ TEST(right_batch_runs_on_every_generation)
 	}
 }
 
-TEST(only_gen9_needs_a_stall_before_a_post_sync_write)
+TEST(only_gen9_and_alder_lake_n_need_a_stall_before_a_post_sync_write)
 {
-	assert_int_equal(run(&(struct change){ WITHOUT(STALL), .gen = 11 }).signal, SIGNAL_VALUE);
+	assert_string_equal(run(&(struct change){ WITHOUT(STALL), .model = "icl" }).complaints, "");
+	assert_string_equal(run(&(struct change){ WITHOUT(STALL), .model = "tgl" }).complaints, "");
+	assert_non_null(strstr(run(&(struct change){ WITHOUT(STALL), .model = "adln" }).complaints,
+	                       "workaround: Wa_14014966230"));
 }
 
 TEST(each_broken_rule_faults_by_its_name)
@@ -231,7 +265,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(right_batch_runs_on_every_generation),
-		cmocka_unit_test(only_gen9_needs_a_stall_before_a_post_sync_write),
+		cmocka_unit_test(only_gen9_and_alder_lake_n_need_a_stall_before_a_post_sync_write),
 		cmocka_unit_test(each_broken_rule_faults_by_its_name),
 	};
 

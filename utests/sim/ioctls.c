@@ -48,7 +48,7 @@ TEST(execbuffer_refuses_bad_objects)
 {
 	const uint64_t high = UINT64_C(1) << 47;
 
-	rig_open(&rig, "tgl", NULL, NULL);
+	rig_open(&rig, "adln", NULL, NULL);
 	assert_refused(objects[CODE].handle, 99, ENOENT);
 	assert_refused(objects[CODE].handle, rig.objects[STATE].handle, EINVAL);
 	assert_refused(objects[CODE].offset, STATE_AT, EINVAL);
@@ -143,6 +143,22 @@ TEST(third_hang_bans_a_context)
 	assert_int_equal(rig_reset_stats(&rig).batch_active, 3);
 }
 
+/* A ban scores 3, a hang soon after another 1, and 9 is too many. */
+TEST(second_ban_bans_the_descriptor)
+{
+	struct drm_i915_gem_context_create context = { 0 };
+
+	rig_open(&rig, "skl", NULL, NULL);
+	rig.memory[BATCH][0] = UINT32_MAX;
+	for (int ban = 1; ban <= 2; ban++) {
+		for (int i = 0; i < 3; i++)
+			assert_int_equal(rig_submit(&rig) || rig_wait(&rig, -1), 0);
+		assert_int_equal(rig_ioctl(&rig, DRM_IOCTL_I915_GEM_CONTEXT_CREATE, &context),
+		                 ban == 1 ? 0 : -EIO);
+		rig.call.rsvd1 = context.ctx_id;
+	}
+}
+
 TEST(injected_hang_bans_an_unrecoverable_context)
 {
 	rig_open(&rig, "skl", "CHRONOCL_SIM_HANG", "2");
@@ -192,6 +208,19 @@ TEST(timestamp_has_36_bits)
 	assert_in_range((before + ticks_per_second / 10) % lap, 0, after + ticks_per_second / 10);
 	assert_in_range(before, 0, lap - 1);
 	assert_in_range(after, 0, 60 * ticks_per_second);
+}
+
+TEST(timestamp_can_jump)
+{
+	const uint64_t ticks_per_minute = 60 * UINT64_C(12000000);
+
+	setenv("CHRONOCL_SIM_JUMP_IN_MS", "0", true);
+	rig_open(&rig, "skl", "CHRONOCL_SIM_JUMP_MS", "-120000");
+	unsetenv("CHRONOCL_SIM_JUMP_IN_MS");
+	uint64_t jumped = timestamp();
+	rig_close(&rig);
+	rig_open(&rig, "skl", NULL, NULL);
+	assert_in_range(timestamp() - jumped, ticks_per_minute, 3 * ticks_per_minute);
 }
 
 /* Both readings are bracketed by the host's clock, so load cannot spoil the comparison. */
@@ -281,10 +310,12 @@ int main(int argc, char **argv)
 		RIG_TEST(unknown_requests_are_named),
 		RIG_TEST(batches_run_while_the_caller_goes_on),
 		RIG_TEST(third_hang_bans_a_context),
+		RIG_TEST(second_ban_bans_the_descriptor),
 		RIG_TEST(injected_hang_bans_an_unrecoverable_context),
 		RIG_TEST(injected_allocation_failure_happens_once),
 		RIG_TEST(injected_ioctl_failure_happens_once),
 		RIG_TEST(timestamp_has_36_bits),
+		RIG_TEST(timestamp_can_jump),
 		RIG_TEST(timestamp_follows_the_skewed_frequency),
 		RIG_TEST(there_is_one_perf_stream),
 		RIG_TEST(a_duplicate_keeps_the_node_or_the_stream_open),

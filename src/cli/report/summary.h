@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/output.h"
-#include "cli/report/trace_reader.h"
+#include "cli/report/trace_set.h"
 #include "cli/samples.h"
 #include "cli/table.h"
 

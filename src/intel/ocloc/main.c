@@ -2,19 +2,24 @@
  * chronocl-ocloc: runs Intel's offline compiler once, on files in memory. The ocloc program itself can
  * neither take named headers nor write SPIR-V to a descriptor, so this calls the library behind it.
  *
- *   chronocl-ocloc SUFFIX [--file NAME PATH | --header NAME PATH]... -- OCLOC-ARGUMENT...
+ *   chronocl-ocloc --find DEVICE
+ *   chronocl-ocloc DEVICE SUFFIX [--file NAME PATH | --header NAME PATH]... -- OCLOC-ARGUMENT...
  *
- * The output whose name ends in SUFFIX goes to descriptor 3, a record of the library used to descriptor 4,
- * and the log to standard error. Exit statuses are those of chronocl-cc.
+ * The output whose name ends in SUFFIX goes to descriptor 3, a record of the libraries used to
+ * descriptor 4, and the log to standard error. Exit statuses are those of chronocl-cc.
  */
 #include "abi/compiler.h"
+#include "intel/ocloc/presence.h"
 #include "util/file.h"
-#include "util/hash.h"
+#include "util/macros.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#define USAGE "chronocl-ocloc DEVICE SUFFIX [--file|--header NAME PATH]... -- OCLOC-ARGUMENT..."
 
 enum { OUTPUT_FD = 3, DEPENDENCIES_FD = 4 };
 
@@ -64,17 +69,43 @@ static void add_file(struct files *files, char *name, const char *path, bool is_
 	files->sizes[files->count++] = contents.size + is_text;
 }
 
-/* So that a cached result does not outlive the compiler that made it. */
-static void record_library(const void *symbol)
+/* So that a cached result outlives no part of the compiler that made it. Those come in several packages. */
+static int record_library(struct dl_phdr_info *library, size_t size, void *unused)
 {
-	Dl_info library;
-	struct blob contents;
+	uint64_t stamp;
 
-	if (!dladdr(symbol, &library) || !file_read_path(library.dli_fname, &contents))
-		return;
-	dprintf(DEPENDENCIES_FD, "%c%016" PRIx64 "%s%c", DEPENDENCY_FILE,
-	        hash64(contents.data, contents.size), library.dli_fname, 0);
-	free(contents.data);
+	(void)size;
+	(void)unused;
+	if (file_stamp(library->dlpi_name, &stamp))
+		dprintf(DEPENDENCIES_FD, "%c%016" PRIx64 "%s%c", DEPENDENCY_STAMP, stamp, library->dlpi_name,
+		        0);
+	return 0;
+}
+
+static bool knows_device(invoke_fn *invoke, char *device)
+{
+	static struct files outputs;
+
+	return !invoke(3, (char *[]){ "ocloc", "ids", device }, 0, NULL, NULL, NULL, 0, NULL, NULL, NULL,
+	               &outputs.count, &outputs.data, &outputs.sizes, &outputs.names);
+}
+
+/* Since 24.35, Intel ships the compiler for Gen9 and Gen11 as a library of another name. */
+static enum ocloc_presence find_compiler(char *device, invoke_fn **invoke)
+{
+	static const char *const names[] = { "libocloc.so", "libocloc_legacy1.so" };
+	enum ocloc_presence presence = OCLOC_MISSING;
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		void *library = dlopen(names[i], RTLD_NOW);
+
+		if (!library || !(*invoke = (invoke_fn *)dlsym(library, "oclocInvoke")))
+			continue;
+		if (knows_device(*invoke, device))
+			return OCLOC_KNOWS_DEVICE;
+		presence = OCLOC_LACKS_DEVICE;
+	}
+	return presence;
 }
 
 /* Without blank lines, and those that only report progress or repeat the command. */
@@ -112,12 +143,22 @@ static bool deliver(const struct files *outputs, const char *suffix)
 int main(int argc, char **argv)
 {
 	static struct files sources, headers, outputs;
-	void *library = dlopen("libocloc.so", RTLD_NOW);
-	invoke_fn *invoke = library ? (invoke_fn *)dlsym(library, "oclocInvoke") : NULL;
-	int at = 2;
+	invoke_fn *invoke = NULL;
+	int at = 3;
 
-	if (!invoke)
-		give_up("ocloc is missing (Debian: intel-opencl-icd)", dlerror());
+	if (argc < 3)
+		give_up("usage", USAGE);
+	/* On failure the library prints its command line here, besides putting it in the log. */
+	if (!freopen("/dev/null", "w", stdout))
+		give_up("cannot open", "/dev/null");
+	if (!strcmp(argv[1], "--find")) {
+		char presence = find_compiler(argv[2], &invoke);
+
+		return file_write(OUTPUT_FD, (struct span){ &presence, 1 }) ? COMPILER_DONE
+		                                                            : COMPILER_MISUSED;
+	}
+	if (find_compiler(argv[1], &invoke) != OCLOC_KNOWS_DEVICE)
+		give_up("no ocloc for this GPU is installed any more", argv[1]);
 	reserve(&sources, argc);
 	reserve(&headers, argc);
 	for (; at + 2 < argc && strcmp(argv[at], "--") != 0; at += 3) {
@@ -127,17 +168,14 @@ int main(int argc, char **argv)
 		         is_header || ends_with(argv[at + 1], ".cl"));
 	}
 	if (at >= argc || strcmp(argv[at], "--") != 0)
-		give_up("usage", "chronocl-ocloc SUFFIX [--file|--header NAME PATH]... -- OCLOC-ARGUMENT...");
-	record_library((const void *)invoke);
-	/* On failure the library prints its command line here, besides putting it in the log. */
-	if (!freopen("/dev/null", "w", stdout))
-		give_up("cannot open", "/dev/null");
+		give_up("usage", USAGE);
 
 	/* "--" stands where the library expects the program's name. */
 	int status = invoke(argc - at, argv + at, sources.count, sources.data, sources.sizes, sources.names,
 	                    headers.count, headers.data, headers.sizes, headers.names, &outputs.count,
 	                    &outputs.data, &outputs.sizes, &outputs.names);
-	if (!deliver(&outputs, argv[1]) && !status)
-		give_up("ocloc made no output that ends in", argv[1]);
+	dl_iterate_phdr(record_library, NULL);
+	if (!deliver(&outputs, argv[2]) && !status)
+		give_up("ocloc made no output that ends in", argv[2]);
 	return status ? COMPILER_REJECTED : COMPILER_DONE;
 }

@@ -1,0 +1,276 @@
+#include "core/queue/tracing.h"
+
+#include "core/queue/counters.h"
+#include "core/queue/launch.h"
+#include "core/queue/queue.h"
+#include "util/cl_status.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The two clocks drift apart by well under a microsecond in this time. */
+enum { RESAMPLE_NS = 10 * 1000 * 1000 };
+
+struct command_class {
+	const char *name;
+	enum trace_kind kind;
+};
+
+#define CLASS(type, name, kind) [CL_COMMAND_##type - CL_COMMAND_NDRANGE_KERNEL] = { name, TRACE_##kind }
+static const struct command_class classes[] = {
+	CLASS(NATIVE_KERNEL, "native kernel", KERNEL),
+	CLASS(READ_BUFFER, "read buffer", TRANSFER),
+	CLASS(WRITE_BUFFER, "write buffer", TRANSFER),
+	CLASS(COPY_BUFFER, "copy buffer", TRANSFER),
+	CLASS(FILL_BUFFER, "fill buffer", TRANSFER),
+	CLASS(READ_BUFFER_RECT, "read rectangle", TRANSFER),
+	CLASS(WRITE_BUFFER_RECT, "write rectangle", TRANSFER),
+	CLASS(COPY_BUFFER_RECT, "copy rectangle", TRANSFER),
+	CLASS(READ_IMAGE, "read image", TRANSFER),
+	CLASS(WRITE_IMAGE, "write image", TRANSFER),
+	CLASS(COPY_IMAGE, "copy image", TRANSFER),
+	CLASS(FILL_IMAGE, "fill image", TRANSFER),
+	CLASS(COPY_IMAGE_TO_BUFFER, "copy image to buffer", TRANSFER),
+	CLASS(COPY_BUFFER_TO_IMAGE, "copy buffer to image", TRANSFER),
+	CLASS(MAP_BUFFER, "map buffer", TRANSFER),
+	CLASS(MAP_IMAGE, "map image", TRANSFER),
+	CLASS(UNMAP_MEM_OBJECT, "unmap", TRANSFER),
+	CLASS(MIGRATE_MEM_OBJECTS, "migrate", TRANSFER),
+	CLASS(SVM_MEMCPY, "copy SVM", TRANSFER),
+	CLASS(SVM_MEMFILL, "fill SVM", TRANSFER),
+	CLASS(SVM_MAP, "map SVM", TRANSFER),
+	CLASS(SVM_UNMAP, "unmap SVM", TRANSFER),
+	CLASS(SVM_MIGRATE_MEM, "migrate SVM", TRANSFER),
+	CLASS(SVM_FREE, "free SVM", SYNC),
+	CLASS(MARKER, "marker", SYNC),
+	CLASS(BARRIER, "barrier", SYNC),
+};
+
+static struct command_class classify(const struct command *command)
+{
+	if (command->kind == COMMAND_KERNEL)
+		return (struct command_class){ command_launch(command)->info->name, TRACE_KERNEL };
+	if (command->type == CL_COMMAND_COMMAND_BUFFER_KHR)
+		return (struct command_class){ "command buffer", TRACE_SYNC };
+	size_t index = command->type - CL_COMMAND_NDRANGE_KERNEL;
+	if (index < ARRAY_SIZE(classes) && classes[index].name)
+		return classes[index];
+	return (struct command_class){ "other", TRACE_SYNC };
+}
+
+/* A sub-device is named by its CPUs, as in "cpu:0-3+8". */
+static void name_device(char *name, size_t size, const struct device *device)
+{
+	size_t length = snprintf(name, size, "%s", device->info.type & CL_DEVICE_TYPE_CPU ? "cpu" : "gpu");
+	const struct counter_ops *ops = device->counter_ops;
+	if (!device->parent || !ops || !ops->has_part)
+		return;
+	char joint = ':';
+	for (unsigned first = 0, count = ops->part_count(device); first < count && length < size; first++) {
+		if (!ops->has_part(device, first))
+			continue;
+		unsigned last = first;
+		while (last + 1 < count && ops->has_part(device, last + 1))
+			last++;
+		length += snprintf(name + length, size - length, last == first ? "%c%u" : "%c%u-%u", joint,
+		                   first, last);
+		joint = '+';
+		first = last;
+	}
+}
+
+enum { FAULT_NAMES_BYTES = 128 };
+
+struct choice {
+	struct device *device;
+	cl_counter_chronocl ids[SET_MAX_COUNTERS];
+	unsigned count;
+	char fault[FAULT_NAMES_BYTES + COUNTER_REASON_BYTES + 2]; /* The first. */
+};
+
+static void leave_out(struct choice *choice, const char *name, const char *reason)
+{
+	if (!choice->fault[0])
+		snprintf(choice->fault, sizeof choice->fault, "%.*s: %s", FAULT_NAMES_BYTES, name, reason);
+}
+
+static void choose(struct choice *choice, const struct counter *counter)
+{
+	for (unsigned i = 0; i < choice->count; i++)
+		if (choice->ids[i] == counter->id)
+			return;
+	char reason[COUNTER_REASON_BYTES];
+	if (!counter_available(counter, choice->device, reason))
+		leave_out(choice, counter->spec.name, reason);
+	else if (choice->count == SET_MAX_COUNTERS)
+		leave_out(choice, counter->spec.name, "there are too many");
+	else
+		choice->ids[choice->count++] = counter->id;
+}
+
+static void choose_by_name(struct choice *choice, const char *name)
+{
+	const struct counter *counter;
+	cl_counter_chronocl listed[DIRECTORY_MAX_COUNTERS];
+	size_t count = 0;
+	bool found = false;
+	if (strcmp(name, "exact") != 0) {
+		if ((found = !device_find_counter(choice->device, name, &counter)))
+			choose(choice, counter);
+	} else if (!device_list_counters(choice->device, listed, &count)) {
+		for (size_t i = 0; i < count; i++) {
+			counter = counter_from_id(listed[i]);
+			if (counter->spec.flags & CL_COUNTER_EXACT_CHRONOCL) {
+				choose(choice, counter);
+				found = true;
+			}
+		}
+	}
+	if (!found)
+		leave_out(choice, name, "the device has no such counter");
+}
+
+/* Leaves out those with the flags that are the provider's, or anyone's for NULL. False if none is. */
+static bool drop(struct choice *choice, const struct counter_provider *provider,
+                 cl_counter_flags_chronocl flags, const char *reason)
+{
+	char names[FAULT_NAMES_BYTES] = "";
+	unsigned kept = 0;
+	for (unsigned i = 0; i < choice->count; i++) {
+		const struct counter *counter = counter_from_id(choice->ids[i]);
+		size_t used = strlen(names);
+		if ((provider && counter->provider != provider) || (counter->spec.flags & flags) != flags)
+			choice->ids[kept++] = counter->id;
+		else
+			snprintf(names + used, sizeof names - used, "%s%s", used ? "," : "",
+			         counter->spec.name);
+	}
+	if (kept == choice->count)
+		return false;
+	choice->count = kept;
+	leave_out(choice, names, reason);
+	return true;
+}
+
+/* What cannot be counted is left out, with one warning for the process. */
+static void choose_counters(struct queue *queue)
+{
+	static atomic_flag warned = ATOMIC_FLAG_INIT;
+	struct choice choice = { .device = queue->device };
+	const char *list = secure_getenv("CHRONOCL_COUNTERS");
+	while (list && *(list += strspn(list, ", "))) {
+		char name[TRACE_MAX_COUNTER_NAME];
+		int length = strcspn(list, ", ");
+		snprintf(name, sizeof name, "%.*s", length, list);
+		choose_by_name(&choice, name);
+		list += length;
+	}
+	while (choice.count) {
+		struct counter_refusal refusal = { 0 };
+		cl_int error = queue_set_counters(queue, choice.ids, choice.count, false, &refusal);
+		if (!error)
+			break;
+		const char *reason = refusal.reason ? refusal.reason : cl_status_name(error);
+		if (!drop(&choice, refusal.provider, CL_COUNTER_HARDWARE_CHRONOCL, reason))
+			drop(&choice, refusal.provider, 0, reason);
+	}
+	if (choice.fault[0] && !atomic_flag_test_and_set(&warned))
+		fprintf(stderr, "chronocl: the trace leaves out %s\n", choice.fault);
+}
+
+/* Spans on one track may not overlap, so each stream has its own. */
+static void name_track(struct stream *stream)
+{
+	const struct queue *queue = stream->queue;
+	const struct queue_trace *trace = &queue->trace;
+	unsigned index = stream - queue->streams;
+	stream->trace.track = trace_queue_track(trace->number, index);
+	char label[sizeof trace->device + 64];
+	int length = snprintf(label, sizeof label, "Queue %u on %s", trace->number, trace->device);
+	if (index)
+		snprintf(label + length, sizeof label - length, ", stream %u", index + 1);
+	trace_write(&(struct trace_record){
+		.kind = TRACE_QUEUE,
+		.track = stream->trace.track,
+		.start_ns = host_time_ns(),
+		.label = label,
+		.device = trace->device,
+		.model = device_root(queue->device)->info.name,
+	});
+}
+
+void trace_queue_created(struct queue *queue)
+{
+	static atomic_uint queues;
+	queue->trace.number = ++queues;
+	name_device(queue->trace.device, sizeof queue->trace.device, queue->device);
+	choose_counters(queue);
+	name_track(queue->streams);
+}
+
+void trace_command_enqueued(struct queue *queue, struct command *command)
+{
+	if (!command->queued_ns)
+		command->queued_ns = clock_now_ns(queue->device->clock);
+	command->trace_flow = trace_new_flow();
+}
+
+static void follow_clock(struct stream *stream, uint64_t now_ns)
+{
+	struct stream_trace *trace = &stream->trace;
+	uint64_t device_ns, host_ns;
+	if ((trace->sampled_ns && now_ns < trace->sampled_ns + RESAMPLE_NS) ||
+	    !clock_sample(stream->queue->device->clock, &device_ns, &host_ns))
+		return;
+	trace->sampled_ns = device_ns;
+	trace->to_host_ns = host_ns - device_ns;
+}
+
+static size_t gather_counters(const struct counts *counts, struct trace_counter counters[SET_MAX_COUNTERS])
+{
+	size_t known = 0;
+	for (unsigned i = 0; counts && i < counts->count; i++) {
+		counters[known] = (struct trace_counter){ counts->set->counters[i]->spec.name,
+			                                  counts_value(counts, i, NULL) };
+		known += counters[known].value != CL_COUNTER_NO_VALUE_CHRONOCL;
+	}
+	return known;
+}
+
+void trace_command_retired(const struct submission *submission, const struct command *command, cl_int status,
+                           uint64_t start_ns, uint64_t end_ns)
+{
+	/* A replay that has run is in the trace as its commands. */
+	if (!command->trace_flow || (command->kind == COMMAND_REPLAY && !status))
+		return;
+	struct stream *stream = submission->stream;
+	const struct queue *queue = stream->queue;
+	if (!stream->trace.track)
+		name_track(stream);
+	if (status)
+		start_ns = end_ns = clock_now_ns(queue->device->clock);
+	follow_clock(stream, end_ns);
+	uint64_t submit_ns = status ? start_ns : min_u64(submission->submit_ns, start_ns);
+	struct stream_trace *trace = &stream->trace;
+	struct command_class class = classify(command);
+	struct trace_counter counters[SET_MAX_COUNTERS];
+	struct trace_record record = {
+		.kind = class.kind,
+		.name = class.name,
+		.track = trace->track,
+		/* A new sample of the clocks must not make neighbours overlap. */
+		.start_ns = max_u64(start_ns + trace->to_host_ns, trace->last_end_ns),
+		.duration_ns = end_ns - start_ns,
+		.flow = command->trace_flow,
+		.device = queue->trace.device,
+		.queued_ns = start_ns - min_u64(command->queued_ns, submit_ns),
+		.submit_ns = start_ns - submit_ns,
+		.bytes = command_bytes(command),
+		.status = status,
+		.counters = counters,
+		.counter_count = status ? 0 : gather_counters(command->counts, counters),
+	};
+	trace->last_end_ns = record.start_ns + record.duration_ns;
+	trace_write(&record);
+}
