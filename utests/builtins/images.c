@@ -102,7 +102,7 @@ static const char round_trip_source[] =
 	"	write_image##suffix(image, (int2)(0, 1 << 30), (Colour)1); \\\n"
 	"	atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel, memory_scope_work_item); "
 	"\\\n"
-	"	*result = convert_float4(read_image##suffix(image, (int2)(0, 7))); \\\n"
+	"	*result = convert_float4(read_image##suffix(image, (int2)(0, LAYER))); \\\n"
 	"}\n"
 	"ROUND_TRIP(f, float4, 2, -2, 0.2f, 0.6f)\n"
 	"ROUND_TRIP(i, int4, 300, -300, -5, 70000)\n"
@@ -139,7 +139,10 @@ static void check_round_trip(const struct round_trip *trip)
 		                .image_width = 1,
 		                .image_array_size = 2 };
 	cl_mem image = make_image(trip->format, shape, stored), result = make_buffer(sizeof(cl_float4), NULL);
-	cl_kernel kernel = build_kernel(round_trip_source, trip->kernel, "-cl-std=CL3.0");
+	/* The CPU also clamps the layer of a read without a sampler. */
+	cl_kernel kernel =
+		build_kernel(round_trip_source, trip->kernel,
+	                     test_device_is_cpu() ? "-cl-std=CL3.0 -DLAYER=7" : "-cl-std=CL3.0 -DLAYER=1");
 	set_arg(kernel, 0, image);
 	set_arg(kernel, 1, result);
 	run_kernel(kernel, 1, 1);
