@@ -144,8 +144,8 @@ TEST(a_refused_choice_leaves_the_queue_as_it_was)
 TEST(a_command_keeps_the_counters_that_it_was_enqueued_with)
 {
 	cl_command_queue queue = make_queue(0);
-	cl_event gate = make_user_event();
-	assert_cl(clEnqueueBarrierWithWaitList(queue, 1, &gate, NULL));
+	cl_event user_event = make_user_event();
+	assert_cl(clEnqueueBarrierWithWaitList(queue, 1, &user_event, NULL));
 	const char *names[] = { NULL, "flops", "atomics", NULL };
 	cl_event events[ARRAY_SIZE(names)];
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
@@ -155,10 +155,10 @@ TEST(a_command_keeps_the_counters_that_it_was_enqueued_with)
 	assert_cl_status(EXTENSION(clGetEventCountersCHRONOCL)(events[1], NULL, 0, NULL, NULL),
 	                 CL_PROFILING_INFO_NOT_AVAILABLE);
 	assert_cl(clReleaseCommandQueue(queue));
-	assert_cl(clSetUserEventStatus(gate, CL_COMPLETE));
+	assert_cl(clSetUserEventStatus(user_event, CL_COMPLETE));
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		assert_has_only(events[i], names[i]);
-	assert_has_only(gate, NULL);
+	assert_has_only(user_event, NULL);
 }
 
 TEST(values_come_in_the_chosen_order_and_need_room)

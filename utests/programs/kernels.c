@@ -40,8 +40,8 @@ TEST(launches_and_clones_keep_the_arguments_of_their_moment)
 {
 	cl_mem data = make_buffer(sizeof(cl_int), NULL);
 	cl_kernel kernel = make_add(data, 1);
-	cl_event gate = make_user_event();
-	assert_cl(clEnqueueTask(test_queue(), kernel, 1, &gate, NULL));
+	cl_event user_event = make_user_event();
+	assert_cl(clEnqueueTask(test_queue(), kernel, 1, &user_event, NULL));
 	set_arg(kernel, 1, 10);
 	cl_kernel clone = clCloneKernel(kernel, NULL);
 	set_arg(kernel, 1, 100);
@@ -49,9 +49,9 @@ TEST(launches_and_clones_keep_the_arguments_of_their_moment)
 	assert_cl(clEnqueueTask(test_queue(), kernel, 0, NULL, NULL));
 	assert_cl(clReleaseKernel(kernel));
 	assert_cl(clReleaseKernel(clone));
-	assert_cl(clSetUserEventStatus(gate, CL_COMPLETE));
+	assert_cl(clSetUserEventStatus(user_event, CL_COMPLETE));
 	assert_int_equal(first_int(data), 111);
-	assert_cl(clReleaseEvent(gate));
+	assert_cl(clReleaseEvent(user_event));
 }
 
 TEST(bad_arguments_change_nothing)
@@ -305,14 +305,14 @@ TEST(a_native_kernel_gets_a_copy_with_addresses)
 	if (!(device_number(CL_DEVICE_EXECUTION_CAPABILITIES) & CL_EXEC_NATIVE_KERNEL))
 		skip_because("the device runs no native kernels");
 	cl_mem data = make_buffer(sizeof(cl_int), &(cl_int){ 2 });
-	cl_event gate = make_user_event();
+	cl_event user_event = make_user_event();
 	struct native_args args = { .amount = 40 };
 	assert_cl(clEnqueueNativeKernel(test_queue(), add_natively, &args, sizeof args, 1, &data,
-	                                (const void *[]){ &args.data }, 1, &gate, NULL));
+	                                (const void *[]){ &args.data }, 1, &user_event, NULL));
 	args.amount = 0;
-	assert_cl(clSetUserEventStatus(gate, CL_COMPLETE));
+	assert_cl(clSetUserEventStatus(user_event, CL_COMPLETE));
 	assert_int_equal(first_int(data), 42);
-	assert_cl(clReleaseEvent(gate));
+	assert_cl(clReleaseEvent(user_event));
 }
 
 static void *launch_at_several_sizes(void *kernel)

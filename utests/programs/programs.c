@@ -90,18 +90,18 @@ TEST(a_pending_launch_outlives_a_rebuild)
 	cl_program program = build_program("kernel void get(global int *out) { *out = VALUE; }", "-DVALUE=1");
 	cl_kernel kernel = clCreateKernel(program, "get", NULL);
 	cl_mem out = make_buffer(sizeof(cl_int), NULL);
-	cl_event gate = make_user_event();
+	cl_event user_event = make_user_event();
 	set_arg(kernel, 0, out);
-	assert_cl(clEnqueueTask(test_queue(), kernel, 1, &gate, NULL));
+	assert_cl(clEnqueueTask(test_queue(), kernel, 1, &user_event, NULL));
 	assert_cl_status(clBuildProgram(program, 0, NULL, "-DVALUE=2", NULL, NULL), CL_INVALID_OPERATION);
 	assert_cl(clReleaseKernel(kernel));
 	assert_cl(clBuildProgram(program, 0, NULL, "-DVALUE=2", NULL, NULL));
-	assert_cl(clSetUserEventStatus(gate, CL_COMPLETE));
+	assert_cl(clSetUserEventStatus(user_event, CL_COMPLETE));
 	cl_int value;
 	read_buffer(out, sizeof value, &value);
 	assert_int_equal(value, 1);
 	assert_int_equal(result_of(program), 2);
-	assert_cl(clReleaseEvent(gate));
+	assert_cl(clReleaseEvent(user_event));
 	assert_cl(clReleaseMemObject(out));
 }
 

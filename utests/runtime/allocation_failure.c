@@ -179,17 +179,17 @@ static void run_a_kernel(const struct session *session)
 static void fill_behind_a_gate(const struct session *session)
 {
 	static atomic_int calls;
-	cl_event gate, fill;
+	cl_event user_event, fill;
 	cl_int error, value = 40;
-	MAKE(gate, clCreateUserEvent(session->context, &error));
-	PERSIST(clEnqueueFillBuffer(session->queue, session->buffer, &value, sizeof value, 0, BYTES, 1, &gate,
-	                            &fill));
+	MAKE(user_event, clCreateUserEvent(session->context, &error));
+	PERSIST(clEnqueueFillBuffer(session->queue, session->buffer, &value, sizeof value, 0, BYTES, 1,
+	                            &user_event, &fill));
 	PERSIST(clSetEventCallback(fill, CL_COMPLETE, count_call, &calls));
-	PERSIST(clSetUserEventStatus(gate, CL_COMPLETE));
+	PERSIST(clSetUserEventStatus(user_event, CL_COMPLETE));
 	PERSIST(clFinish(session->queue));
 	while (!calls)
 		usleep(100);
-	PERSIST(clReleaseEvent(gate) || clReleaseEvent(fill));
+	PERSIST(clReleaseEvent(user_event) || clReleaseEvent(fill));
 }
 
 static void check_through_a_view(const struct session *session)

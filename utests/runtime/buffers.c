@@ -275,14 +275,14 @@ static void CL_CALLBACK note_destructor(cl_mem buffer, void *letter)
 TEST(destructors_run_newest_first_once_the_work_is_done)
 {
 	cl_mem buffer = make_buffer(4, NULL);
-	cl_event gate = make_user_event(), store = enqueue_store(test_queue(), buffer, 1, gate);
+	cl_event user_event = make_user_event(), store = enqueue_store(test_queue(), buffer, 1, user_event);
 	assert_cl(clSetMemObjectDestructorCallback(buffer, note_destructor, "a"));
 	assert_cl(clSetMemObjectDestructorCallback(buffer, note_destructor, "b"));
 	assert_cl(clReleaseMemObject(buffer));
 	assert_string_equal(destructor_order, "");
-	assert_cl(clSetUserEventStatus(gate, CL_COMPLETE) || clFinish(test_queue()));
+	assert_cl(clSetUserEventStatus(user_event, CL_COMPLETE) || clFinish(test_queue()));
 	assert_string_equal(destructor_order, "ba");
-	RELEASE_EVENTS(gate, store);
+	RELEASE_EVENTS(user_event, store);
 }
 
 static void CL_CALLBACK note_end(cl_mem buffer, void *ended)

@@ -21,9 +21,9 @@ static cl_event enqueue_barrier(cl_command_queue queue, cl_event after)
 	return event;
 }
 
-static void open_gate(cl_event gate)
+static void open_gate(cl_event user_event)
 {
-	assert_cl(clSetUserEventStatus(gate, CL_COMPLETE));
+	assert_cl(clSetUserEventStatus(user_event, CL_COMPLETE));
 }
 
 TEST(work_starts_without_a_flush)
@@ -52,24 +52,24 @@ TEST(in_order_queue_waits_behind_a_blocked_command)
 {
 	cl_command_queue queue = make_queue(0);
 	cl_mem buffer = make_buffer(4, NULL);
-	cl_event gate = make_user_event();
-	cl_event first = enqueue_store(queue, buffer, 1, gate),
+	cl_event user_event = make_user_event();
+	cl_event first = enqueue_store(queue, buffer, 1, user_event),
 		 second = enqueue_store(queue, buffer, 2, NULL);
 	assert_int_equal(load_int(buffer), 0);
 	assert_int_equal(event_status(second), CL_QUEUED);
-	open_gate(gate);
+	open_gate(user_event);
 	assert_cl(clFinish(queue));
 	assert_int_equal(load_int(buffer), 2);
-	RELEASE_EVENTS(gate, first, second);
+	RELEASE_EVENTS(user_event, first, second);
 	assert_cl(clReleaseMemObject(buffer) || clReleaseCommandQueue(queue));
 }
 
 TEST(out_of_order_queue_passes_a_marker_but_not_a_barrier)
 {
 	cl_command_queue queue = make_queue(OUT_OF_ORDER);
-	cl_event done = make_user_event(), gate = make_user_event(), barrier_gate = make_user_event();
+	cl_event done = make_user_event(), user_event = make_user_event(), barrier_gate = make_user_event();
 	open_gate(done);
-	cl_event blocked = enqueue_marker(queue, gate), after_all = enqueue_marker(queue, NULL);
+	cl_event blocked = enqueue_marker(queue, user_event), after_all = enqueue_marker(queue, NULL);
 	cl_event passer = enqueue_marker(queue, done);
 	cl_event barrier = enqueue_barrier(queue, barrier_gate), behind = enqueue_marker(queue, done);
 	cl_event full_barrier = enqueue_barrier(queue, NULL), last = enqueue_marker(queue, done);
@@ -82,11 +82,11 @@ TEST(out_of_order_queue_passes_a_marker_but_not_a_barrier)
 	assert_int_equal(event_status(after_all), CL_QUEUED);
 	assert_int_equal(event_status(last), CL_QUEUED);
 
-	open_gate(gate);
+	open_gate(user_event);
 	assert_cl(clWaitForEvents(1, &last));
 	assert_int_equal(event_status(after_all), CL_COMPLETE);
-	RELEASE_EVENTS(done, gate, barrier_gate, blocked, after_all, passer, barrier, behind, full_barrier,
-	               last);
+	RELEASE_EVENTS(done, user_event, barrier_gate, blocked, after_all, passer, barrier, behind,
+	               full_barrier, last);
 	assert_cl(clReleaseCommandQueue(queue));
 }
 
@@ -102,17 +102,18 @@ TEST(failed_user_event_fails_its_dependents_and_nothing_else)
 	for (size_t i = 0; i < ARRAY_SIZE(failures); i++) {
 		cl_command_queue queue = make_queue(i % 2 ? OUT_OF_ORDER : 0);
 		cl_mem untouched = make_buffer(4, NULL), other = make_buffer(4, NULL);
-		cl_event gate = make_user_event(), direct = enqueue_store(queue, untouched, 1, gate);
+		cl_event user_event = make_user_event(),
+			 direct = enqueue_store(queue, untouched, 1, user_event);
 		cl_event indirect = enqueue_store(test_queue(), untouched, 2, direct);
 		cl_event unrelated = enqueue_store(queue, other, 3, NULL);
 		atomic_int calls = 0;
 		for (cl_int status = CL_COMPLETE; status <= CL_SUBMITTED; status++)
 			assert_cl(clSetEventCallback(indirect, status, count_failure, &calls));
-		assert_cl(clSetEventCallback(gate, CL_COMPLETE, count_failure, &calls));
+		assert_cl(clSetEventCallback(user_event, CL_COMPLETE, count_failure, &calls));
 
-		assert_cl(clSetUserEventStatus(gate, failures[i]));
+		assert_cl(clSetUserEventStatus(user_event, failures[i]));
 		assert_cl_status(clWaitForEvents(1, &indirect), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
-		assert_int_equal(event_status(gate), failures[i]);
+		assert_int_equal(event_status(user_event), failures[i]);
 		assert_true(event_status(direct) < 0);
 		cl_int value = 9;
 		assert_cl_status(
@@ -122,7 +123,7 @@ TEST(failed_user_event_fails_its_dependents_and_nothing_else)
 		assert_int_equal(load_int(untouched), 0);
 		assert_int_equal(load_int(other), 3);
 		await_value(&calls, 4);
-		RELEASE_EVENTS(gate, direct, indirect, unrelated);
+		RELEASE_EVENTS(user_event, direct, indirect, unrelated);
 		assert_cl(clReleaseMemObject(untouched) || clReleaseMemObject(other) ||
 		          clReleaseCommandQueue(queue));
 	}
@@ -140,8 +141,8 @@ TEST(command_fails_without_waiting_for_its_other_events)
 
 TEST(abandoned_user_event_fails_its_dependents)
 {
-	cl_event gate = make_user_event(), marker = enqueue_marker(test_queue(), gate);
-	RELEASE_EVENTS(gate);
+	cl_event user_event = make_user_event(), marker = enqueue_marker(test_queue(), user_event);
+	RELEASE_EVENTS(user_event);
 	assert_cl_status(clWaitForEvents(1, &marker), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
 	RELEASE_EVENTS(marker);
 }
@@ -155,15 +156,15 @@ static void CL_CALLBACK append_status(cl_event event, cl_int status, void *digit
 TEST(callbacks_fire_once_each_in_the_order_of_their_statuses)
 {
 	atomic_int digits = 0;
-	cl_event gate = make_user_event(), marker = enqueue_marker(test_queue(), gate);
+	cl_event user_event = make_user_event(), marker = enqueue_marker(test_queue(), user_event);
 	for (cl_int status = CL_COMPLETE; status <= CL_SUBMITTED; status++)
 		assert_cl(clSetEventCallback(marker, status, append_status, &digits));
 	assert_cl_status(clSetEventCallback(marker, CL_QUEUED, append_status, &digits), CL_INVALID_VALUE);
-	open_gate(gate);
+	open_gate(user_event);
 	await_value(&digits, 321);
 	assert_cl(clSetEventCallback(marker, CL_RUNNING, append_status, &digits));
 	await_value(&digits, 3212);
-	RELEASE_EVENTS(gate, marker);
+	RELEASE_EVENTS(user_event, marker);
 }
 
 struct relay {
@@ -207,14 +208,14 @@ static void CL_CALLBACK count_under_lock(cl_event event, cl_int status, void *co
 TEST(callback_may_want_a_lock_that_the_waiting_thread_holds)
 {
 	atomic_int calls = 0;
-	cl_event gate = make_user_event(), marker = enqueue_marker(test_queue(), gate);
+	cl_event user_event = make_user_event(), marker = enqueue_marker(test_queue(), user_event);
 	assert_cl(clSetEventCallback(marker, CL_COMPLETE, count_under_lock, &calls));
 	pthread_mutex_lock(&application_lock);
-	open_gate(gate);
+	open_gate(user_event);
 	assert_cl(clFinish(test_queue()));
 	pthread_mutex_unlock(&application_lock);
 	await_value(&calls, 1);
-	RELEASE_EVENTS(gate, marker);
+	RELEASE_EVENTS(user_event, marker);
 }
 
 static void CL_CALLBACK open_next_gate(cl_event event, cl_int status, void *next)

@@ -32,10 +32,10 @@ static bool callback_fires(const struct session *own)
 {
 	static atomic_int calls;
 	int before = calls;
-	cl_event gate = clCreateUserEvent(own->context, NULL), marker;
-	if (clEnqueueMarkerWithWaitList(own->queue, 1, &gate, &marker) ||
+	cl_event user_event = clCreateUserEvent(own->context, NULL), marker;
+	if (clEnqueueMarkerWithWaitList(own->queue, 1, &user_event, &marker) ||
 	    clSetEventCallback(marker, CL_COMPLETE, count_call, &calls) ||
-	    clSetUserEventStatus(gate, CL_COMPLETE))
+	    clSetUserEventStatus(user_event, CL_COMPLETE))
 		return false;
 	while (calls == before)
 		usleep(100);
@@ -89,12 +89,12 @@ static int leave_work_running_and_blocked(void)
 	struct session busy, blocked;
 	if (!session_open(&session) || !session_open(&busy) || !session_open(&blocked))
 		return 1;
-	cl_event gate = clCreateUserEvent(blocked.context, NULL);
+	cl_event user_event = clCreateUserEvent(blocked.context, NULL);
 	for (int i = 0; i < 1000; i++)
 		if (clEnqueueFillBuffer(busy.queue, busy.buffer, &i, sizeof i, 0, SESSION_BYTES, 0, NULL,
 		                        NULL))
 			return 2;
-	return clEnqueueMarkerWithWaitList(blocked.queue, 1, &gate, NULL) ||
+	return clEnqueueMarkerWithWaitList(blocked.queue, 1, &user_event, NULL) ||
 	       clEnqueueNativeKernel(session.queue, never_return, NULL, 0, 0, NULL, NULL, 0, NULL, NULL);
 }
 

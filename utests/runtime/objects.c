@@ -116,13 +116,13 @@ TEST(handle_of_another_kind_is_refused)
 TEST(release_too_many_is_refused)
 {
 	cl_mem buffer = make_buffer(4, NULL);
-	cl_event gate = make_user_event(), store = enqueue_store(test_queue(), buffer, 1, gate);
+	cl_event user_event = make_user_event(), store = enqueue_store(test_queue(), buffer, 1, user_event);
 	assert_cl(clReleaseMemObject(buffer));
 	assert_cl_status(clReleaseMemObject(buffer), CL_INVALID_MEM_OBJECT);
-	assert_cl(clSetUserEventStatus(gate, CL_COMPLETE));
+	assert_cl(clSetUserEventStatus(user_event, CL_COMPLETE));
 	assert_cl(clWaitForEvents(1, &store));
-	RELEASE_EVENTS(gate, store);
-	assert_cl_status(clReleaseEvent(gate), CL_INVALID_EVENT);
+	RELEASE_EVENTS(user_event, store);
+	assert_cl_status(clReleaseEvent(user_event), CL_INVALID_EVENT);
 }
 
 TEST(objects_of_two_contexts_do_not_mix)
@@ -158,8 +158,8 @@ TEST(objects_may_be_released_in_any_order_with_work_in_flight)
 		cl_event done;
 		assert_true(session_open(&session));
 		assert_cl(clSetContextDestructorCallback(session.context, note_context_end, &ended));
-		cl_event gate = clCreateUserEvent(session.context, NULL);
-		cl_event store = enqueue_store(session.queue, session.buffer, order, gate);
+		cl_event user_event = clCreateUserEvent(session.context, NULL);
+		cl_event store = enqueue_store(session.queue, session.buffer, order, user_event);
 		assert_cl(clEnqueueReadBuffer(session.queue, session.buffer, CL_FALSE, 0, sizeof result,
 		                              &result, 0, NULL, &done));
 		for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
@@ -167,10 +167,10 @@ TEST(objects_may_be_released_in_any_order_with_work_in_flight)
 			case 0: assert_cl(clReleaseContext(session.context)); break;
 			case 1: assert_cl(clReleaseCommandQueue(session.queue)); break;
 			case 2: assert_cl(clReleaseMemObject(session.buffer)); break;
-			default: assert_cl(clSetUserEventStatus(gate, CL_COMPLETE)); break;
+			default: assert_cl(clSetUserEventStatus(user_event, CL_COMPLETE)); break;
 			}
 		}
-		RELEASE_EVENTS(gate, store);
+		RELEASE_EVENTS(user_event, store);
 		assert_cl(clWaitForEvents(1, &done));
 		assert_int_equal(result, order);
 		assert_false(ended);

@@ -83,14 +83,14 @@ static cl_int ask_for_end(cl_event event)
 TEST(every_command_has_five_stamps_and_waiting_is_not_running)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
-		cl_event gate = make_user_event(), event;
+		cl_event user_event = make_user_event(), event;
 		cl_ulong before = device_now();
-		assert_cl(enqueue(types[i], 1, &gate, &event));
+		assert_cl(enqueue(types[i], 1, &user_event, &event));
 		cl_ulong enqueued = device_now();
 		usleep(1000);
 		assert_cl_status(ask_for_end(event), CL_PROFILING_INFO_NOT_AVAILABLE);
 		cl_ulong opened = device_now();
-		assert_cl(clSetUserEventStatus(gate, CL_COMPLETE) || clWaitForEvents(1, &event));
+		assert_cl(clSetUserEventStatus(user_event, CL_COMPLETE) || clWaitForEvents(1, &event));
 		cl_ulong after = device_now(), earlier = opened;
 
 		assert_int_equal(query(cl_command_type, clGetEventInfo, event, CL_EVENT_COMMAND_TYPE),
@@ -101,23 +101,24 @@ TEST(every_command_has_five_stamps_and_waiting_is_not_running)
 			                after);
 			earlier = event_stamp(event, CL_PROFILING_COMMAND_QUEUED + stamp);
 		}
-		RELEASE_EVENTS(gate, event);
+		RELEASE_EVENTS(user_event, event);
 	}
 }
 
 TEST(commands_of_an_in_order_queue_never_overlap)
 {
-	/* Behind a gate they fill several whole batches. */
-	cl_event events[25 * ARRAY_SIZE(types)], gate = make_user_event();
+	/* Behind a user event they fill several whole batches. */
+	cl_event events[25 * ARRAY_SIZE(types)], user_event = make_user_event();
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
-		assert_cl(enqueue(types[i % ARRAY_SIZE(types)], i == 0, i == 0 ? &gate : NULL, &events[i]));
-	assert_cl(clSetUserEventStatus(gate, CL_COMPLETE) || clFinish(test_queue()));
+		assert_cl(enqueue(types[i % ARRAY_SIZE(types)], i == 0, i == 0 ? &user_event : NULL,
+		                  &events[i]));
+	assert_cl(clSetUserEventStatus(user_event, CL_COMPLETE) || clFinish(test_queue()));
 	for (size_t i = 1; i < ARRAY_SIZE(events); i++)
 		assert_in_range(event_stamp(events[i], CL_PROFILING_COMMAND_START),
 		                event_stamp(events[i - 1], CL_PROFILING_COMMAND_END),
 		                event_stamp(events[i], CL_PROFILING_COMMAND_END));
 	release_events(events, ARRAY_SIZE(events));
-	RELEASE_EVENTS(gate);
+	RELEASE_EVENTS(user_event);
 }
 
 TEST(events_that_were_not_measured_have_no_stamps)

@@ -46,18 +46,19 @@ TEST(a_million_commands_may_be_pending)
 {
 	cl_command_queue queue = make_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
 	cl_mem buffer = make_buffer(4, NULL);
-	cl_event gate = make_user_event();
+	cl_event user_event = make_user_event();
 	for (int i = 1; i <= MILLION; i++) {
 		if (i % 1000)
-			assert_cl(clEnqueueMarkerWithWaitList(queue, i % 2, i % 2 ? &gate : NULL, NULL));
+			assert_cl(
+				clEnqueueMarkerWithWaitList(queue, i % 2, i % 2 ? &user_event : NULL, NULL));
 		else
-			assert_cl(clEnqueueFillBuffer(queue, buffer, &i, sizeof i, 0, sizeof i, 1, &gate,
-			                              NULL) ||
+			assert_cl(clEnqueueFillBuffer(queue, buffer, &i, sizeof i, 0, sizeof i, 1,
+			                              &user_event, NULL) ||
 			          clEnqueueBarrier(queue));
 	}
-	assert_cl(clSetUserEventStatus(gate, CL_COMPLETE) || clFinish(queue));
+	assert_cl(clSetUserEventStatus(user_event, CL_COMPLETE) || clFinish(queue));
 	assert_int_equal(load_int(buffer), MILLION);
-	RELEASE_EVENTS(gate);
+	RELEASE_EVENTS(user_event);
 	assert_cl(clReleaseMemObject(buffer) || clReleaseCommandQueue(queue));
 }
 
@@ -76,18 +77,18 @@ static void run_chain(int length, cl_int status, cl_int expected)
 {
 	cl_command_queue queues[] = { make_queue(0), make_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) };
 	cl_mem buffer = make_buffer(4, NULL);
-	cl_event gate = make_user_event(), last = gate;
-	assert_cl(clRetainEvent(gate));
+	cl_event user_event = make_user_event(), last = user_event;
+	assert_cl(clRetainEvent(user_event));
 	for (int i = 1; i <= length; i++) {
 		cl_event next = enqueue_store(queues[i / 100 % 2], buffer, i, last);
 		RELEASE_EVENTS(last);
 		last = next;
 	}
-	assert_cl(clSetUserEventStatus(gate, status));
+	assert_cl(clSetUserEventStatus(user_event, status));
 	assert_cl_status(clWaitForEvents(1, &last),
 	                 status ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_SUCCESS);
 	assert_int_equal(load_int(buffer), expected);
-	RELEASE_EVENTS(gate, last);
+	RELEASE_EVENTS(user_event, last);
 	assert_cl(clReleaseMemObject(buffer) || clReleaseCommandQueue(queues[0]) ||
 	          clReleaseCommandQueue(queues[1]));
 }

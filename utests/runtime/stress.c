@@ -38,7 +38,7 @@ struct step {
 	cl_event event;
 	unsigned queue;
 	int after[2]; /* The steps that it must follow. */
-	bool doomed;
+	bool must_fail;
 	cl_uint *read; /* If it is a read: where to, and what it should find. */
 	struct cell expected;
 	atomic_int callbacks;
@@ -50,7 +50,7 @@ struct actor {
 	cl_kernel kernel;
 	struct cell cells[CELLS];
 	struct step steps[MOST_STEPS];
-	cl_event gate;
+	cl_event user_event;
 	cl_int error; /* The first; checked on the main thread. */
 };
 
@@ -62,9 +62,10 @@ static void note(struct actor *actor, cl_int error)
 
 static void open_gate(struct actor *actor)
 {
-	if (actor->gate)
-		note(actor, clSetUserEventStatus(actor->gate, CL_COMPLETE) || clReleaseEvent(actor->gate));
-	actor->gate = NULL;
+	if (actor->user_event)
+		note(actor, clSetUserEventStatus(actor->user_event, CL_COMPLETE) ||
+		                    clReleaseEvent(actor->user_event));
+	actor->user_event = NULL;
 }
 
 /* An in-order queue's own order stands in for some of the events. */
@@ -77,8 +78,8 @@ static cl_uint gather_waits(struct actor *actor, const struct step *step, cl_eve
 		    (earlier->queue != step->queue || step->queue % 2 || rng_below(&actor->rng, 2)))
 			waits[count++] = earlier->event;
 	}
-	if (!actor->gate && !rng_below(&actor->rng, 12))
-		waits[count++] = actor->gate = clCreateUserEvent(shared.context, NULL);
+	if (!actor->user_event && !rng_below(&actor->rng, 12))
+		waits[count++] = actor->user_event = clCreateUserEvent(shared.context, NULL);
 	return count;
 }
 
@@ -127,8 +128,8 @@ static cl_int enqueue_work(struct actor *actor, struct step *step, struct cell *
 	case 2:
 		step->expected = *from;
 		step->read = malloc(bytes);
-		return clEnqueueReadBuffer(queue, from->buffer, !actor->gate && value % 4 == 0, 0, bytes,
-		                           step->read, count, waits, event);
+		return clEnqueueReadBuffer(queue, from->buffer, !actor->user_event && value % 4 == 0, 0,
+		                           bytes, step->read, count, waits, event);
 	case 3:
 		return (value % 2 ? clEnqueueMarkerWithWaitList : clEnqueueBarrierWithWaitList)(queue, count,
 		                                                                                waits, event);
@@ -147,11 +148,11 @@ static cl_int enqueue_work(struct actor *actor, struct step *step, struct cell *
 /* If this ran, the model would no longer match. */
 static cl_int enqueue_doomed(struct step *step, const struct cell *to)
 {
-	cl_event gate = clCreateUserEvent(shared.context, NULL);
-	step->doomed = true;
-	return clEnqueueFillBuffer(shared.queues[step->queue], to->buffer, "doom", 4, 0, 4, 1, &gate,
+	cl_event user_event = clCreateUserEvent(shared.context, NULL);
+	step->must_fail = true;
+	return clEnqueueFillBuffer(shared.queues[step->queue], to->buffer, "doom", 4, 0, 4, 1, &user_event,
 	                           &step->event) ||
-	       clSetUserEventStatus(gate, -1) || clReleaseEvent(gate);
+	       clSetUserEventStatus(user_event, -1) || clReleaseEvent(user_event);
 }
 
 static void *act(void *argument)
@@ -173,10 +174,10 @@ static void *act(void *argument)
 			note(actor, enqueue_doomed(step, to));
 		}
 		note(actor, clSetEventCallback(step->event, rng_below(rng, 3), count_call, &step->callbacks));
-		/* A thread never blocks with its gate shut, as others may be waiting behind that. */
+		/* A thread never blocks with its user event unset, as others may be waiting behind that. */
 		if (!rng_below(rng, 10))
 			open_gate(actor);
-		if (!actor->gate && !step->doomed && !rng_below(rng, 10))
+		if (!actor->user_event && !step->must_fail && !rng_below(rng, 10))
 			note(actor, rng_below(rng, 2) ? clFinish(shared.queues[step->queue])
 			                              : clWaitForEvents(1, &step->event));
 	}
@@ -195,8 +196,8 @@ static void check_step(struct actor *actor, struct step *step, cl_ulong queue_en
 {
 	await_value(&step->callbacks, 1);
 	assert_int_equal(event_status(step->event),
-	                 step->doomed ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE);
-	if (step->doomed)
+	                 step->must_fail ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE);
+	if (step->must_fail)
 		return;
 	cl_ulong start = event_stamp(step->event, CL_PROFILING_COMMAND_START);
 	cl_ulong end = event_stamp(step->event, CL_PROFILING_COMMAND_END);

@@ -178,9 +178,9 @@ static void leave_work_running(void)
 static void fail_a_command(void)
 {
 	cl_command_queue queue = new_queue();
-	cl_event gate = clCreateUserEvent(context, NULL);
-	launch(queue, &gate);
-	REQUIRE(!clSetUserEventStatus(gate, -1) && !clReleaseEvent(gate));
+	cl_event user_event = clCreateUserEvent(context, NULL);
+	launch(queue, &user_event);
+	REQUIRE(!clSetUserEventStatus(user_event, -1) && !clReleaseEvent(user_event));
 	clFinish(queue);
 	REQUIRE(!clReleaseCommandQueue(queue));
 }
