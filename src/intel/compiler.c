@@ -15,6 +15,13 @@
 /* ocloc's own headers do not compile as anything before 1.2, which takes the older programs too. */
 #define LANGUAGE_VERSION(number) "#undef __OPENCL_C_VERSION__\n#define __OPENCL_C_VERSION__ " #number "\n"
 
+/* The compiler's own reads a neighbouring register for a dimension past the third. */
+#define CHECKED_GLOBAL_OFFSET                                                                    \
+	"static inline __attribute__((always_inline)) size_t __chronocl_global_offset(uint d)\n" \
+	"{ return d == 0 ? get_global_offset(0) : d == 1 ? get_global_offset(1) : d == 2 ? "     \
+	"get_global_offset(2) : 0; }\n"                                                          \
+	"#define get_global_offset __chronocl_global_offset\n"
+
 enum input { FROM_SOURCE, FROM_SPIRV, FROM_BITCODE };
 
 const char *gpu_compiler_lack(const struct product *product)
@@ -111,6 +118,7 @@ static void write_source(struct byte_writer *out, const struct device_info *devi
 	if (source.size < mark || memcmp(source.data, byte_order_mark, mark) != 0)
 		mark = 0;
 	write_absent_features(out, device);
+	write_text(out, CHECKED_GLOBAL_OFFSET);
 	if (options_have(options, "-cl-std=CL1.0"))
 		write_text(out, LANGUAGE_VERSION(100));
 	if (options_have(options, "-cl-std=CL1.1"))

@@ -20,7 +20,7 @@ static const char source[] =
 	"    get_num_groups(2) << 16 | get_work_dim() << 20 | get_global_id(2) << 24; }\n"
 	"kernel void values(global long *out, char c, record r, int3 v, global int *absent) {\n"
 	"  out[0] = c; out[1] = r.c + r.l + r.s[2]; out[2] = v.z; out[3] = !absent;\n"
-	"  out[4] = squares[c & 7]; out[5] = sizeof(TEXT); }\n"
+	"  out[4] = squares[c & 7]; out[5] = sizeof(TEXT) + get_global_offset(-c); }\n"
 	"kernel void shared(global int *out, local int *a, local int *b) {\n"
 	"  local int own[3]; int i = get_local_id(0), last = get_local_size(0) - 1;\n"
 	"  if (i < 3) own[i] = 1000000 * i;\n"
