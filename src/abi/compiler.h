@@ -49,7 +49,9 @@ enum compiler_exit {
 enum dependency_kind {
 	/* A file was read: 16 hexadecimal digits of its XXH3 64-bit hash, then its path. */
 	DEPENDENCY_FILE = '+',
-	/* A file too large to read again was used: 16 hexadecimal digits of its file_stamp(), then its path.
+	/*
+	 * A file too large to read again was used: 16 hexadecimal digits of its file_stamp(), then its
+	 * path.
 	 */
 	DEPENDENCY_STAMP = '@',
 	/* A path was tried and did not exist. Paths may be relative to the working directory. */

@@ -23,7 +23,9 @@ struct device_clock {
 
 	struct lock lock;
 	struct clock_sample first, last;
-	/* Added to the counter, so that time goes on evenly where it has jumped, as it may in system sleep.
+	/*
+	 * Added to the counter, so that time goes on evenly where it has jumped, as it may in system
+	 * sleep.
 	 */
 	uint64_t offset_ticks, offset_before_jump;
 	uint64_t latest_ns; /* No later answer is below this. */

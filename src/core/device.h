@@ -53,7 +53,9 @@ struct device_ops {
 	/* Optional. Cancels schedule() if no thread has begun and the calling one is fit to run it. */
 	bool (*reclaim)(struct stream *);
 
-	/* Optional. A thread of the device's is about to take a serial queue's ready commands. It may pause.
+	/*
+	 * Optional. A thread of the device's is about to take a serial queue's ready commands. It may
+	 * pause.
 	 */
 	void (*before_collecting)(struct stream *);
 

@@ -10,7 +10,9 @@ enum { FIRST_ORDER = 20, CODE_ORDER = 32 };
 /* Linux puts programs and their heaps far below these addresses, and mappings far above. */
 #define APART_FROM_THE_HOST (UINT64_C(1) << 41)
 
-/* Each block is as large as all before it. The kernel may keep the last page, so half the range is left out.
+/*
+ * Each block is as large as all before it. The kernel may keep the last page, so half the range is left
+ * out.
  */
 void address_space_init(struct address_space *space, uint64_t range)
 {

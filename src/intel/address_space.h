@@ -21,7 +21,9 @@ enum zone {
 struct address_space {
 	uint64_t origin, end;
 	struct lock lock;
-	/* By the logarithm of their size: the free blocks, for tsearch(), and one that has never been used.
+	/*
+	 * By the logarithm of their size: the free blocks, for tsearch(), and one that has never been
+	 * used.
 	 */
 	void *free_blocks[ZONES][ADDRESS_ORDERS];
 	uint64_t fresh_blocks[ZONES][ADDRESS_ORDERS];

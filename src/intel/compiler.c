@@ -41,9 +41,8 @@ const char *gpu_compiler_lack(const struct product *product)
 	if (!ran)
 		return "chronocl-ocloc does not run; install ChronoCL whole";
 	if (presence == OCLOC_MISSING)
-		return "no ocloc, Intel's compiler; install it (Debian: intel-opencl-icd; Intel: "
-		       "intel-ocloc, or "
-		       "intel-opencl-icd-legacy1 before Tiger Lake)";
+		return "no ocloc, Intel's compiler; install it (Debian: intel-opencl-icd; "
+		       "Intel: intel-ocloc, or intel-opencl-icd-legacy1 before Tiger Lake)";
 	return product->generation->number < 12
 	               ? "the installed ocloc has dropped this GPU; install Intel's legacy1 packages too"
 	               : "the installed ocloc does not know this GPU; upgrade it";

@@ -33,7 +33,9 @@ static cl_int prepare(struct gpu_batch *batch, const struct dispatch *dispatch)
 	return error ? error : state_prepare(batch, &needs);
 }
 
-/* Bit d of `edges` asks for the smaller group at the end of dimension d. False if there are no such groups.
+/*
+ * Bit d of `edges` asks for the smaller group at the end of dimension d. False if there are no such
+ * groups.
  */
 static bool find_region(const struct ndrange *range, unsigned edges, struct gpgpu_walker *walker,
                         uint32_t group_size[3])

@@ -101,8 +101,7 @@ static bool refuse_node(const struct i915 *i915, int error)
 	if (i915->facts.pci_id && !product_find(i915->facts.pci_id))
 		return refuse_generation(i915);
 	return missing("the kernel gives no topology, timestamp frequency, address range or softpin for %s; "
-	               "Linux 4.17 or "
-	               "later does",
+	               "Linux 4.17 or later does",
 	               i915->path);
 }
 

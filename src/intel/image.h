@@ -1,4 +1,6 @@
-/* Images and samplers as the sampler and the data port see them. Surfaces are linear, so maps copy nothing.
+/*
+ * Images and samplers as the sampler and the data port see them. Surfaces are linear, so maps copy
+ * nothing.
  */
 #pragma once
 

@@ -1,4 +1,6 @@
-/* The i915 perf stream that keeps the OA unit counting. Nobody reads it: batches ask for their own reports.
+/*
+ * The i915 perf stream that keeps the OA unit counting. Nobody reads it: batches ask for their own
+ * reports.
  */
 #include "intel/connection.h"
 #include "util/file.h"

@@ -217,11 +217,9 @@ cl_int gpu_wait(struct submission *submission)
 		return CL_SUCCESS;
 	if (batch->progress->begun == finished && (finished || batch->follows_another))
 		return BATCH_INTERRUPTED;
-	context_notify(
-		submission->stream->queue->context,
-		"i915 reset the GPU: a kernel faulted, ran for longer than i915.request_timeout_ms (20 s), "
-		"or "
-		"had a work-group that kept another client waiting for preempt_timeout_ms (640 ms before "
-		"Gen12)");
+	context_notify(submission->stream->queue->context,
+	               "i915 reset the GPU: a kernel faulted, ran for longer than "
+	               "i915.request_timeout_ms (20 s), or had a work-group that kept another client "
+	               "waiting for preempt_timeout_ms (640 ms before Gen12)");
 	return CL_OUT_OF_RESOURCES;
 }

@@ -285,7 +285,9 @@ static bool read_kernels(struct reader *reader)
 		if (!code)
 			return zebin_refuse(zebin, "kernel %s has no code", zebin->infos[i].name);
 		zebin->kernels[i].code_offset = code->image_offset;
-		/* Its record has one group size, which functions take as both the real and the enqueued one.
+		/*
+		 * Its record has one group size, which functions take as both the real and the enqueued
+		 * one.
 		 */
 		if (!zebin->kernels[i].has_implicit_arguments)
 			zebin->infos[i].traits |= allows_non_uniform ? KERNEL_ALLOWS_NON_UNIFORM : 0;

@@ -60,7 +60,9 @@ static void take_engine(struct request *request)
 	uint64_t now_ns = host_now_ns();
 	engine.running = request;
 	engine.slice_end_ns = now_ns + TIME_SLICE_NS;
-	/* Even with no other client, the kernel's heartbeat needs the engine after three of its 2.5 s steps.
+	/*
+	 * Even with no other client, the kernel's heartbeat needs the engine after three of its 2.5 s
+	 * steps.
 	 */
 	request->job.yield_at_ns = now_ns + machine.hangcheck_ns / 8 * 3;
 	if (engine.next_ticket != ticket + 1)

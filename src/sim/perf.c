@@ -90,7 +90,9 @@ int perf_remove_config(struct client *client, void *argument)
 	return 0;
 }
 
-/* Unless a stream says otherwise, the kernel turns off half of Gen11's while it is open. 0 if it is invalid.
+/*
+ * Unless a stream says otherwise, the kernel turns off half of Gen11's while it is open. 0 if it is
+ * invalid.
  */
 static unsigned subslices_for(const struct drm_i915_gem_context_param_sseu *sseu)
 {

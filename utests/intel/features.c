@@ -1,4 +1,6 @@
-/* The language features and kinds of memory that go beyond OpenCL 1.2. Those called any_* run on each model.
+/*
+ * The language features and kinds of memory that go beyond OpenCL 1.2. Those called any_* run on each
+ * model.
  */
 #include "programs/device_number.h"
 #include "util/file.h"
@@ -28,11 +30,11 @@ static const char source[] =
 	"__attribute__((intel_reqd_sub_group_size(8))) KERNEL(blocks) {\n"
 	"  global uint *block = (global uint *)out + ID / 8 * 8; out[ID] = ID;\n"
 	"  sub_group_barrier(CLK_GLOBAL_MEM_FENCE);\n"
-	"  intel_sub_group_block_write(block, "
-        "sub_group_scan_inclusive_add(intel_sub_group_block_read(block))); }\n"
+	"  intel_sub_group_block_write(block,\n"
+	"    sub_group_scan_inclusive_add(intel_sub_group_block_read(block))); }\n"
 	"kernel void edges(global int *out) {\n"
-	"  out[get_global_linear_id()] = get_local_size(0) | get_local_size(1) << 4 | get_local_size(2) << 8 "
-        "|\n"
+	"  out[get_global_linear_id()] = get_local_size(0) | get_local_size(1) << 4 |\n"
+	"    get_local_size(2) << 8 |\n"
 	"    get_enqueued_local_size(1) << 12 | get_group_id(2) << 16 | work_group_reduce_add(1) << 20; }\n"
 	"struct node { global struct node *next; int value; };\n"
 	"kernel void walk(global struct node *node) { for (; node; node = node->next) node->value *= 2; }\n"

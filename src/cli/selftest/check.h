@@ -24,7 +24,9 @@ struct trial {
 
 struct check {
 	const char *name; /* NULL ends a table. */
-	/* OpenCL C 3.0 with a kernel `k`. KERNEL declares it as (out, in, uint n), and ID is the global id.
+	/*
+	 * OpenCL C 3.0 with a kernel `k`. KERNEL declares it as (out, in, uint n), and ID is the global
+	 * id.
 	 */
 	const char *source;
 	/* Without `run`, ITEMS work-items run with n = PRIVATE_WORDS, and these are the values expected. */

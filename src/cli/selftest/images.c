@@ -144,16 +144,16 @@ static bool check_images(struct trial *trial)
 
 const struct check image_checks[] = {
 	{ "images",
-	  "kernel void k(global uint *out, global uint *in, uint n, read_only image2d_t from, write_only "
-	  "image2d_t to) {\n"
+	  "kernel void k(global uint *out, global uint *in, uint n,\n"
+	  "              read_only image2d_t from, write_only image2d_t to) {\n"
 	  "  int2 at = (int2)(ID % n, ID / n); uint4 value = read_imageui(from, at);\n"
 	  "  write_imageui(to, at, (value.x > 1000 ? value & 0xff : value) + 1); }",
 	  .run = check_images, .needs = CL_DEVICE_IMAGE_SUPPORT },
 	{ "samplers",
-	  "kernel void k(global float *out, global uint *in, uint n, read_only image2d_t image, sampler_t "
-	  "sampler) {\n"
-	  "  float side = get_image_width(image); float2 at = (float2)(ID % n, ID / n) * 0.375f + 0.0625f - "
-	  "side;\n"
+	  "kernel void k(global float *out, global uint *in, uint n,\n"
+	  "              read_only image2d_t image, sampler_t sampler) {\n"
+	  "  float side = get_image_width(image);\n"
+	  "  float2 at = (float2)(ID % n, ID / n) * 0.375f + 0.0625f - side;\n"
 	  "  out[ID] = read_imagef(image, sampler, at * 0.125f).x; }",
 	  .run = check_samplers, .needs = CL_DEVICE_IMAGE_SUPPORT },
 	{ 0 },

@@ -218,9 +218,9 @@ const struct cli_command selftest_command = {
 	.name = "selftest",
 	.operands = "[CHECK]...",
 	.summary = "check results and timing on each device",
-	.details = "The report names the hardware, the kernel's version and i915's limits, and nothing else "
-	           "of the\n"
-		   "machine. If you own an Intel GPU, please send it to us, whether it passes or not.\n",
+	.details = "The report names the hardware, the kernel's version and i915's limits, and\n"
+		   "nothing else of the machine. If you own an Intel GPU, please send it to us,\n"
+		   "whether it passes or not.\n",
 	.example = "CHRONOCL_DEVICES=cpu,intel chronocl selftest",
 	.options =
 		(const struct cli_option[]){ { "output", 'o', OPTION_TEXT, &chosen_path, "FILE",

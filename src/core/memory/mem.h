@@ -20,7 +20,9 @@ struct mem {
 	cl_mem_flags flags;
 	size_t size;
 	char *data; /* Aligned to MEM_ALIGNMENT, unless it is the application's. */
-	/* With CL_MEM_USE_HOST_PTR. It is `data` unless a device needs a copy, which maps bring up to date.
+	/*
+	 * With CL_MEM_USE_HOST_PTR. It is `data` unless a device needs a copy, which maps bring up to
+	 * date.
 	 */
 	char *host_ptr;
 	struct mem *parent;  /* The buffer that a sub-buffer or an image is a view of. */

@@ -223,7 +223,9 @@ cl_int event_add_callback(struct event *event, cl_int status, event_notify_fn *n
 
 static void work_towards(struct event *event)
 {
-	/* Whatever is in line ahead of the event has to run first anyway, so doing that here delays nothing.
+	/*
+	 * Whatever is in line ahead of the event has to run first anyway, so doing that here delays
+	 * nothing.
 	 */
 	if (atomic_load_explicit(&event->in_line, memory_order_relaxed))
 		queue_work_towards(event->queue, event);

@@ -16,7 +16,9 @@ static inline void ready_list_append(struct ready_list *ready, struct command *c
 	ready->count++;
 }
 
-/* Only for a list that is always taken whole, as a command is linked to one that is a few places behind it.
+/*
+ * Only for a list that is always taken whole, as a command is linked to one that is a few places behind
+ * it.
  */
 static inline void ready_list_append_chained(struct ready_list *ready, struct command *command)
 {

@@ -36,7 +36,9 @@ struct replay {
 	size_t copied; /* How many of its commands. */
 };
 
-/* Its recording is NULL for the caller to set, once it knows what the command counts. NULL if out of memory.
+/*
+ * Its recording is NULL for the caller to set, once it knows what the command counts. NULL if out of
+ * memory.
  */
 struct command *replay_create(struct queue *queue);
 /* How many events a replay's own event holds: one for each recorded command if they are measured. */
