@@ -30,7 +30,7 @@ enum workaround {
 };
 
 struct product {
-	uint16_t first_id, last_id;
+	uint32_t first_id, last_id;
 	const char *name;
 	const char *ocloc_device;
 	const char *target; /* For program binaries. */

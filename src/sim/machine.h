@@ -12,7 +12,7 @@ struct model {
 	uint8_t subslices, eus_per_subslice; /* Of its one slice. */
 	uint8_t threads_per_eu, address_bits;
 	/* Thread ids are sparse, so scratch space must cover more threads than the part has. */
-	uint16_t thread_ids;
+	uint32_t thread_ids;
 	uint32_t timestamp_hz;
 	bool has_llc;
 };

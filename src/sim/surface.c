@@ -9,7 +9,7 @@ enum number_kind { UNORM, SNORM, UINT, SINT, FLOAT, SRGB };
 /* The channels are in memory order. 'l' is luminance and 'i' intensity. */
 static const struct surface_format {
 	uint16_t number;
-	const char *channels;
+	char channels[sizeof "rgba"];
 	uint8_t channel_bytes, kind;
 } formats[] = {
 	// clang-format off

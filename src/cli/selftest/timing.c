@@ -115,7 +115,7 @@ static bool count(struct trial *trial, const char *names, cl_uint rounds, cl_cou
 
 static bool check_item_counter(struct trial *trial)
 {
-	cl_counter_value_chronocl items[MAX_CHOSEN_COUNTERS + 1];
+	cl_counter_value_chronocl items[MAX_CHOSEN_COUNTERS + 1] = { 0 };
 
 	return count(trial, "gpu-work-items", 1, items) &&
 	       conclude(trial, items->value == ITEMS, "%" PRIu64 " of %d work-items", items->value, ITEMS);
@@ -125,7 +125,8 @@ static bool check_item_counter(struct trial *trial)
 static bool check_eu_counters(struct trial *trial)
 {
 	enum { ACTIVE, STALL, CLOCKS, ROUNDS = 2000 };
-	cl_counter_value_chronocl once[MAX_CHOSEN_COUNTERS + 1], twice[MAX_CHOSEN_COUNTERS + 1];
+	cl_counter_value_chronocl once[MAX_CHOSEN_COUNTERS + 1] = { 0 },
+							     twice[MAX_CHOSEN_COUNTERS + 1] = { 0 };
 	const char *names = "eu-active,eu-stall,gpu-clocks";
 
 	if (!available_counter(trial->device, "eu-active"))

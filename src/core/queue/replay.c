@@ -154,7 +154,8 @@ cl_int replay_expand(struct command *command)
 	if (!block)
 		return out_of_memory();
 	bool is_measured = command->counts || measured_event(command);
-	for (size_t i = first; i < end; i++) {
+	size_t i = first;
+	do {
 		bytes -= copy_bytes(recorded[i]->command);
 		struct command *copy = make_copy(command, recorded[i]->command, block + bytes);
 		copy->is_borrowed = bytes;
@@ -164,7 +165,7 @@ cl_int replay_expand(struct command *command)
 			free(block);
 			return out_of_memory();
 		}
-	}
+	} while (++i < end);
 	replay->copied = end;
 	if (command->event && !first)
 		event_advance(command->event, CL_SUBMITTED);
