@@ -28,6 +28,9 @@ include_directories(include src)
 add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=300 CHRONOCL_VERSION="${PROJECT_VERSION}")
 # The intrusive lists view one node through several types.
 add_compile_options(-fno-strict-aliasing)
+# Neighbouring fields are mostly written one by one. A vector load of them stalls until those stores complete,
+# which costs a launch a third of its time.
+add_compile_options(-fno-tree-slp-vectorize)
 add_compile_options(-Wall -Wextra $<$<BOOL:${CHRONOCL_WERROR}>:-Werror>)
 if(CHRONOCL_SANITIZE)
   add_compile_options(-fsanitize=${CHRONOCL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

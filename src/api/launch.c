@@ -3,19 +3,19 @@
 #include "api/enqueue.h"
 #include "trace/writer.h"
 
-static cl_int set_global_range(struct ndrange *range, struct given_range given)
+static cl_int set_global_range(struct ndrange *range, const struct given_range *given)
 {
-	if (given.dimensions < 1 || given.dimensions > 3)
+	if (given->dimensions < 1 || given->dimensions > 3)
 		return api_error(CL_INVALID_WORK_DIMENSION, "%u dimensions are not 1, 2 or 3",
-		                 given.dimensions);
+		                 given->dimensions);
 	/* A copy, because GCC clears a struct of this size with an instruction that is slow to start. */
 	static const struct ndrange one_item = { .global_size = { 1, 1, 1 } };
 	memcpy(range, &one_item, sizeof one_item);
-	range->work_dim = given.dimensions;
+	range->work_dim = given->dimensions;
 	uint64_t items = 1, end;
-	for (cl_uint d = 0; d < given.dimensions; d++) {
-		range->global_size[d] = given.global_size ? given.global_size[d] : 0;
-		range->global_offset[d] = given.offset ? given.offset[d] : 0;
+	for (cl_uint d = 0; d < given->dimensions; d++) {
+		range->global_size[d] = given->global_size ? given->global_size[d] : 0;
+		range->global_offset[d] = given->offset ? given->offset[d] : 0;
 		if (__builtin_mul_overflow(items, range->global_size[d], &items))
 			return api_error(CL_INVALID_GLOBAL_WORK_SIZE,
 			                 "the number of work-items overflows size_t");
@@ -83,17 +83,17 @@ cl_int check_kernel(const struct queue *queue, const struct kernel *kernel, stru
 }
 
 cl_int check_ndrange(const struct queue *queue, const struct kernel *kernel, const struct build *build,
-                     struct given_range given, struct ndrange *range)
+                     const struct given_range *given, struct ndrange *range)
 {
 	cl_int err = set_global_range(range, given);
 	if (err || range_is_empty(range))
 		return err;
-	return set_local_size(range, given.local_size, &kernel->versions[build - kernel->program->builds],
+	return set_local_size(range, given->local_size, &kernel->versions[build - kernel->program->builds],
 	                      build, &queue->device->info);
 }
 
 static cl_int enqueue_kernel(struct enqueue *call, cl_command_queue queue, cl_kernel handle,
-                             struct given_range given)
+                             const struct given_range *given)
 {
 	const struct kernel *kernel = kernel_from_handle(handle);
 	struct build *build = NULL;
@@ -117,7 +117,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
 		ENQUEUE(CL_COMMAND_NDRANGE_KERNEL, false, num_events_in_wait_list, event_wait_list, event);
 	return enqueue_kernel(
 		&call, command_queue, kernel,
-		(struct given_range){ work_dim, global_work_offset, global_work_size, local_work_size });
+		&(struct given_range){ work_dim, global_work_offset, global_work_size, local_work_size });
 }
 
 cl_int clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel, cl_uint num_events_in_wait_list,
@@ -127,5 +127,5 @@ cl_int clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel, cl_uint n
 	static const size_t one = 1;
 	struct enqueue call =
 		ENQUEUE(CL_COMMAND_TASK, false, num_events_in_wait_list, event_wait_list, event);
-	return enqueue_kernel(&call, command_queue, kernel, (struct given_range){ 1, NULL, &one, &one });
+	return enqueue_kernel(&call, command_queue, kernel, &(struct given_range){ 1, NULL, &one, &one });
 }

@@ -13,4 +13,4 @@ struct given_range {
 cl_int check_kernel(const struct queue *queue, const struct kernel *kernel, struct build **build);
 cl_int check_arguments_set(const struct kernel *kernel);
 cl_int check_ndrange(const struct queue *queue, const struct kernel *kernel, const struct build *build,
-                     struct given_range given, struct ndrange *range);
+                     const struct given_range *given, struct ndrange *range);

@@ -49,7 +49,7 @@ static cl_int set_up_launch(struct recorded_launch *launch, const cl_properties 
 	if (!(buffer->flags & CL_COMMAND_BUFFER_MUTABLE_KHR &&
 	      launch->updatable & CL_MUTABLE_DISPATCH_ARGUMENTS_KHR))
 		error = check_arguments_set(launch->kernel);
-	if (error || (error = check_ndrange(buffer->queue, launch->kernel, launch->build, given,
+	if (error || (error = check_ndrange(buffer->queue, launch->kernel, launch->build, &given,
 	                                    &launch->settings.range)))
 		return error;
 	note_sizes(&launch->settings, given);
@@ -157,7 +157,7 @@ static cl_int record_change(struct change *change)
 	struct launch_settings *settings = &change->settings;
 	struct given_range given = { settings->range.work_dim, settings->global_offset, settings->global_size,
 		                     settings->has_local_size ? settings->local_size : NULL };
-	cl_int error = check_ndrange(launch->buffer->queue, settings->kernel, launch->build, given,
+	cl_int error = check_ndrange(launch->buffer->queue, settings->kernel, launch->build, &given,
 	                             &settings->range);
 	if (!error && has_uniform_groups(&settings->range) != has_uniform_groups(&launch->settings.range))
 		return api_error(CL_INVALID_OPERATION,

@@ -27,13 +27,15 @@ static inline void list_append(struct list *head, struct list *link)
 	head->prev = link;
 }
 
-/* Moves all of `from` to `to`, which is empty. */
+/* Moves all of `from` to the end of `to`. */
 static inline void list_move_all(struct list *to, struct list *from)
 {
 	if (list_is_empty(from))
 		return;
-	*to = *from;
-	to->next->prev = to->prev->next = to;
+	from->next->prev = to->prev;
+	to->prev->next = from->next;
+	from->prev->next = to;
+	to->prev = from->prev;
 	list_init(from);
 }
 

@@ -263,7 +263,14 @@ cl_int queue_finish(struct queue *queue)
 	lock_acquire(&queue->lock);
 	bool idle = queue_is_concurrent(queue) ? list_is_empty(&queue->unretired)
 	                                       : queue->idle_streams && list_is_empty(&queue->blocked);
+	bool all_ready = !queue_is_concurrent(queue) && list_is_empty(&queue->blocked);
 	lock_release(&queue->lock);
-	cl_int error = idle ? CL_SUCCESS : wait_for_marker(queue);
+	bool (*reclaim)(struct stream *) = queue->device->ops->reclaim;
+	cl_int error = CL_SUCCESS;
+	/* A thread that runs the commands itself needs no marker to tell it when they have ended. */
+	if (!idle && all_ready && reclaim && reclaim(queue->streams))
+		stream_run_ready(queue->streams);
+	else if (!idle)
+		error = wait_for_marker(queue);
 	return error ? error : queue_take_error(queue);
 }

@@ -26,7 +26,6 @@ static inline void ready_list_append_chained(struct ready_list *ready, struct co
 	ready_list_append(ready, command);
 }
 
-/* `to` is empty. */
 static inline void ready_list_take_all(struct ready_list *ready, struct list *to)
 {
 	list_move_all(to, &ready->commands);

@@ -170,13 +170,13 @@ static void take_step(struct stream *stream, const struct event *goal)
 }
 
 /* Takes all ready commands at once. False if there is nothing to do: the stream is then idle. */
-static bool collect(struct stream *stream, const struct event *goal)
+static bool collect(struct stream *stream, bool may_pause)
 {
 	struct queue *queue = stream->queue;
-	if (!goal && queue->device->ops->before_collecting)
+	if (may_pause && queue->device->ops->before_collecting)
 		queue->device->ops->before_collecting(stream);
 	lock_acquire(&queue->lock);
-	bool has_work = queue->ready.count || stream->in_flight;
+	bool has_work = queue->ready.count || stream->in_flight || !list_is_empty(&stream->collected);
 	ready_list_take_all(&queue->ready, &stream->collected);
 	if (!has_work)
 		stream_set_idle(stream);
@@ -187,12 +187,25 @@ static bool collect(struct stream *stream, const struct event *goal)
 static void run_serial(struct stream *stream, struct event *goal)
 {
 	struct queue *queue = stream->queue;
-	while (!list_is_empty(&stream->collected) || !may_submit(stream, goal) || collect(stream, goal)) {
+	while (!list_is_empty(&stream->collected) || !may_submit(stream, goal) || collect(stream, !goal)) {
 		if (goal && status_is_final(event_status(goal))) {
 			queue->device->ops->schedule(stream);
 			return;
 		}
 		take_step(stream, goal);
+	}
+	object_unref(&queue->base);
+}
+
+void stream_run_ready(struct stream *stream)
+{
+	struct queue *queue = stream->queue;
+	if (collect(stream, false)) {
+		while (stream->in_flight || !list_is_empty(&stream->collected))
+			take_step(stream, NULL);
+		lock_acquire(&queue->lock);
+		stream_set_idle(stream);
+		queue_unlock_and_schedule(queue);
 	}
 	object_unref(&queue->base);
 }

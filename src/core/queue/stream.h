@@ -42,3 +42,7 @@ static inline struct submission *stream_submission(const struct stream *stream, 
  * may be NULL, needs no more of them. The queue may be gone when this returns.
  */
 void stream_run(struct stream *stream, struct event *goal);
+
+/* For a thread that has reclaimed a serial queue's stream: runs the commands that are ready now, and no more.
+ */
+void stream_run_ready(struct stream *stream);
