@@ -25,6 +25,7 @@
 #define COMPILER_SOURCE_NAME "program.cl"
 
 /* The two steps that the runtime takes, when it chooses a variant. */
+#define STEP_GROUP_SIZE "group-size"
 #define STEP_MERGE_GROUPS "merge-groups"
 #define STEP_SWAP_DIMENSIONS "swap-dimensions"
 

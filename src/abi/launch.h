@@ -68,12 +68,13 @@ struct kernel_code {
 	uint64_t chunk_bytes;      /* Scratch for each chunk of a group, if chunks wait at barriers. */
 	uint64_t stack_bytes;      /* An upper bound for what run() needs of its caller's stack. */
 	uint32_t width, rows;
+	uint32_t groups; /* Above 1, a chunk is instead one item from each of so many neighbouring groups. */
 };
 
 static inline uint64_t kernel_scratch_bytes(const struct kernel_code *code,
                                             const struct kernel_launch *launch)
 {
-	uint64_t bytes = code->fixed_bytes + launch->local_bytes;
+	uint64_t bytes = code->fixed_bytes + launch->local_bytes * code->groups;
 	if (!code->chunk_bytes)
 		return bytes;
 	const uint32_t *size = launch->local_size;

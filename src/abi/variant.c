@@ -31,6 +31,13 @@ bool variant_parse(struct kernel_variant *variant, const char *text)
 			break;
 	}
 	memcpy(variant, words, sizeof words);
+	const uint32_t *size = variant->local_size;
+	for (int d = 0; d < 3; d++)
+		if (size[d] > KERNEL_MAX_GROUP_SIZE || !size[d] != !size[0])
+			return false;
+	if (variant->max_groups &&
+	    (!size[0] || !is_power_of_two(variant->max_groups) || variant->max_groups > VARIANT_MOST_GROUPS))
+		return false;
 	return !*end && is_power_of_two(variant->max_width) && variant->max_width <= VARIANT_MOST_LANES &&
 	       is_power_of_two(variant->max_rows) && variant->max_rows <= VARIANT_MOST_ROWS &&
 	       (!variant->forced_width ||

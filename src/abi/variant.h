@@ -13,6 +13,7 @@
 enum {
 	VARIANT_MOST_LANES = 64,
 	VARIANT_MOST_ROWS = 4,
+	VARIANT_MOST_GROUPS = 32,
 	VARIANT_MAX_CONSTANTS = 16,
 	VARIANT_TEXT_BYTES = 320,
 	/* Below this, ids and offsets into a buffer fit 31 bits with room to spare. */
@@ -24,6 +25,10 @@ struct kernel_variant {
 	uint32_t max_width; /* No wider chunk is of use. */
 	uint32_t max_rows;  /* So many rows divide every group. */
 	uint32_t forced_width;
+	/* The size of every group, or zeroes if the code is to run any. */
+	uint32_t local_size[3];
+	/* With a size: so many neighbouring groups can run in lanes and leave work for all threads; or 0. */
+	uint32_t max_groups;
 	/* The formats of the first images and the bits of the first samplers, in argument order. */
 	uint32_t constants[VARIANT_MAX_CONSTANTS];
 };

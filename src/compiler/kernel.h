@@ -13,6 +13,9 @@
 struct scratch {
 	uint64_t local_bytes, frame_bytes;
 	bool has_barriers, has_sub_group_barriers, has_deferred_sums;
+	unsigned barrier_count;
+	/* In instructions: the entry, and the sum of what each of its states reaches before a barrier. */
+	uint64_t entry_length, length_by_states;
 	struct vec count_sums; /* What each 64-bit sum at ITEM_COUNTS stands for. */
 };
 
@@ -34,7 +37,8 @@ struct kernel {
 	LLVMValueRef run;           /* The kernel_run_fn. */
 	LLVMMetadataRef subprogram; /* The source's debug information, or NULL. */
 	bool flushes_subnormals;
-	LLVMModuleRef scalar_ir; /* A copy from before the steps that only lanes need. */
+	bool lanes_own_local_memory; /* Each lane's local accesses already go to its own copy. */
+	LLVMModuleRef scalar_ir;     /* A copy from before the steps that only lanes need. */
 
 	const struct shapes *shapes; /* Of the IR as it is, or NULL if that has changed. */
 	const struct plan *plan;

@@ -11,7 +11,13 @@
 #include <string.h>
 
 enum need { REQUIRED, OPTIONAL };
-enum when { ALWAYS, IN_LANES, ALONE, AFTER_A_CHANGE /* By the step before. */ };
+enum when {
+	ALWAYS,
+	IN_LANES,
+	OVER_GROUPS /* In lanes that are groups. */,
+	ALONE,
+	AFTER_A_CHANGE /* By the step before. */
+};
 
 static step_fn verify;
 
@@ -38,16 +44,22 @@ static const struct step {
 	{ "calls", REQUIRED, ALWAYS, lower_calls, 0, "passes the work-item to the functions that remain" },
 	{ "primitives", REQUIRED, ALWAYS, lower_primitives, 0, "replaces the ids, sizes and barriers" },
 	{ "printf", REQUIRED, ALWAYS, lower_printf, 0, "packs the arguments of printf" },
+	{ "forward-volatile", OPTIONAL, ALWAYS, forward_volatile_values, 0,
+	  "keeps a volatile integer that is written once in a register" },
 	{ "alias-tags", OPTIONAL, ALWAYS, tag_accesses, 0, "marks accesses that cannot meet" },
 	{ "optimise-item", OPTIONAL, ALWAYS, optimise_item, 0, "runs LLVM's scalar optimisations" },
 	{ "merge-counts", REQUIRED, ALWAYS, merge_counts, 0, "leaves one count of each kind in a block" },
 	{ "defer-atomics", OPTIONAL, ALWAYS, mark_deferred_additions, 0, "puts off additions that nobody reads" },
 
+	{ STEP_GROUP_SIZE, OPTIONAL, ALWAYS, NULL, CHOICE_GROUP_SIZE, "compiles for one size of work-group" },
 	{ STEP_MERGE_GROUPS, OPTIONAL, ALWAYS, NULL, CHOICE_MERGED_GROUPS, "lets a chunk span work-groups" },
 	{ STEP_SWAP_DIMENSIONS, OPTIONAL, ALWAYS, NULL, CHOICE_SWAPPED_DIMENSIONS,
 	  "runs lanes along the dimension in which memory is dense" },
 	{ "plan-limits", REQUIRED, ALWAYS, plan_limits, 0, "finds the largest chunk that the launch allows" },
 	{ "canonicalise", REQUIRED, IN_LANES, prepare_for_lanes, 0, "makes control flow reducible and two-way" },
+	{ "item-lanes", OPTIONAL, IN_LANES, NULL, CHOICE_ITEM_LANES, "gives the lanes neighbouring work-items" },
+	{ "group-lanes", OPTIONAL, IN_LANES, NULL, CHOICE_GROUP_LANES, "gives the lanes neighbouring work-groups" },
+	{ "plan-axis", REQUIRED, IN_LANES, plan_axis, 0, "decides between those two" },
 	{ "whole-vectors", OPTIONAL, IN_LANES, NULL, CHOICE_WHOLE_VECTORS, "keeps the program's vectors whole" },
 	{ "plan-layout", REQUIRED, IN_LANES, plan_layout, 0, "decides what becomes of the program's vectors" },
 	{ "split-vectors", OPTIONAL, IN_LANES, split_vectors, 0, "splits them into components" },
@@ -57,6 +69,9 @@ static const struct step {
 	  "interleaves the lanes' private arrays" },
 	{ "separate-private", REQUIRED, IN_LANES, separate_private_memory, 0,
 	  "gives each lane its copy of other private variables" },
+	{ "separate-local", REQUIRED, OVER_GROUPS, separate_local_memory, 0,
+	  "gives each lane its copy of local memory" },
+	{ "interleave-local", OPTIONAL, OVER_GROUPS, interleave_local_memory, 0, "interleaves those copies" },
 	{ "narrow-addresses", OPTIONAL, IN_LANES, narrow_addresses, 0, "computes addresses as 32-bit offsets" },
 	{ "plan-payoff", REQUIRED, IN_LANES, plan_payoff, 0, "decides between lanes and one item at a time" },
 	{ "scalar", REQUIRED, ALONE, return_to_scalar, 0, "returns to the code from before canonicalise" },
@@ -77,6 +92,7 @@ static const struct step {
 	{ "register-tables", OPTIONAL, IN_LANES, NULL, CHOICE_REGISTER_TABLES, "looks small tables up by shuffles" },
 	{ "lane-patterns", OPTIONAL, IN_LANES, NULL, CHOICE_LANE_PATTERNS, "loads at x / 2 and the like by shuffles" },
 	{ "stride-tests", OPTIONAL, IN_LANES, NULL, CHOICE_STRIDE_TESTS, "tests for a likely stride at run time" },
+	{ "masked-strides", OPTIONAL, IN_LANES, NULL, CHOICE_MASKED_STRIDES, "leaves idle lanes out of that test" },
 	{ "shared-rows", OPTIONAL, IN_LANES, NULL, CHOICE_SHARED_ROWS, "lets one row's accesses serve all rows" },
 	{ "streaming-stores", OPTIONAL, IN_LANES, NULL, CHOICE_STREAMING_STORES,
 	  "stores a large output past the caches" },
@@ -90,6 +106,7 @@ static const struct step {
 	{ "vectorise", OPTIONAL, IN_LANES, vectorise, CHOICE_LANES, "writes the functions that run a chunk" },
 	{ "sub-group-barriers", OPTIONAL, IN_LANES, drop_sub_group_barriers, 0,
 	  "drops those of a chunk that is a whole sub-group" },
+	{ "group-barriers", OPTIONAL, ALWAYS, drop_group_barriers, 0, "drops those of a chunk that is a whole group" },
 	{ "optimise-scalar", OPTIONAL, ALONE, optimise_scalar, 0, "runs LLVM's vectorisers on an item alone" },
 
 	{ "lower-counts", REQUIRED, ALWAYS, lower_counts, 0, "adds the counts up in memory" },
@@ -100,6 +117,8 @@ static const struct step {
 	{ "variables", REQUIRED, ALWAYS, place_variables, 0, "places local and private variables in scratch" },
 	{ "barriers", REQUIRED, ALWAYS, split_at_barriers, 0, "makes the entry a coroutine" },
 	{ "alignment", REQUIRED, ALWAYS, relax_alignment, 0, "allows for memory that the host has aligned less" },
+	{ "barrier-loops", OPTIONAL, ALWAYS, NULL, CHOICE_BARRIER_LOOPS,
+	  "gives the code after each barrier its own loop over the chunks" },
 	{ "group-loop", REQUIRED, ALWAYS, create_group_loop, 0, "adds the loops over groups and chunks" },
 	{ "verify", REQUIRED, ALWAYS, verify, 0, "checks the IR" },
 	{ "optimise-group", OPTIONAL, ALWAYS, optimise_group, 0, "runs LLVM's optimisations on those loops" },
@@ -156,6 +175,8 @@ static void print(const struct kernel *kernel, const char *moment, const struct 
 
 static bool is_due(const struct kernel *kernel, const struct step *step, bool last_changed)
 {
+	if (step->when == OVER_GROUPS)
+		return kernel->plan->spans_groups;
 	if (step->when == IN_LANES || step->when == ALONE)
 		return !kernel->plan->scalar_reason == (step->when == IN_LANES);
 	return step->when == ALWAYS || last_changed;
@@ -205,7 +226,8 @@ void run_pipeline(struct kernel *kernel, const struct pipeline_options *options)
 	const char *applied = "";
 	bool was_undone = kernel->plan->scalar_reason;
 	for_each_step(step)
-		if (step->need == OPTIONAL && step->summary && !(was_undone && step->when == IN_LANES) &&
+		if (step->need == OPTIONAL && step->summary &&
+		    !(was_undone && (step->when == IN_LANES || step->when == OVER_GROUPS)) &&
 		    (changed[step - pipeline] || kernel->used_choices & step->choice))
 			applied = format_text("%s %s", applied, step->name);
 	explain(kernel, "applied:%s", applied);

@@ -16,6 +16,7 @@ struct kernel_job {
 		const struct variant_slot *awaited;
 		kernel_run_fn *run;
 	};
+	uint64_t workers;
 	struct kernel_launch launch;
 	char arguments[]; /* As abi/launch.h describes them, and then a struct kernel_image for each image. */
 };
@@ -192,15 +193,16 @@ cl_int cpu_bind_launch(struct launch *launch)
 		return CL_OUT_OF_RESOURCES;
 	const struct kernel_launch *range = &job->launch;
 	bool in_order = job->awaited->variant.flags & VARIANT_REFERENCE;
+	uint64_t groups = range->group_count[0] * range->group_count[1] * range->group_count[2];
+	uint64_t grain = code->groups > 1 ? min_u64(code->groups, divide_up(groups, job->workers)) : 1;
 	job->run = code->run;
 	job->job = (struct cpu_job){
 		.run = run_groups,
-		.units = range->group_count[0] * range->group_count[1] * range->group_count[2],
+		.units = groups,
+		.grain = in_order ? groups : grain,
 		.scratch_bytes = kernel_scratch_bytes(code, range),
 		.stack_bytes = code->stack_bytes,
 	};
-	if (in_order)
-		job->job.grain = job->job.units;
 	return CL_SUCCESS;
 }
 
@@ -235,17 +237,25 @@ static cl_int find_code(struct launch *launch, const struct launch_request *want
 		                          : 1,
 		.may_postpone = !facts->reference,
 	};
-	cl_int err = *slot && (*slot)->is_postponed ? CL_SUCCESS : request_variant(launch, &request, slot);
-	if (err || !(*slot)->is_postponed)
-		return err;
 	const uint64_t *size = wanted->range->global_size;
-	variant_note_use(*slot, &request, size[0] * size[1] * size[2]);
-	if (slot_code(*slot))
-		return CL_SUCCESS;
-	variant_generalise(variant, launch->info, wanted->range, facts);
-	request.may_postpone = false;
-	*slot = variants_find(&executable->variants[launch_kernel_index(launch)], variant);
-	return *slot && slot_code(*slot) ? CL_SUCCESS : request_variant(launch, &request, slot);
+	/* Once better code is on its way, nothing is compiled just to stand in for it. */
+	for (bool is_on_its_way = false;;) {
+		cl_int err =
+			*slot && (*slot)->is_postponed ? CL_SUCCESS : request_variant(launch, &request, slot);
+		if (err || !(*slot)->is_postponed)
+			return err;
+		is_on_its_way =
+			is_on_its_way || variant_note_use(*slot, &request, size[0] * size[1] * size[2]);
+		if (slot_code(*slot))
+			return CL_SUCCESS;
+		if (!variant_forget_size(variant)) {
+			variant_generalise(variant, launch->info, wanted->range, facts);
+			request.may_postpone = false;
+		}
+		*slot = variants_find(&executable->variants[launch_kernel_index(launch)], variant);
+		if (*slot && slot_code(*slot))
+			return CL_SUCCESS;
+	}
 }
 
 cl_int cpu_encode_launch(struct launch *launch, const struct launch_request *request)
@@ -257,6 +267,9 @@ cl_int cpu_encode_launch(struct launch *launch, const struct launch_request *req
 		.args = job->arguments,
 		.largest_buffer = executable->base.variable_bytes,
 		.cache_bytes = request->queue->device->info.global_mem_cache_size,
+		.local_bytes = job->launch.local_bytes,
+		.workers = request->queue->device->info.max_compute_units,
+		.may_specialise = executable->may_specialise,
 		.forced_width = executable->forced_width,
 		.counting = request->counting,
 		.may_merge = executable->may_merge,
@@ -278,6 +291,7 @@ cl_int cpu_encode_launch(struct launch *launch, const struct launch_request *req
 	job->launch.print_output = NULL;
 	job->job.run = NULL;
 	job->awaited = slot;
+	job->workers = facts.workers;
 	return launch->code_ready ? CL_SUCCESS : cpu_bind_launch(launch);
 }
 

@@ -138,6 +138,7 @@ static cl_int load(struct device *device, struct span code, struct executable **
 	executable->module_bytes = code;
 	executable->forced_width = forced_width(log);
 	executable->reference = is_switched_on("CHRONOCL_CPU_REFERENCE");
+	executable->may_specialise = !names_step(getenv("CHRONOCL_CPU_DISABLE"), STEP_GROUP_SIZE);
 	executable->may_merge = !names_step(getenv("CHRONOCL_CPU_DISABLE"), STEP_MERGE_GROUPS);
 	executable->may_swap = !names_step(getenv("CHRONOCL_CPU_DISABLE"), STEP_SWAP_DIMENSIONS);
 	if (module.variable_bytes && module.variable_bytes <= device->info.max_mem_alloc_size)

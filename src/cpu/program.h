@@ -9,8 +9,8 @@ struct cpu_executable {
 	struct module module;
 	struct span module_bytes;
 	uint32_t forced_width;
-	bool reference;           /* Every kernel runs in the reference mode. */
-	bool may_merge, may_swap; /* Unless those steps are switched off. */
+	bool reference;                           /* Every kernel runs in the reference mode. */
+	bool may_merge, may_swap, may_specialise; /* Unless those steps are switched off. */
 	struct storage variable_storage;
 	void *variables;
 	struct lock init_lock;

@@ -11,6 +11,10 @@ enum {
 	/* A smaller launch with small groups is meant for the cores, not the lanes. */
 	FEWEST_MERGED_ITEMS = 256,
 	LARGE_BUFFER_BYTES = 4 << 20,
+	/* For groups that run in lanes, each of which has its own local arguments. */
+	FEWEST_GROUPS = 6,
+	FEW_GROUPS = 8,
+	LARGEST_LOCAL_BYTES = 32 << 10,
 };
 
 static uint64_t lowest_bit(uint64_t value)
@@ -120,6 +124,26 @@ static void choose_chunks(struct kernel_variant *variant, const struct kernel_in
 	}
 }
 
+/* Only where the size would show in the code. */
+static void note_groups(struct kernel_variant *variant, const struct kernel_info *kernel,
+                        const struct ndrange *range, const struct launch_facts *facts)
+{
+	const uint64_t *count = range->group_count;
+	uint64_t in_row = min_u64(count[0] * facts->workers, count[0] * count[1] * count[2]);
+	bool has_many = in_row >= (uint64_t)FEWEST_GROUPS * facts->workers &&
+	                facts->local_bytes <= LARGEST_LOCAL_BYTES;
+	if (!has_many && !(kernel->traits & (KERNEL_COOPERATES | KERNEL_SEES_GROUPS)))
+		return;
+	for (int d = 0; d < 3; d++)
+		if (count[d] * range->local_size[d] != range->global_size[d])
+			return;
+	memcpy(variant->local_size, range->local_size, sizeof variant->local_size);
+	if (has_many)
+		variant->max_groups = in_row >= (uint64_t)VARIANT_MOST_GROUPS * facts->workers
+		                              ? VARIANT_MOST_GROUPS
+		                              : FEW_GROUPS;
+}
+
 static uint32_t constant_of(const struct kernel_arg_info *arg, const void *args)
 {
 	uint64_t value;
@@ -146,6 +170,8 @@ void variant_choose(struct kernel_variant *variant, const struct kernel_info *ke
 		variant->flags |= VARIANT_TRANSPOSED;
 	}
 	choose_chunks(variant, kernel, range, facts->may_merge);
+	if (!(variant->flags & VARIANT_MERGED) && facts->may_specialise)
+		note_groups(variant, kernel, range, facts);
 	uint64_t extent = facts->largest_buffer;
 	for (int d = 0; d < 3; d++)
 		extent = max_u64(extent, range->global_size[d] + range->global_offset[d]);
@@ -165,6 +191,14 @@ void variant_choose(struct kernel_variant *variant, const struct kernel_info *ke
 	for (uint32_t i = 0; i < kernel->arg_count && known < VARIANT_MAX_CONSTANTS; i++)
 		if (kernel->args[i].kind == KERNEL_ARG_IMAGE || kernel->args[i].kind == KERNEL_ARG_SAMPLER)
 			variant->constants[known++] = constant_of(&kernel->args[i], facts->args);
+}
+
+bool variant_forget_size(struct kernel_variant *variant)
+{
+	bool had_size = variant->local_size[0];
+	memset(variant->local_size, 0, sizeof variant->local_size);
+	variant->max_groups = 0;
+	return had_size;
 }
 
 void variant_generalise(struct kernel_variant *variant, const struct kernel_info *kernel,

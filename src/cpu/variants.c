@@ -4,6 +4,7 @@
  *
  * A program that varies its sizes would wait for one variant after another. So after a few, further ones are
  * postponed: the general variant runs their launches, and they are compiled unawaited if they are much used.
+ * Only the first may be for one size of group. Later ones of that kind give way to one for a class of sizes.
  */
 #include "cpu/variants.h"
 
@@ -198,7 +199,8 @@ static cl_int fill_slot(struct kernel_variants *variants, struct variant_slot *s
 	if (!compilation)
 		return out_of_memory();
 	if (compilation->error == TOOL_MUST_RUN && request->may_postpone && !slot->was_awaited &&
-	    count_awaited(variants, request->variant) >= MOST_AWAITED) {
+	    count_awaited(variants, request->variant) >=
+	            (request->variant->local_size[0] ? 1 : MOST_AWAITED)) {
 		abandon(compilation);
 		slot->is_postponed = true;
 		return CL_SUCCESS;
@@ -268,15 +270,8 @@ static void start_unawaited(struct variant_slot *slot, const struct variant_requ
 }
 
 /* If anything fails, the general variant goes on standing in. */
-void variant_note_use(struct variant_slot *slot, const struct variant_request *request, uint64_t items)
+static void load_if_ready(struct variant_slot *slot, const struct variant_request *request)
 {
-	if (atomic_load_explicit(&slot->usage, memory_order_relaxed) < MUCH_USED) {
-		uint64_t use = min_u64(max_u64(items, LEAST_USE), MUCH_USED),
-			 before = atomic_fetch_add(&slot->usage, use);
-		if (before < MUCH_USED && before + use >= MUCH_USED)
-			start_unawaited(slot, request);
-		return;
-	}
 	struct compilation *compilation = slot->ready ? atomic_exchange(&slot->ready, NULL) : NULL;
 	if (!compilation)
 		return;
@@ -291,6 +286,19 @@ void variant_note_use(struct variant_slot *slot, const struct variant_request *r
 	end_here(compilation, &loaded);
 	host_tsan_release(&slot->loaded);
 	atomic_store_explicit(&slot->loaded, loaded, memory_order_release);
+}
+
+bool variant_note_use(struct variant_slot *slot, const struct variant_request *request, uint64_t items)
+{
+	if (atomic_load_explicit(&slot->usage, memory_order_relaxed) >= MUCH_USED) {
+		load_if_ready(slot, request);
+		return true;
+	}
+	uint64_t use = min_u64(max_u64(items, LEAST_USE), MUCH_USED),
+		 before = atomic_fetch_add(&slot->usage, use);
+	if (before < MUCH_USED && before + use >= MUCH_USED)
+		start_unawaited(slot, request);
+	return before + use >= MUCH_USED;
 }
 
 void variants_after_fork(void)

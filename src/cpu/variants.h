@@ -63,8 +63,11 @@ cl_int variant_load_now(const struct variant_request *request, struct machine_co
 cl_int variants_add(struct kernel_variants *variants, const struct variant_request *request,
                     struct variant_slot **slot, struct event **code_ready);
 
-/* For each launch of a postponed variant. Compiles it once it is much used, and then loads it. */
-void variant_note_use(struct variant_slot *slot, const struct variant_request *request, uint64_t items);
+/*
+ * For each launch of a postponed variant. Compiles it once it is much used, and then loads it. Returns
+ * whether that has begun.
+ */
+bool variant_note_use(struct variant_slot *slot, const struct variant_request *request, uint64_t items);
 
 void variants_after_fork(void);
 

@@ -182,6 +182,22 @@ TEST(an_item_may_wait_for_an_earlier_one)
 	force_lanes(false);
 }
 
+/* As in a scan with look-back. Groups one item wide are the likeliest to be put in lanes. */
+TEST(a_group_may_wait_for_an_earlier_one)
+{
+	static const char chain[] = "local int before;"
+				    "do {"
+				    "  barrier(CLK_LOCAL_MEM_FENCE);"
+				    "  if (!get_local_id(0)) before = i ? atomic_or(out + i - 1, 0) : -1;"
+				    "  barrier(CLK_LOCAL_MEM_FENCE);"
+				    "} while (!before);"
+				    "atomic_xchg(out + i, max(before, 0) + get_local_id(0) + 1);";
+	force_lanes(true);
+	for (size_t size = 1; size <= 2; size++)
+		assert_each(chain, size, i + 1);
+	force_lanes(false);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -191,6 +207,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(a_volatile_load_is_repeated_in_every_trip),
 		cmocka_unit_test(the_host_sees_the_additions_of_a_running_kernel),
 		cmocka_unit_test(an_item_may_wait_for_an_earlier_one),
+		cmocka_unit_test(a_group_may_wait_for_an_earlier_one),
 	};
 	return run_cl_tests(tests, argc, argv);
 }

@@ -52,6 +52,8 @@ class Campaign:
             width = rng.choice([4, 4, 8])  # wider ones take seconds to compile
         count = rng.randint(1, 4) if rng.random() < DISABLING_SHARE else 0
         disabled = tuple(rng.sample(self.transforms, min(count, len(self.transforms))))
+        if "many groups" in features and rng.random() < 0.7:
+            disabled += ("item-lanes",)  # so that the lanes are groups, also where that does not pay
         return [Mode(target, width, disabled) for target in targets]
 
     def command(self, seed: int, mode: Mode) -> str:

@@ -15,7 +15,7 @@ import pointers
 from arithmetic import COMPONENTS, binary, cast, exactly, with_number
 from datatypes import DOUBLE, FLOAT, INT, INTEGERS, UINT, Type, structure
 from expressions import member
-from launches import KERNEL_NAME, SUB_GROUP_ITEMS, Buffer, draw_range, draw_vast_range
+from launches import KERNEL_NAME, SUB_GROUP_ITEMS, Buffer, draw_many_groups, draw_range, draw_vast_range
 from scope import Draft, Exit, Region, Rule, Scope
 from tree import Declaration, Home, Node, Program, block, place, read, statement, value
 
@@ -35,7 +35,7 @@ FEATURES = {
     "noinline": 0.5,
     # Other items
     "groups": 0.15, "barriers": 0.14, "collectives": 0.04, "sub-groups": 0.05, "atomics": 0.1,
-    "local atomics": 0.04, "tickets": 0.03, "OpenCL C 3.0": 0.15,
+    "local atomics": 0.04, "tickets": 0.03, "OpenCL C 3.0": 0.15, "many groups": 0.18,
     # Values
     "other integers": 0.4, "floats": 0.18, "vectors": 0.15, "components": 0.5, "structs": 0.1,
     "divisions": 0.15, "builtins": 0.2, "selections": 0.25, "long expressions": 0.2,
@@ -90,6 +90,8 @@ def draw_features(rng: Random) -> set[str]:
         features.add(rng.choices(["tiles", "inputs"], [4, 1])[0])
     if "sweeps" in features and rng.random() < 0.5:
         features &= {"sweeps", "own local", "index types", "other integers", "floats", "aliases", "calls"}
+    if "many groups" in features:
+        features.add(rng.choice(["groups", "barriers", "barriers"]))
     if "barriers" in features and rng.random() < 0.7:
         features.add("own local")
     for name, implied in IMPLIED.items():
@@ -222,6 +224,8 @@ def generate(seed: int, cache_bytes: int) -> Program:
     modern = "OpenCL C 3.0" in features
     if "vast" in features:
         range_ = draw_vast_range(rng, cache_bytes)
+    elif "many groups" in features:
+        range_ = draw_many_groups(rng)
     else:
         whole_sub_groups = "sub-groups" in features and rng.random() < 0.6
         range_ = draw_range(rng, needs_groups="groups" in features, may_be_uneven=modern,

@@ -125,6 +125,19 @@ def draw_range(rng: Random, needs_groups: bool, may_be_uneven: bool, row_multipl
             return Range(size, group if needs_groups or rng.random() < 0.7 else None, draw_offset(rng, size))
 
 
+def draw_many_groups(rng: Random) -> Range:
+    """A row of small groups, which is long enough for lanes on every thread."""
+    dimensions = rng.choices([1, 2, 3], [5, 4, 1])[0]
+    while True:
+        group = (rng.choice([1, 1, 1, 2, 3, 4, 8, 16, 32, rng.randint(5, 40)]),
+                 *(rng.choice([1, 1, 2, 3, 4, 8, 16]) for _ in range(dimensions - 1)))
+        counts = (rng.choice([16, 64, rng.randint(12, 40), rng.randint(64, 150)]),
+                  *(rng.choice([1, 1, 2, 3]) for _ in range(dimensions - 1)))
+        size = tuple(n * count for n, count in zip(group, counts))
+        if math.prod(size) <= 1536:
+            return Range(size, group, draw_offset(rng, size))
+
+
 def draw_vast_range(rng: Random, cache_bytes: int) -> Range:
     """So many items that a word read and a word written by each exceed the cache."""
     width = rng.choice([0, 0, 1024, 1000, 2048 + 64])

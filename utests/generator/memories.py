@@ -20,7 +20,8 @@ def declare_ids(draft: Draft) -> None:
     axes = "xyz"[:len(range_.size)]
 
     def define(name: str, text: str, high: int, uniform: bool = False) -> None:
-        draft.declare(name, Home.BODY, f"{type_} {name} = {text};")
+        qualifier = "volatile " * (draft.has("volatile") and draft.chance(0.2))
+        draft.declare(name, Home.BODY, f"{qualifier}{type_} {name} = {text};")
         draft.ids.append(value(type_, name, bounds=(0, high), uniform=uniform))
 
     def numbering(order: list[int]) -> str:

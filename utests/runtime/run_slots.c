@@ -141,5 +141,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(kernels_that_wait_for_each_other_and_the_host_all_start),
 		cmocka_unit_test(work_groups_that_wait_for_each_other_get_their_threads),
 	};
+	/* The tests count threads by the groups that are running. */
+	setenv("CHRONOCL_CPU_DISABLE", "group-lanes", true);
 	return run_cl_tests(tests, argc, argv);
 }

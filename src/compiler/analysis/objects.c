@@ -172,3 +172,17 @@ uint64_t private_bytes(LLVMModuleRef ir)
 			bytes += private_size(variable);
 	return bytes;
 }
+
+uint64_t local_size_of(LLVMValueRef variable)
+{
+	return align_up(max_u64(allocated_size(LLVMGlobalGetValueType(variable)), 1), KERNEL_ALIGNMENT);
+}
+
+uint64_t local_bytes(LLVMModuleRef ir)
+{
+	uint64_t bytes = 0;
+	for_each_global(variable, ir)
+		if (declared_space(variable) == SPACE_LOCAL)
+			bytes += local_size_of(variable);
+	return bytes;
+}

@@ -35,3 +35,9 @@ bool stays_in_small_object(const struct kernel *kernel, LLVMValueRef pointer, st
 /* The bytes that one item's copy of an alloca takes, and those of all that are not shared. */
 uint64_t private_size(LLVMValueRef variable);
 uint64_t private_bytes(LLVMModuleRef ir);
+
+/* Marks the address of a lane's own copy of a local variable, or of the local arguments. */
+#define OWN_COPY_MARKER "chronocl.own"
+/* The bytes that one group's copy of a local variable takes if lanes are groups, and those of all. */
+uint64_t local_size_of(LLVMValueRef variable);
+uint64_t local_bytes(LLVMModuleRef ir);

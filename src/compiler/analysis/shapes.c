@@ -8,7 +8,9 @@
 #include "compiler/analysis/shapes.h"
 
 #include "compiler/analysis/affine.h"
+#include "compiler/analysis/objects.h"
 #include "compiler/analysis/reorder.h"
+#include "compiler/plan/plan.h"
 
 static const struct shape uniform = { .kind = SHAPE_STRIDED },
 			  varying = { .kind = SHAPE_VARYING, .row_step = NO_ROW_STEP };
@@ -63,6 +65,9 @@ static struct shape instruction_shape(const struct shapes *shapes, LLVMValueRef 
 		return phi_shape(shapes, instruction);
 	if (is_atomic_access(instruction) || (LLVMIsACallInst(instruction) && !is_pure_call(instruction)))
 		return varying;
+	if (shapes->spans_groups && !shapes->kernel->lanes_own_local_memory && LLVMIsALoadInst(instruction) &&
+	    pointer_space(address_of(instruction)) == SPACE_LOCAL)
+		return varying;
 
 	struct shape all = uniform;
 	bool same_in_row = true, same_in_all_rows = true;
@@ -114,7 +119,10 @@ static void shape_parameters(struct shapes *shapes, LLVMValueRef function)
 		     lane = { .kind = SHAPE_STRIDED,
 		              .stride = 1,
 		              .row_step = shapes->with_rows ? NO_ROW_STEP : 0 };
-	raise_shape(shapes, LLVMGetParam(function, ITEM_LOCAL_ID), along_row);
+	raise_shape(shapes, LLVMGetParam(function, shapes->spans_groups ? ITEM_GROUP_ID : ITEM_LOCAL_ID),
+	            along_row);
+	if (shapes->spans_groups)
+		along_row.stride = shapes->kernel->variant.local_size[0];
 	raise_shape(shapes, LLVMGetParam(function, ITEM_GLOBAL_ID), along_row);
 	raise_shape(shapes, LLVMGetParam(function, ITEM_LOCAL_ID + 1), down_rows);
 	raise_shape(shapes, LLVMGetParam(function, ITEM_GLOBAL_ID + 1), down_rows);
@@ -128,9 +136,11 @@ static void shape_parameters(struct shapes *shapes, LLVMValueRef function)
 const struct shapes *analyse_shapes(const struct kernel *kernel, bool with_rows, unsigned width)
 {
 	struct shapes *shapes = NEW(struct shapes, 1);
-	*shapes = (struct shapes){
-		.kernel = kernel, .flow = analyse_flow(kernel->ir), .with_rows = with_rows, .width = width
-	};
+	*shapes = (struct shapes){ .kernel = kernel,
+		                   .flow = analyse_flow(kernel->ir),
+		                   .with_rows = with_rows,
+		                   .spans_groups = kernel->plan->spans_groups,
+		                   .width = width };
 	vec_for_each(const struct loop *, function, &shapes->flow.functions) {
 		shape_parameters(shapes, function_of_loop(function));
 		for (bool changed = true; changed;) {

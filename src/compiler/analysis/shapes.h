@@ -27,7 +27,8 @@ struct shapes {
 	const struct kernel *kernel;
 	struct flow flow;
 	bool with_rows;
-	unsigned width; /* Of a row, or 0 if the answers must hold for any. */
+	bool spans_groups; /* Each lane is a work-group. */
+	unsigned width;    /* Of a row, or 0 if the answers must hold for any. */
 	struct map values;
 	struct map trip_steps; /* See affine.h. */
 };

@@ -131,9 +131,9 @@ static bool jumps_between_rows(const struct shapes *shapes, LLVMValueRef instruc
                                uint64_t period)
 {
 	unsigned width = shapes->width;
-	return width > 1 && a.kind == SHAPE_STRIDED && a.stride == 1 && period % width == 0 &&
-	       opcode_of(instruction) != LLVMSDiv && opcode_of(instruction) != LLVMSRem &&
-	       LLVMIsAConstantInt(LLVMGetOperand(instruction, 1)) &&
+	return width > 1 && !shapes->spans_groups && a.kind == SHAPE_STRIDED && a.stride == 1 &&
+	       period % width == 0 && opcode_of(instruction) != LLVMSDiv &&
+	       opcode_of(instruction) != LLVMSRem && LLVMIsAConstantInt(LLVMGetOperand(instruction, 1)) &&
 	       first_lane_factor(shapes, LLVMGetOperand(instruction, 0), 0) >= width;
 }
 

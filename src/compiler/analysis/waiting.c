@@ -6,6 +6,7 @@
  */
 #include "compiler/analysis/waiting.h"
 
+#include "compiler/analysis/affine.h"
 #include "compiler/analysis/objects.h"
 #include "compiler/analysis/reorder.h"
 
@@ -67,6 +68,16 @@ static bool is_inside(const struct flow *flow, const struct loop *loop, LLVMValu
 	return loop_contains(loop, block_of(flow, value));
 }
 
+/* Before C11, programs read a word atomically by adding nothing to it. */
+static bool only_reads(LLVMValueRef access)
+{
+	if (!LLVMIsAAtomicRMWInst(access))
+		return LLVMIsALoadInst(access);
+	LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(access);
+	return (operation == LLVMAtomicRMWBinOpAdd || operation == LLVMAtomicRMWBinOpOr) &&
+	       LLVMIsNull(LLVMGetOperand(access, 1));
+}
+
 /* A retry expects what the last trip found, so it fails only if another item has succeeded meanwhile. */
 static bool is_retry(const struct flow *flow, const struct loop *loop, LLVMValueRef swap)
 {
@@ -79,7 +90,7 @@ static bool is_retry(const struct flow *flow, const struct loop *loop, LLVMValue
 	if (LLVMIsASelectInst(expected) && swap_tested(LLVMGetOperand(expected, 0), true) == swap)
 		expected = LLVMGetOperand(expected, 2);
 	return swap_giving(expected, 0) == swap ||
-	       (LLVMIsALoadInst(expected) && is_inside(flow, loop, expected) &&
+	       (only_reads(expected) && is_inside(flow, loop, expected) &&
 	        without_casts(address_of(expected)) == without_casts(address_of(swap)));
 }
 
@@ -87,21 +98,47 @@ struct survey {
 	const struct kernel *kernel;
 	const struct map *readers; /* The functions that read shared state, or call one that does. */
 	struct vec exit_conditions, writes;
+	unsigned comparisons;
 	bool reads_shared, has_fence;
 	bool has_hidden_exit; /* Whether a trip reaches it depends on other branches. */
 	bool cannot_stall;
+	bool is_counted; /* It ends after a number of trips that was settled before it. */
+	bool spans_groups;
 };
 
-static void survey_block(struct survey *survey, const struct flow *flow, const struct loop *loop,
+static bool is_counter(const struct shapes *shapes, const struct loop *loop, LLVMValueRef value)
+{
+	struct trip_step step = step_per_trip(shapes, loop, value);
+	return step.kind == STEP_KNOWN && step.constant && !step.factor;
+}
+
+/* Whether the condition is `outcome` at the latest when a counter reaches a bound from outside the loop. */
+static bool tests_counter(const struct shapes *shapes, const struct loop *loop, LLVMValueRef condition,
+                          bool outcome, unsigned depth)
+{
+	LLVMValueRef operands[2];
+	if (depth && logical_operands(condition, operands) == (outcome ? LLVMOr : LLVMAnd))
+		return tests_counter(shapes, loop, operands[0], outcome, depth - 1) ||
+		       tests_counter(shapes, loop, operands[1], outcome, depth - 1);
+	for (int i = 0; LLVMIsAICmpInst(condition) && i < 2; i++)
+		if (is_counter(shapes, loop, LLVMGetOperand(condition, i)) &&
+		    !is_inside(&shapes->flow, loop, LLVMGetOperand(condition, !i)))
+			return true;
+	return false;
+}
+
+static void survey_block(struct survey *survey, const struct shapes *shapes, const struct loop *loop,
                          const struct block *block)
 {
+	enum { DEEPEST_CONDITION = 3 };
+	const struct flow *flow = &shapes->flow;
 	for_each_instruction_in(instruction, block->ir) {
 		bool calls_reader =
 			item_callee(instruction) && map_get(survey->readers, item_callee(instruction));
 		survey->reads_shared |= is_shared_read(instruction) || calls_reader;
 		survey->has_fence |= is_thread_fence(instruction) || calls_reader;
 		/* All items of the group then make each trip together, with or without lanes. */
-		survey->cannot_stall |= is_barrier(instruction) &&
+		survey->cannot_stall |= !survey->spans_groups && is_barrier(instruction) &&
 		                        LLVMIsNull(LLVMGetOperand(instruction, 0)) &&
 		                        runs_in_every_trip(loop, block);
 		if (address_of(instruction) ? !LLVMIsALoadInst(instruction)
@@ -113,23 +150,25 @@ static void survey_block(struct survey *survey, const struct flow *flow, const s
 			continue;
 		LLVMValueRef condition = LLVMGetCondition(LLVMGetBasicBlockTerminator(block->ir));
 		vec_push(&survey->exit_conditions, condition);
-		if (runs_in_every_trip(loop, block))
-			survey->cannot_stall |= is_retry(flow, loop, swap_tested(condition, i == 0));
-		else
+		if (!runs_in_every_trip(loop, block)) {
 			survey->has_hidden_exit = true;
+			continue;
+		}
+		survey->cannot_stall |= is_retry(flow, loop, swap_tested(condition, i == 0));
+		survey->is_counted |= tests_counter(shapes, loop, condition, i == 0, DEEPEST_CONDITION);
 	}
 }
 
 /* An atomic has no alias tag, so its object is compared instead. */
-static bool may_be_written(const struct survey *survey, LLVMValueRef load)
+static bool may_be_written(struct survey *survey, LLVMValueRef load)
 {
-	enum { MOST_COMPARED = 64 };
+	enum { MOST_COMPARED = 1 << 14 };
 	vec_for_each(LLVMValueRef, write, &survey->writes) {
 		bool lies_elsewhere =
 			is_atomic_access(write)
 				? !may_share_object(survey->kernel, address_of(write), address_of(load))
 				: lie_in_different_objects(load, write);
-		if (survey->writes.count > MOST_COMPARED || !lies_elsewhere)
+		if (++survey->comparisons > MOST_COMPARED || !lies_elsewhere)
 			return true;
 	}
 	return false;
@@ -138,9 +177,11 @@ static bool may_be_written(const struct survey *survey, LLVMValueRef load)
 static bool loop_may_wait(const struct shapes *shapes, const struct loop *loop, const struct map *readers)
 {
 	const struct flow *flow = &shapes->flow;
-	struct survey survey = { .kernel = shapes->kernel, .readers = readers };
+	struct survey survey = { .kernel = shapes->kernel,
+		                 .readers = readers,
+		                 .spans_groups = shapes->spans_groups };
 	for_each_block_of(block, flow, loop)
-		survey_block(&survey, flow, loop, block);
+		survey_block(&survey, shapes, loop, block);
 	if (survey.cannot_stall || !(survey.reads_shared || survey.has_fence))
 		return false;
 
@@ -160,7 +201,7 @@ static bool loop_may_wait(const struct shapes *shapes, const struct loop *loop, 
 		for (int i = 0; i < LLVMGetNumOperands(cause); i++)
 			vec_push(&causes, LLVMGetOperand(cause, i));
 	}
-	return is_untraceable && survey.reads_shared;
+	return is_untraceable && survey.reads_shared && !survey.is_counted;
 }
 
 static bool is_reader(LLVMValueRef function, const struct map *readers)

@@ -414,7 +414,7 @@ static LLVMValueRef starting_mask(struct controller *c)
 		c->starts_full = all_lanes(e, LLVMGetParam(e->function, MASK_PARAM));
 		return LLVMGetParam(e->function, MASK_PARAM);
 	}
-	if (!has_flag(e->kernel, VARIANT_RAGGED))
+	if (!e->plan->is_ragged)
 		return NULL;
 	LLVMValueRef left = LLVMGetParam(e->function, ITEM_ROW_LEFT);
 	LLVMValueRef columns = build_slice(e->b, const_steps(LLVMInt32Type(), e->width, 0, 1), 0, e->lanes);

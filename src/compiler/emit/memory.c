@@ -31,8 +31,13 @@ static LLVMValueRef rows_stay_on_pages(struct emitter *e, const struct access *a
 	return all;
 }
 
-/* Takes each row's address from its first lane, and returns whether the others lie as expected. */
-static LLVMValueRef check_stride(struct emitter *e, const struct access *access, LLVMValueRef *rows)
+/*
+ * Takes each row's address from one of its lanes, and returns whether the others lie as expected. That lane
+ * may be idle and hold anything, if the active ones agree with it. Then it is the middle one, which is the
+ * least likely to be clamped at a border.
+ */
+static LLVMValueRef check_stride(struct emitter *e, const struct access *access, LLVMValueRef *rows,
+                                 bool allows_idle)
 {
 	struct address address = split_address(access->pointer);
 	bool is_narrow = address.offset && is_uniform(shape_of(e->shapes, address.base));
@@ -40,12 +45,17 @@ static LLVMValueRef check_stride(struct emitter *e, const struct access *access,
 		     firsts[VARIANT_MOST_ROWS];
 	if (!is_narrow)
 		wide = LLVMBuildPtrToInt(e->b, wide, wide_type(e, LLVMInt64Type()), "");
+	if (allows_idle)
+		wide = LLVMBuildFreeze(e->b, wide, "");
 	LLVMTypeRef type = element_type(LLVMTypeOf(wide));
 	LLVMValueRef distances[e->width];
 	for (unsigned lane = 0; lane < e->width; lane++)
 		distances[lane] = const_int(type, lane_distance(access, lane));
 	for (unsigned r = 0; r < e->rows; r++) {
-		LLVMValueRef first = LLVMBuildExtractElement(e->b, wide, const_i32(r * e->width), "");
+		unsigned lane = allows_idle ? e->width / 2 : 0;
+		LLVMValueRef first = LLVMBuildExtractElement(e->b, wide, const_i32(r * e->width + lane), "");
+		if (lane)
+			first = LLVMBuildSub(e->b, first, distances[lane], "");
 		firsts[r] = LLVMBuildAdd(e->b, build_splat(e->b, first, e->width),
 		                         LLVMConstVector(distances, e->width), "");
 		rows[r] = is_narrow ? build_offset(e->b,
@@ -55,7 +65,28 @@ static LLVMValueRef check_stride(struct emitter *e, const struct access *access,
 	}
 	LLVMValueRef matches =
 		to_stored(e, LLVMBuildICmp(e->b, LLVMIntEQ, wide, build_concat(e->b, firsts, e->rows), ""));
-	return all_lanes(e, e->mask ? LLVMBuildAnd(e->b, matches, e->mask, "") : matches);
+	if (e->mask)
+		matches = allows_idle ? LLVMBuildOr(e->b, matches, LLVMBuildNot(e->b, e->mask, ""), "")
+		                      : LLVMBuildAnd(e->b, matches, e->mask, "");
+	return all_lanes(e, matches);
+}
+
+static bool finds_rows(enum access_test test)
+{
+	return test == TEST_STRIDE || test == TEST_ACTIVE_STRIDE || test == TEST_STRIDE_AND_PAGE;
+}
+
+static LLVMValueRef make_test(struct emitter *e, const struct access *access, enum access_test test,
+                              LLVMValueRef *rows)
+{
+	if (test == TEST_ALL_ACTIVE)
+		return all_lanes(e, e->mask);
+	LLVMValueRef passed = finds_rows(test) ? check_stride(e, access, rows, test != TEST_STRIDE) : NULL;
+	if (test != TEST_SAME_PAGE && test != TEST_STRIDE_AND_PAGE)
+		return passed;
+	redirect_idle_rows(e, rows);
+	LLVMValueRef stay = rows_stay_on_pages(e, access, rows);
+	return passed ? LLVMBuildAnd(e->b, passed, stay, "") : stay;
 }
 
 /* The plan decides speed alone. Whatever it says, no form is written without the facts that make it right. */
@@ -63,7 +94,8 @@ static bool is_legal(const struct emitter *e, const struct access *access, struc
                      enum access_test passed)
 {
 	bool is_strided = shape_of(e->shapes, access->pointer).kind == SHAPE_STRIDED;
-	bool is_consecutive = is_strided && access->components == 1 && access->stride == access->size;
+	bool is_consecutive = (is_strided || passed == TEST_ACTIVE_STRIDE) && access->components == 1 &&
+	                      access->stride == access->size;
 	uint64_t bytes = access->size * access->components;
 	switch (move.form) {
 	case FORM_SPAN:
@@ -71,8 +103,8 @@ static bool is_legal(const struct emitter *e, const struct access *access, struc
 			return false;
 		__attribute__((fallthrough));
 	case FORM_STRIDED:
-		if (passed == TEST_SAME_PAGE)
-			return is_strided && !access->stored && access->stride > 0 &&
+		if (passed == TEST_SAME_PAGE || passed == TEST_STRIDE_AND_PAGE)
+			return (is_strided || finds_rows(passed)) && !access->stored && access->stride >= 0 &&
 			       row_span(e, access) <= LONGEST_IDLE_ROW;
 		return passed == TEST_STRIDE || (is_strided && (!e->mask || passed == TEST_ALL_ACTIVE));
 	case FORM_MASKED: return is_consecutive;
@@ -111,11 +143,7 @@ static void make_move(struct emitter *e, struct access *access, struct move move
 static void test_and_move(struct emitter *e, struct access *access, const struct route *route,
                           LLVMValueRef *rows)
 {
-	if (route->test == TEST_SAME_PAGE)
-		redirect_idle_rows(e, rows);
-	LLVMValueRef passed = route->test == TEST_STRIDE      ? check_stride(e, access, rows)
-	                      : route->test == TEST_SAME_PAGE ? rows_stay_on_pages(e, access, rows)
-	                                                      : all_lanes(e, e->mask);
+	LLVMValueRef passed = make_test(e, access, route->test, rows);
 	LLVMBasicBlockRef after = add_block(e->b), slow = add_block(e->b), fast = add_block(e->b);
 	LLVMBuildCondBr(e->b, passed, fast, slow);
 	LLVMPositionBuilderAtEnd(e->b, fast);
@@ -143,7 +171,7 @@ static void follow_route(struct emitter *e, struct access *access, const struct 
 {
 	LLVMValueRef rows[VARIANT_MOST_ROWS] = { NULL };
 	bool starts_from_rows = route->move.form >= FORM_SPAN && route->move.form <= FORM_SCRATCH_SPAN;
-	for (unsigned r = 0; starts_from_rows && route->test != TEST_STRIDE && r < e->rows; r++)
+	for (unsigned r = 0; starts_from_rows && !finds_rows(route->test) && r < e->rows; r++)
 		rows[r] = row_value(e, access->pointer, r);
 	if (route->test)
 		test_and_move(e, access, route, rows);

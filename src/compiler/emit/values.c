@@ -202,6 +202,20 @@ static LLVMValueRef spread_boolean(struct emitter *e, LLVMValueRef value)
 	return spread_rows(e, rows, count, count > 1 ? e->width : e->lanes);
 }
 
+/* LLVM would put a vector of booleans together one bit at a time. */
+static LLVMValueRef spread_bits(struct emitter *e, LLVMValueRef value)
+{
+	LLVMTypeRef type = LLVMIntType(e->lanes);
+	LLVMValueRef bits = LLVMConstNull(type);
+	for (unsigned r = 0; r < e->rows; r++) {
+		LLVMValueRef row = const_int(type, ((UINT64_C(1) << e->width) - 1) << r * e->width);
+		row = LLVMBuildSelect(e->b, LLVMBuildFreeze(e->b, part_of(e, value, r), ""), row,
+		                      LLVMConstNull(type), "");
+		bits = LLVMBuildOr(e->b, bits, row, "");
+	}
+	return LLVMBuildBitCast(e->b, bits, mask_type(e), "");
+}
+
 LLVMValueRef wide_value(struct emitter *e, LLVMValueRef value)
 {
 	struct shape shape = shape_of(e->shapes, value);
@@ -209,6 +223,8 @@ LLVMValueRef wide_value(struct emitter *e, LLVMValueRef value)
 		return part_of(e, value, 0);
 	if (LLVMTypeOf(value) == LLVMInt1Type() && !e->kernel->target.has_mask_registers)
 		return active_lanes(e, spread_boolean(e, value));
+	if (LLVMTypeOf(value) == LLVMInt1Type() && part_count(e, value) > 1)
+		return spread_bits(e, value);
 	/* Undefined lanes must not poison a mask that they are combined with. */
 	if (LLVMIsUndef(value))
 		return LLVMGetUndef(wide_type(e, LLVMTypeOf(value)));

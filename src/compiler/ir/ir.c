@@ -281,3 +281,20 @@ void remove_call_attribute(LLVMValueRef call, const char *name)
 {
 	LLVMRemoveCallSiteEnumAttribute(call, LLVMAttributeFunctionIndex, attribute_kind(name));
 }
+
+/* instcombine writes && and || as selects where the second operand may be poison. */
+LLVMOpcode logical_operands(LLVMValueRef condition, LLVMValueRef operands[2])
+{
+	LLVMOpcode opcode = opcode_of(condition);
+	if (opcode != LLVMAnd && opcode != LLVMOr && opcode != LLVMSelect)
+		return 0;
+	operands[0] = LLVMGetOperand(condition, 0);
+	operands[1] = LLVMGetOperand(condition, 1);
+	if (opcode != LLVMSelect)
+		return opcode;
+	if (LLVMIsNull(LLVMGetOperand(condition, 2)))
+		return LLVMAnd;
+	bool is_or = operands[1] == const_int(LLVMInt1Type(), true);
+	operands[1] = LLVMGetOperand(condition, 2);
+	return is_or ? LLVMOr : 0;
+}

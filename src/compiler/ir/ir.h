@@ -68,6 +68,8 @@ LLVMOpcode opcode_of(LLVMValueRef value);
 bool is_byte_offset(LLVMValueRef pointer);
 /* Of integers, for the quotient or the remainder. */
 bool is_division(LLVMOpcode opcode);
+/* LLVMAnd or LLVMOr if the condition is one, in any form; otherwise 0. */
+LLVMOpcode logical_operands(LLVMValueRef condition, LLVMValueRef operands[2]);
 /* "" unless the value is a direct call. */
 const char *callee_name(LLVMValueRef value);
 LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block);

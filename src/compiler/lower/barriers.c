@@ -267,6 +267,33 @@ static void add_dispatch(const struct splitter *splitter, LLVMBasicBlockRef entr
 	}
 }
 
+/* Of the blocks that can run after this one, before the function returns. */
+static uint64_t length_from(LLVMBasicBlockRef start)
+{
+	uint64_t length = 0;
+	struct map seen = { 0 };
+	struct vec blocks = { 0 };
+	vec_push(&blocks, start);
+	vec_for_each(LLVMBasicBlockRef, block, &blocks) {
+		for_each_instruction_in(instruction, block)
+			length++;
+		LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
+		for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++)
+			if (map_add(&seen, LLVMGetSuccessor(terminator, i)))
+				vec_push(&blocks, LLVMGetSuccessor(terminator, i));
+	}
+	return length;
+}
+
+static void measure_states(struct kernel *kernel)
+{
+	LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(kernel->entry);
+	LLVMValueRef dispatch = LLVMGetBasicBlockTerminator(entry);
+	kernel->scratch.entry_length = length_from(entry);
+	for (unsigned i = 0; i < LLVMGetNumSuccessors(dispatch); i++)
+		kernel->scratch.length_by_states += length_from(LLVMGetSuccessor(dispatch, i));
+}
+
 bool split_at_barriers(struct kernel *kernel)
 {
 	LLVMValueRef marker = LLVMGetNamedFunction(kernel->ir, BARRIER_SYMBOL);
@@ -289,6 +316,8 @@ bool split_at_barriers(struct kernel *kernel)
 	vec_for_each(LLVMValueRef, value, &splitter.crossing)
 		demote(value, map_get(&variables, value));
 	add_dispatch(&splitter, hoist_allocas(kernel->entry));
+	kernel->scratch.barrier_count = splitter.barriers.count;
+	measure_states(kernel);
 	explain(kernel, "%u barriers; a chunk keeps %llu bytes across them", splitter.barriers.count,
 	        (unsigned long long)kernel->scratch.frame_bytes);
 	return true;

@@ -39,10 +39,11 @@ bool export_code(struct kernel *kernel)
 		          chunk_bytes),
 		const_i64(chunk_bytes),
 		const_i64(stack_bound(kernel->ir)),
-		const_i32(kernel->plan->width),
+		const_i32(kernel->plan->width / plan_groups(kernel->plan)),
 		const_i32(kernel->plan->rows),
+		const_i32(plan_groups(kernel->plan)),
 	};
-	_Static_assert(sizeof(struct kernel_code) == 48, "fields lists every member, in order");
+	_Static_assert(sizeof(struct kernel_code) == 56, "fields lists every member, in order");
 	add_constant(kernel->ir, KERNEL_CODE_SYMBOL, LLVMConstStruct(fields, ARRAY_SIZE(fields), false),
 	             LLVMExternalLinkage);
 	return true;

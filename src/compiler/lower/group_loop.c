@@ -4,9 +4,9 @@
  * Scratch:  | margin | local variables | local arguments | frames | margin |
  *
  * A kernel with barriers has a frame for each chunk, which ends with the chunk's state. Others share one.
+ * Where lanes are groups, the loops are those of the first lane's group, and there is local memory for all.
  */
-#include "compiler/lower/lower.h"
-#include "compiler/plan/plan.h"
+#include "compiler/lower/looper.h"
 #include "compiler/transform/transform.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -15,148 +15,6 @@ enum run_param { RUN_LAUNCH, RUN_ARGS, RUN_SCRATCH, RUN_COUNTS, RUN_FIRST_GROUP,
 
 /* Narrower groups that are merged run in tiles of about their own width, which keeps their locality. */
 enum { WIDE_GROUP = 128, TALLEST_TILE = 64 };
-
-struct looper {
-	struct kernel *kernel;
-	LLVMBuilderRef b;
-	LLVMValueRef run;
-	unsigned order[3]; /* The dimensions, from the one that changes fastest. */
-	LLVMValueRef params[ITEM_PARAMS];
-	LLVMValueRef global_size[3], global_offset[3], group_count[3], local_size[3];
-};
-
-/* The items from `origin` on, which is a global id. */
-struct box {
-	LLVMValueRef origin[3], size[3];
-};
-
-static void set_param(struct looper *l, enum item_param param, LLVMValueRef value)
-{
-	l->params[param] =
-		LLVMBuildIntCast2(l->b, value, LLVMTypeOf(LLVMGetParam(l->kernel->entry, param)), false, "");
-}
-
-static LLVMValueRef call_chunk(struct looper *l, const struct box *box, LLVMValueRef at[3])
-{
-	for (int d = 0; d < 3; d++) {
-		set_param(l, ITEM_LOCAL_ID + d, at[d]);
-		set_param(l, ITEM_GLOBAL_ID + d, LLVMBuildAdd(l->b, box->origin[d], at[d], ""));
-	}
-	LLVMValueRef left = LLVMBuildSub(l->b, box->size[0], at[0], "");
-	set_param(l, ITEM_ROW_LEFT, build_umin(l->b, left, const_i64(l->kernel->plan->width)));
-	return build_call(l->b, l->kernel->entry, l->params);
-}
-
-static LLVMValueRef chunk_extent(const struct looper *l, int d)
-{
-	return const_i64(d == 0 ? l->kernel->plan->width : d == 1 ? l->kernel->plan->rows : 1);
-}
-
-static void run_free_chunks(struct looper *l, const struct box *box)
-{
-	struct counted_loop loops[3];
-	LLVMValueRef at[3];
-	for (int i = 2; i >= 0; i--) {
-		loops[i] = begin_loop(l->b, LLVMInt64Type());
-		at[l->order[i]] = loops[i].index;
-	}
-	call_chunk(l, box, at);
-	for (int i = 0; i < 3; i++)
-		end_loop(l->b, loops[i], chunk_extent(l, l->order[i]), box->size[l->order[i]]);
-}
-
-static LLVMValueRef new_variable(struct looper *l, LLVMValueRef initial)
-{
-	LLVMValueRef variable = build_entry_alloca(l->run, LLVMTypeOf(initial));
-	LLVMBuildStore(l->b, initial, variable);
-	return variable;
-}
-
-static LLVMValueRef read_variable(struct looper *l, LLVMValueRef variable)
-{
-	return LLVMBuildLoad2(l->b, LLVMGetAllocatedType(variable), variable, "");
-}
-
-static LLVMBasicBlockRef enter_block(struct looper *l)
-{
-	LLVMBasicBlockRef block = add_block(l->b);
-	LLVMBuildBr(l->b, block);
-	LLVMPositionBuilderAtEnd(l->b, block);
-	return block;
-}
-
-static void repeat_if(struct looper *l, LLVMValueRef condition, LLVMBasicBlockRef header)
-{
-	LLVMBasicBlockRef after = add_block(l->b);
-	LLVMBuildCondBr(l->b, condition, header, after);
-	LLVMPositionBuilderAtEnd(l->b, after);
-}
-
-/* Steps a three-digit odometer, and returns whether it has not yet run over. */
-static LLVMValueRef advance(struct looper *l, LLVMValueRef digits[3], LLVMValueRef steps[3],
-                            const LLVMValueRef limits[3])
-{
-	LLVMValueRef carry = const_int(LLVMInt1Type(), true);
-	for (int i = 0; i < 3; i++) {
-		unsigned d = l->order[i];
-		LLVMValueRef step = LLVMBuildSelect(l->b, carry, steps[d], const_i64(0), "");
-		LLVMValueRef next = LLVMBuildAdd(l->b, read_variable(l, digits[d]), step, "");
-		carry = LLVMBuildICmp(l->b, LLVMIntUGE, next, limits[d], "");
-		LLVMBuildStore(l->b, LLVMBuildSelect(l->b, carry, const_i64(0), next, ""), digits[d]);
-	}
-	return LLVMBuildNot(l->b, carry, "");
-}
-
-static LLVMValueRef is_sub_group_state(struct looper *l, LLVMValueRef state)
-{
-	return LLVMBuildIsNotNull(l->b, LLVMBuildAnd(l->b, state, const_i32(STATE_SUB_GROUP), ""), "");
-}
-
-/* `round` is the states of the last round, or-ed together. Returns the chunk's new state. */
-static LLVMValueRef resume_chunk(struct looper *l, const struct box *box, LLVMValueRef at[3],
-                                 LLVMValueRef state, LLVMValueRef round)
-{
-	l->params[ITEM_STATE] = state;
-	if (!l->kernel->scratch.has_sub_group_barriers)
-		return call_chunk(l, box, at);
-	/* A work-group barrier holds its chunks while any sub-group is still on its way. */
-	LLVMValueRef held = LLVMBuildICmp(l->b, LLVMIntUGT, is_sub_group_state(l, round),
-	                                  is_sub_group_state(l, state), "");
-	l->params[ITEM_STATE] = LLVMBuildSelect(l->b, held, const_i32(STATE_FINISHED), state, "");
-	return LLVMBuildSelect(l->b, held, state, call_chunk(l, box, at), "");
-}
-
-/* Each round takes every chunk to its next barrier. One flat loop, so nothing is hoisted for each row. */
-static void run_waiting_chunks(struct looper *l, const struct box *box)
-{
-	LLVMValueRef digits[3], steps[3], at[3], waiting = new_variable(l, const_i32(STATE_FINISHED));
-	LLVMBasicBlockRef round = enter_block(l);
-	LLVMValueRef last_round = read_variable(l, waiting);
-	LLVMBuildStore(l->b, const_i32(STATE_FINISHED), waiting);
-	for (int d = 0; d < 3; d++) {
-		digits[d] = new_variable(l, const_i64(0));
-		steps[d] = chunk_extent(l, d);
-	}
-	LLVMValueRef frame = new_variable(l, l->params[ITEM_FRAMES_START]);
-
-	LLVMBasicBlockRef chunk = enter_block(l);
-	for (int d = 0; d < 3; d++)
-		at[d] = read_variable(l, digits[d]);
-	l->params[ITEM_FRAME] = read_variable(l, frame);
-	LLVMValueRef kept =
-		build_offset(l->b, l->params[ITEM_FRAME], const_i64(l->kernel->scratch.frame_bytes - 4));
-	LLVMValueRef state =
-		LLVMBuildSelect(l->b, LLVMBuildIsNull(l->b, last_round, ""), const_i32(STATE_START),
-	                        build_load(l->b, LLVMInt32Type(), kept, 4), "");
-	state = resume_chunk(l, box, at, state, last_round);
-	build_store(l->b, state, kept, 4);
-	LLVMBuildStore(l->b, LLVMBuildOr(l->b, read_variable(l, waiting), state, ""), waiting);
-	LLVMBuildStore(l->b,
-	               build_offset(l->b, l->params[ITEM_FRAME], const_i64(l->kernel->scratch.frame_bytes)),
-	               frame);
-	repeat_if(l, advance(l, digits, steps, box->size), chunk);
-	repeat_if(l, LLVMBuildIsNotNull(l->b, read_variable(l, waiting), ""), round);
-}
 
 /* Sets the box's extent in one dimension to `groups` groups from `group` on, less what lies past the end. */
 static void cover_groups(struct looper *l, struct box *box, int d, LLVMValueRef group, LLVMValueRef groups)
@@ -211,9 +69,9 @@ static void run_groups(struct looper *l)
 {
 	LLVMValueRef number = LLVMGetParam(l->run, RUN_FIRST_GROUP), digits[3], group[3];
 	LLVMValueRef left =
-		new_variable(l, LLVMBuildSub(l->b, LLVMGetParam(l->run, RUN_END_GROUP), number, ""));
+		new_run_variable(l, LLVMBuildSub(l->b, LLVMGetParam(l->run, RUN_END_GROUP), number, ""));
 	for (int d = 0; d < 3; d++)
-		digits[d] = new_variable(l, const_i64(0));
+		digits[d] = new_run_variable(l, const_i64(0));
 	/* The divisions would be a good part of a small launch's time. */
 	LLVMBasicBlockRef found = add_block(l->b), later = add_block(l->b);
 	LLVMBuildCondBr(l->b, LLVMBuildIsNull(l->b, number, ""), found, later);
@@ -231,14 +89,19 @@ static void run_groups(struct looper *l)
 	LLVMValueRef steps[3] = { const_i64(1), const_i64(1), const_i64(1) };
 	struct box box;
 	for (int d = 0; d < 3; d++) {
-		group[d] = read_variable(l, digits[d]);
+		group[d] = read_run_variable(l, digits[d]);
 		cover_groups(l, &box, d, group[d], const_i64(1));
+		if (l->kernel->variant.local_size[d])
+			box.size[d] = l->local_size[d];
 		set_param(l, ITEM_GROUP_ID + d, group[d]);
 		set_param(l, ITEM_GROUP_SIZE + d, box.size[d]);
 	}
+	LLVMValueRef left_in_row = build_umin(l->b, read_run_variable(l, left),
+	                                      LLVMBuildSub(l->b, l->group_count[0], group[0], ""));
+	if (l->kernel->plan->spans_groups)
+		steps[0] = count_lanes(l, left_in_row);
 	if (l->kernel->used_choices & CHOICE_MERGED_GROUPS) {
-		steps[0] = build_umin(l->b, read_variable(l, left),
-		                      LLVMBuildSub(l->b, l->group_count[0], group[0], ""));
+		steps[0] = left_in_row;
 		run_merged_groups(l, &box, group[0], steps[0]);
 	} else if (l->kernel->scratch.has_barriers) {
 		run_waiting_chunks(l, &box);
@@ -246,8 +109,8 @@ static void run_groups(struct looper *l)
 		run_free_chunks(l, &box);
 	}
 	advance(l, digits, steps, l->group_count);
-	LLVMBuildStore(l->b, LLVMBuildSub(l->b, read_variable(l, left), steps[0], ""), left);
-	repeat_if(l, LLVMBuildIsNotNull(l->b, read_variable(l, left), ""), header);
+	LLVMBuildStore(l->b, LLVMBuildSub(l->b, read_run_variable(l, left), steps[0], ""), left);
+	repeat_if(l, LLVMBuildIsNotNull(l->b, read_run_variable(l, left), ""), header);
 }
 
 static void read_launch(struct looper *l)
@@ -266,6 +129,8 @@ static void read_launch(struct looper *l)
 		                      build_fixed_load(l->b, LLVMInt32Type(), launch,
 		                                       offsetof(struct kernel_launch, local_size[d])),
 		                      i64, "");
+		if (l->kernel->variant.local_size[d])
+			l->local_size[d] = const_i64(l->kernel->variant.local_size[d]);
 	}
 }
 
@@ -280,6 +145,7 @@ static void divide_scratch(struct looper *l)
 	}
 	LLVMValueRef argument_bytes = build_fixed_load(l->b, LLVMInt64Type(), params[ITEM_LAUNCH],
 	                                               offsetof(struct kernel_launch, local_bytes));
+	argument_bytes = LLVMBuildMul(l->b, argument_bytes, const_i64(plan_groups(l->kernel->plan)), "");
 	params[ITEM_LOCAL_VARIABLES] =
 		build_offset(l->b, LLVMGetParam(l->run, RUN_SCRATCH), const_i64(SCRATCH_MARGIN));
 	params[ITEM_LOCAL_ARGS] =
@@ -316,6 +182,9 @@ static void settle_entry(struct kernel *kernel)
 		remove_attribute(entry, param + 1, "range");
 	if (!inlines_entry(kernel))
 		return;
+	/* Or else each call would get a copy of every variable. */
+	if (kernel->used_choices & CHOICE_BARRIER_LOOPS)
+		apply_passes(kernel, "function(sroa<preserve-cfg>)");
 	add_attribute(entry, LLVMAttributeFunctionIndex, "alwaysinline", 0);
 	LLVMSetSubprogram(entry, NULL);
 	apply_passes(kernel, "always-inline,globaldce");

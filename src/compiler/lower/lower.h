@@ -9,7 +9,8 @@
 
 step_fn load_kernel, count_source_operations, add_builtins, retarget, add_guards, create_item_function;
 step_fn lower_calls, lower_primitives, lower_printf, merge_counts;
-step_fn prepare_for_lanes, separate_private_memory, size_private_memory, return_to_scalar;
+step_fn prepare_for_lanes, separate_private_memory, separate_local_memory, size_private_memory,
+	return_to_scalar;
 step_fn lower_counts, lower_vector_library_calls, place_variables, split_at_barriers, relax_alignment;
 step_fn create_group_loop, export_code;
 

@@ -31,6 +31,13 @@ static uint32_t required_size(const struct lowering *at, unsigned d)
 	return at->kernel->info->required_size[swapped_dimension(at->kernel, d)];
 }
 
+/* Of all groups but a smaller last one, or 0. */
+static uint32_t known_size(const struct lowering *at, unsigned d)
+{
+	uint32_t size = at->kernel->variant.local_size[d];
+	return size ? size : required_size(at, d);
+}
+
 static LLVMValueRef to_size(const struct lowering *at, LLVMValueRef value)
 {
 	return LLVMBuildZExtOrBitCast(at->builder, value, LLVMInt64Type(), "");
@@ -56,7 +63,7 @@ static LLVMValueRef global_id(const struct lowering *at, unsigned d)
 /* A merged kernel that asks about its group has groups one item wide. */
 static bool is_one_item_wide(const struct lowering *at, unsigned d)
 {
-	return required_size(at, d) == 1 || (d == 0 && has_flag(at->kernel, VARIANT_MERGED));
+	return known_size(at, d) == 1 || (d == 0 && has_flag(at->kernel, VARIANT_MERGED));
 }
 
 static LLVMValueRef local_id(const struct lowering *at, unsigned d)
@@ -92,15 +99,16 @@ static LLVMValueRef group_count(const struct lowering *at, unsigned d)
 
 static LLVMValueRef enqueued_size(const struct lowering *at, unsigned d)
 {
-	if (required_size(at, d))
-		return const_i64(required_size(at, d));
+	if (known_size(at, d))
+		return const_i64(known_size(at, d));
 	size_t offset = offsetof(struct kernel_launch, local_size) + d * sizeof(uint32_t);
 	return to_size(at, launch_field(at, LLVMInt32Type(), offset));
 }
 
 static LLVMValueRef local_size(const struct lowering *at, unsigned d)
 {
-	if (required_size(at, d) && !(at->kernel->info->traits & KERNEL_ALLOWS_NON_UNIFORM))
+	if (at->kernel->variant.local_size[d] ||
+	    (required_size(at, d) && !(at->kernel->info->traits & KERNEL_ALLOWS_NON_UNIFORM)))
 		return enqueued_size(at, d);
 	return to_size(at, item_param(at, ITEM_GROUP_SIZE + d));
 }

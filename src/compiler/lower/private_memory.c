@@ -32,7 +32,7 @@ bool separate_private_memory(struct kernel *kernel)
 bool size_private_memory(struct kernel *kernel)
 {
 	unsigned lanes = plan_lanes(kernel->plan);
-	bool any = false;
+	bool any = kernel->plan->spans_groups;
 	for_each_item_instruction(variable, kernel->ir) {
 		if (!LLVMIsAAllocaInst(variable) || has_marker(variable, SHARED_TABLE_MARKER))
 			continue;

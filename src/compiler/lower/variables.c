@@ -2,7 +2,9 @@
  * Moves __local variables and private arrays into the worker's scratch. The stack then stays small whatever
  * the kernel declares, and a private array survives a barrier.
  */
+#include "compiler/analysis/objects.h"
 #include "compiler/lower/lower.h"
+#include "compiler/plan/plan.h"
 
 static LLVMValueRef place(LLVMBuilderRef builder, LLVMValueRef base, uint64_t *used, uint64_t size,
                           unsigned alignment)
@@ -26,8 +28,10 @@ static void place_locals(struct kernel *kernel, LLVMValueRef function)
 		if (!base)
 			base = LLVMBuildPointerCast(builder, LLVMGetParam(function, ITEM_LOCAL_VARIABLES),
 			                            pointer_type(SPACE_LOCAL), "");
+		uint64_t size = kernel->plan->spans_groups ? local_size_of(variable) * kernel->plan->width
+		                                           : allocated_size(LLVMGlobalGetValueType(variable));
 		map_put(&replacements, variable,
-		        place(builder, base, &used, allocated_size(LLVMGlobalGetValueType(variable)),
+		        place(builder, base, &used, size,
 		              LLVMPreferredAlignmentOfGlobal(data_layout(), variable)));
 	}
 	if (base)

@@ -138,27 +138,54 @@ static void test_for(struct site *site, enum access_test test, struct move move)
 	site->route.fallback = is_scalar(site) ? scattered_form(site) : plain(FORM_LOOP);
 }
 
+static bool is_consecutive(const struct site *site)
+{
+	return is_scalar(site) && site->affine.shape.stride == site->access.size;
+}
+
+static bool can_mask(const struct site *site)
+{
+	return is_consecutive(site) && site->access.size >= 4 && site->kernel->target.has_masked_memory;
+}
+
+static bool masks_quickly(const struct site *site)
+{
+	return can_mask(site) && (!site->stores || site->kernel->target.has_mask_registers);
+}
+
+static bool loads_short_rows(const struct site *site)
+{
+	int64_t stride = site->affine.shape.stride;
+	return !site->stores && stride >= 0 && stride <= LONGEST_IDLE_ROW &&
+	       stride * (site->plan->width - 1) + site->access.size * site->access.components <=
+	               LONGEST_IDLE_ROW;
+}
+
+/* At the borders of a picture some lanes are idle, and the rest mostly lie as they do inside it. */
+static void route_likely(struct site *site)
+{
+	if (site->masked && masks_quickly(site) && choose(site, CHOICE_MASKED_STRIDES))
+		test_for(site, TEST_ACTIVE_STRIDE, plain(FORM_MASKED));
+	else if (site->masked && loads_short_rows(site) && choose(site, CHOICE_MASKED_STRIDES))
+		test_for(site, TEST_STRIDE_AND_PAGE, dense_form(site));
+	else
+		test_for(site, TEST_STRIDE, dense_form(site));
+}
+
 static void route_under_mask(struct site *site)
 {
-	const struct target *target = &site->kernel->target;
-	int64_t stride = site->affine.shape.stride;
-	bool is_consecutive = is_scalar(site) && stride == site->access.size;
-	bool can_mask = is_consecutive && site->access.size >= 4 && target->has_masked_memory;
-	bool is_short = stride > 0 && stride <= LONGEST_IDLE_ROW &&
-	                stride * (site->plan->width - 1) + site->access.size * site->access.components <=
-	                        LONGEST_IDLE_ROW;
-	if (is_consecutive && is_in_scratch(address_of(site->instruction)) &&
+	if (is_consecutive(site) && is_in_scratch(address_of(site->instruction)) &&
 	    choose(site, CHOICE_SCRATCH_ROWS)) {
 		site->route.move.form = FORM_SCRATCH_SPAN;
-	} else if (can_mask && (!site->stores || target->has_mask_registers)) {
+	} else if (masks_quickly(site)) {
 		site->route.move.form = FORM_MASKED;
-	} else if (can_mask) {
+	} else if (can_mask(site)) {
 		/* Without mask registers, a masked store is far slower than a test and a plain one. */
 		site->route.test = TEST_ALL_ACTIVE;
 		site->route.move = plain(FORM_SPAN);
 		site->route.fallback = plain(FORM_MASKED);
 	} else {
-		bool tests_page = !site->stores && is_short && choose(site, CHOICE_PAGE_TESTS);
+		bool tests_page = loads_short_rows(site) && choose(site, CHOICE_PAGE_TESTS);
 		test_for(site, tests_page ? TEST_SAME_PAGE : TEST_ALL_ACTIVE, dense_form(site));
 	}
 }
@@ -180,7 +207,7 @@ static void choose_route(struct site *site)
 	         (shape.kind == SHAPE_LIKELY && !choose(site, CHOICE_STRIDE_TESTS)))
 		route->move = scattered_form(site);
 	else if (shape.kind == SHAPE_LIKELY)
-		test_for(site, TEST_STRIDE, dense_form(site));
+		route_likely(site);
 	else if (site->masked)
 		route_under_mask(site);
 	else
@@ -232,9 +259,10 @@ static void choose_elements(struct site *site)
 	access->size = stored_size(access->element);
 	access->components = site->plan->packs_vectors ? 1 : element_count(type);
 	unsigned bytes = access->size * access->components;
-	access->as_words = access->components > 1 && bytes % 4 == 0 &&
-	                   (access->size < 4 || (bytes == 8 && site->affine.shape.kind == SHAPE_VARYING)) &&
-	                   choose(site, CHOICE_WORD_MOVES);
+	access->as_words =
+		access->components > 1 && bytes % 4 == 0 &&
+		(access->size < 4 || (bytes == 8 && is_scattered(site->shapes, site->instruction))) &&
+		choose(site, CHOICE_WORD_MOVES);
 	if (access->as_words) {
 		access->size = access->size == 4 ? 8 : 4;
 		access->element = LLVMIntType(8 * access->size);

@@ -19,6 +19,8 @@ static const char *move_text(struct move move)
 static const char *route_text(const struct route *route)
 {
 	static const char *const tests[] = { [TEST_STRIDE] = "the stride holds",
+		                             [TEST_ACTIVE_STRIDE] = "it holds for the active",
+		                             [TEST_STRIDE_AND_PAGE] = "it holds for the active, in one page",
 		                             [TEST_ALL_ACTIVE] = "all are active",
 		                             [TEST_SAME_PAGE] = "in one page" };
 	const char *text = move_text(route->move);

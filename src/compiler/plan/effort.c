@@ -19,6 +19,17 @@ bool inlines_entry(const struct kernel *kernel)
 	       count_instructions(kernel->entry) <= kernel->target.costs.inlined_entry;
 }
 
+/* Code that follows several barriers is copied for each, and sub-group barriers make chunks wait their turn.
+ */
+bool has_loop_for_each_state(const struct kernel *kernel)
+{
+	const struct scratch *scratch = &kernel->scratch;
+	const struct costs *costs = &kernel->target.costs;
+	return may_choose(kernel, CHOICE_BARRIER_LOOPS) && !scratch->has_sub_group_barriers &&
+	       scratch->barrier_count <= costs->barrier_loops &&
+	       scratch->length_by_states <= scratch->entry_length + costs->copied_regions;
+}
+
 static bool has_huge_graph(const struct kernel *kernel)
 {
 	for_each_function(function, kernel->ir)

@@ -25,7 +25,8 @@ struct candidate {
 	enum inlining inlining;
 	uint64_t own_size;
 	unsigned calls;
-	struct vec callees; /* struct candidate, for each call */
+	unsigned components; /* Of its widest parameter. A call costs that many times more. */
+	struct vec callees;  /* struct candidate, for each call */
 
 	/* As of the last trial. */
 	uint64_t size;
@@ -71,7 +72,10 @@ static struct candidate describe(LLVMValueRef function, const struct map *requir
 {
 	/* The image functions have code for every format, of which little is left once they are inlined. */
 	enum { FORMATS_FOLDED = 16 };
-	struct candidate candidate = { .function = function };
+	struct candidate candidate = { .function = function, .components = 1 };
+	for (unsigned i = 0; i < LLVMCountParams(function); i++)
+		candidate.components =
+			max_u64(candidate.components, element_count(LLVMTypeOf(LLVMGetParam(function, i))));
 	bool is_library = !starts_with(name_of(function), PROGRAM_PREFIX),
 	     has_images = map_get(with_images, function);
 	if (map_get(required, function) || (is_library && has_images))
@@ -123,7 +127,8 @@ static uint64_t try_limits(const struct vec *candidates, const uint64_t limits[2
 		uint64_t growth = size * (max_u64(candidate->calls, 1) - 1);
 		candidate->is_inlined = candidate->inlining == ALWAYS ||
 		                        (candidate->inlining != NEVER &&
-		                         (size <= call_size || growth <= limits[candidate->inlining]));
+		                         (size <= (uint64_t)call_size * candidate->components ||
+		                          growth <= limits[candidate->inlining]));
 		total += candidate->is_inlined ? 0 : size;
 	}
 	return total;

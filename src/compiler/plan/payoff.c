@@ -24,14 +24,18 @@ static bool suits_loop_vectoriser(const struct shapes *shapes, const struct loop
 	return walks;
 }
 
-/* It becomes part of another instruction, or is done once for many items. */
-static bool costs_nothing(const struct shapes *shapes, const struct block *block, LLVMValueRef instruction)
+bool is_free(LLVMValueRef instruction)
 {
 	LLVMOpcode opcode = opcode_of(instruction);
 	return opcode == LLVMGetElementPtr || opcode == LLVMPHI || opcode == LLVMZExt || opcode == LLVMSExt ||
 	       opcode == LLVMTrunc || opcode == LLVMRet || is_count(instruction) ||
-	       (LLVMIsAFenceInst(instruction) && LLVMIsAtomicSingleThread(instruction)) ||
-	       (!block->loop->depth && is_uniform(shape_of(shapes, instruction)));
+	       (LLVMIsAFenceInst(instruction) && LLVMIsAtomicSingleThread(instruction));
+}
+
+/* Outside loops, what is uniform is done once for many items. */
+static bool costs_nothing(const struct shapes *shapes, const struct block *block, LLVMValueRef instruction)
+{
+	return is_free(instruction) || (!block->loop->depth && is_uniform(shape_of(shapes, instruction)));
 }
 
 /* The values that come from one which the trip before has worked out, other than a count. */
@@ -126,11 +130,33 @@ static bool is_faster_alone(const struct shapes *shapes)
 	return alone < in_lanes;
 }
 
+/* One item's vectors then keep the processor busy, and the code for two would have to be decoded each trip.
+ */
+static bool has_long_vector_loop(const struct shapes *shapes)
+{
+	vec_for_each(const struct loop *, loop, &shapes->flow.loops) {
+		unsigned length = 0;
+		for_each_block_of(block, &shapes->flow, loop)
+			for_each_instruction_in(instruction, block->ir) {
+				LLVMTypeRef type = LLVMTypeOf(instruction);
+				/* A rotation takes three instructions. */
+				if (is_vector(type) &&
+				    stored_size(type) >= shapes->kernel->target.register_bytes)
+					length += starts_with(callee_name(instruction), "llvm.fsh") ? 3 : 1;
+			}
+		if (loop->depth && 2 * length > costs_of(shapes)->decoded_code)
+			return true;
+	}
+	return false;
+}
+
 bool plan_payoff(struct kernel *kernel)
 {
 	const struct shapes *shapes = current_shapes(kernel);
 	if (may_wait(shapes))
 		plan_to_run_alone(kernel, "a loop may wait for another work-item");
+	else if (!kernel->variant.forced_width && kernel->plan->packs_vectors && has_long_vector_loop(shapes))
+		plan_to_run_alone(kernel, "a work-item's own vectors fill the registers");
 	else if (!kernel->variant.forced_width && is_faster_alone(shapes))
 		plan_to_run_alone(
 			kernel,

@@ -16,9 +16,9 @@ void plan_to_run_alone(struct kernel *kernel, const char *reason)
 	*plan = (struct plan){
 		.scalar_reason = reason, .keeps_order = reads_shared_state(kernel->ir), .width = 1, .rows = 1
 	};
-	kernel->used_choices &= CHOICE_MERGED_GROUPS | CHOICE_SWAPPED_DIMENSIONS;
+	kernel->used_choices &= CHOICE_GROUP_SIZE | CHOICE_MERGED_GROUPS | CHOICE_SWAPPED_DIMENSIONS;
 	if (plan->keeps_order)
-		kernel->used_choices = 0;
+		kernel->used_choices &= CHOICE_GROUP_SIZE;
 	explain(kernel, "not vectorised: %s", reason);
 }
 
@@ -30,8 +30,8 @@ static const char *reason_not_to_try(const struct kernel *kernel)
 		return "the vectoriser is switched off";
 	if (kernel->variant.forced_width == 1)
 		return "a width of 1 was asked for";
-	if (kernel->variant.max_width == 1)
-		return "the launch has fewer than 4 work-items in a row";
+	if (kernel->variant.max_width == 1 && !kernel->variant.max_groups)
+		return ROWS_TOO_SHORT;
 	if (kernel->info->traits & KERNEL_HAS_SUB_GROUP_BARRIERS && has_flag(kernel, VARIANT_SKEWED))
 		return "the rows of the work-group do not line up with its sub-groups";
 	unsigned most = kernel->target.costs.item_private_bytes;
@@ -44,12 +44,14 @@ bool plan_limits(struct kernel *kernel)
 {
 	kernel->used_choices |= (has_flag(kernel, VARIANT_MERGED) ? CHOICE_MERGED_GROUPS : 0) |
 	                        (has_flag(kernel, VARIANT_TRANSPOSED) ? CHOICE_SWAPPED_DIMENSIONS : 0);
+	kernel->used_choices |= kernel->variant.local_size[0] ? CHOICE_GROUP_SIZE : 0;
 	const char *reason = reason_not_to_try(kernel);
 	if (reason) {
 		plan_to_run_alone(kernel, reason);
 		return false;
 	}
 	struct plan *plan = revise_plan(kernel);
+	plan->is_ragged = has_flag(kernel, VARIANT_RAGGED);
 	plan->max_width = kernel->variant.max_width;
 	plan->max_rows = may_choose(kernel, CHOICE_ROWS) ? kernel->variant.max_rows : 1;
 	if (kernel->info->traits & KERNEL_HAS_SUB_GROUP_BARRIERS) {
@@ -108,7 +110,7 @@ static void plan_copies(struct kernel *kernel, const struct shapes *shapes, stru
 	plan->has_unmasked_copy = NEW(bool, shapes->flow.blocks.count);
 	vec_for_each(const struct loop *, function, &shapes->flow.functions) {
 		bool is_entry = function_of_loop(function) == kernel->entry, any_gain = false;
-		bool starts_masked = !is_entry || has_flag(kernel, VARIANT_RAGGED);
+		bool starts_masked = !is_entry || plan->is_ragged;
 		for_each_block_of(block, &shapes->flow, function)
 			any_gain |= gains[block->index];
 		if (starts_masked && !(may_copy && (is_entry || any_gain)))

@@ -26,6 +26,11 @@ enum choice {
 	CHOICE_GATHERS = 1 << 15,
 	CHOICE_TRANSPOSES = 1 << 16,
 	CHOICE_WORD_MOVES = 1 << 17,
+	CHOICE_GROUP_SIZE = 1 << 18,
+	CHOICE_ITEM_LANES = 1 << 19,
+	CHOICE_GROUP_LANES = 1 << 20,
+	CHOICE_MASKED_STRIDES = 1 << 21,
+	CHOICE_BARRIER_LOOPS = 1 << 22,
 };
 
 enum {
@@ -56,9 +61,11 @@ enum access_form {
 /* What must be found true at run time for a form to be used. */
 enum access_test {
 	TEST_NONE,
-	TEST_STRIDE,     /* All lanes are active, and lie as expected. */
-	TEST_ALL_ACTIVE, /* All lanes are active. */
-	TEST_SAME_PAGE,  /* Each row lies in one page, so loading its idle lanes too cannot fault. */
+	TEST_STRIDE,          /* All lanes are active, and lie as expected. */
+	TEST_ACTIVE_STRIDE,   /* The active lanes lie as expected. */
+	TEST_STRIDE_AND_PAGE, /* They do so, and each row lies in one page. */
+	TEST_ALL_ACTIVE,      /* All lanes are active. */
+	TEST_SAME_PAGE,       /* Each row lies in one page, so loading its idle lanes too cannot fault. */
 };
 
 struct move {
@@ -87,7 +94,9 @@ struct access_plan {
 
 struct plan {
 	const char *scalar_reason; /* Why the work-items run one at a time, or NULL. */
-	bool keeps_order; /* And they do so in the program's order, since one may wait for another. */
+	bool keeps_order;  /* And they do so in the program's order, since one may wait for another. */
+	bool spans_groups; /* Each lane runs a work-group of its own, and a chunk has one item of each. */
+	bool is_ragged;    /* A chunk may begin with idle lanes. */
 	unsigned max_width, max_rows;
 	bool has_vectors;
 	bool packs_vectors;   /* Neighbouring items' vectors lie side by side in registers, as in memory. */
@@ -106,14 +115,21 @@ static inline unsigned plan_lanes(const struct plan *plan)
 	return plan->width * plan->rows;
 }
 
+/* The work-groups that run together. */
+static inline unsigned plan_groups(const struct plan *plan)
+{
+	return plan->spans_groups ? plan->width : 1;
+}
+
 /* Each decides a part, and changes no IR. */
-step_fn plan_limits, plan_layout, plan_payoff, plan_chunk, plan_emission;
+step_fn plan_limits, plan_axis, plan_layout, plan_payoff, plan_chunk, plan_emission;
 
 /* describe.c: the form of each access, for people. */
 void print_plan(struct kernel *kernel);
 
 /* effort.c */
 bool inlines_entry(const struct kernel *kernel);
+bool has_loop_for_each_state(const struct kernel *kernel);
 struct shortcuts choose_shortcuts(const struct kernel *kernel);
 
 /* inlining.c: a set of functions, with all that are required in it. */

@@ -3,6 +3,8 @@
 
 #include "compiler/plan/plan.h"
 
+#define ROWS_TOO_SHORT "the launch has fewer than 4 work-items in a row"
+
 /* A copy of the plan so far, which takes its place. */
 struct plan *revise_plan(struct kernel *kernel);
 void plan_to_run_alone(struct kernel *kernel, const char *reason);
@@ -28,3 +30,6 @@ struct access_plan classify_access(const struct shapes *shapes, const struct pla
                                    LLVMValueRef instruction, bool may_stream);
 /* An access whose lanes lie too far apart to share registers' worth of memory. */
 bool is_scattered(const struct shapes *shapes, LLVMValueRef instruction);
+
+/* payoff.c: it becomes part of another instruction. */
+bool is_free(LLVMValueRef instruction);

@@ -49,43 +49,57 @@ static bool rows_pay(const struct shapes *with_rows, const struct shapes *withou
 	return false;
 }
 
-static unsigned words_of(LLVMValueRef value)
+/* Of one lane. A boolean is kept as a word. */
+static unsigned bytes_of(LLVMValueRef value)
 {
-	return divide_up(allocated_size(LLVMTypeOf(value)), 4);
+	LLVMTypeRef type = LLVMTypeOf(value);
+	return element_type(type) == LLVMInt1Type() ? 4 * element_count(type) : allocated_size(type);
 }
 
 struct loop_needs {
-	unsigned carried, invariant, peak; /* Words of varying values. */
+	unsigned carried, invariant, peak; /* Bytes of varying values. */
 	unsigned operations;               /* On varying values. */
 	unsigned scattered;
-	bool walks_rows;
+	bool walks_rows, shares_sets;
 };
 
 /* What all rows share takes the registers of one. */
-static unsigned live_words(const struct shapes *shapes, LLVMValueRef value)
+static unsigned live_bytes(const struct shapes *shapes, LLVMValueRef value)
 {
 	bool is_shared = LLVMIsALoadInst(value) && is_vector(LLVMTypeOf(value)) &&
 	                 relate_rows(shapes, value) == ROWS_SAME;
-	return divide_up(words_of(value), is_shared ? shapes->kernel->plan->max_rows : 1);
+	return divide_up(bytes_of(value), is_shared ? shapes->kernel->plan->max_rows : 1);
 }
 
-/* The most words that the block's own values take at once. */
-static unsigned peak_words(const struct shapes *shapes, LLVMBasicBlockRef block)
+/* The most bytes that the block's own values take at once. */
+static unsigned peak_bytes(const struct shapes *shapes, LLVMBasicBlockRef block)
 {
 	struct map live = { 0 };
-	unsigned words = 0, peak = 0;
+	unsigned bytes = 0, peak = 0;
 	for (LLVMValueRef at = LLVMGetLastInstruction(block); at && !LLVMIsAPHINode(at);
 	     at = LLVMGetPreviousInstruction(at)) {
-		words -= map_get(&live, at) ? live_words(shapes, at) : 0;
+		bytes -= map_get(&live, at) ? live_bytes(shapes, at) : 0;
 		for (int i = 0; i < LLVMGetNumOperands(at); i++) {
 			LLVMValueRef operand = LLVMGetOperand(at, i);
 			if (LLVMIsAInstruction(operand) && takes_registers(shapes, operand) &&
 			    LLVMGetInstructionParent(operand) == block && map_add(&live, operand))
-				words += live_words(shapes, operand);
+				bytes += live_bytes(shapes, operand);
 		}
-		peak = max_u64(peak, words);
+		peak = max_u64(peak, bytes);
 	}
 	return peak;
+}
+
+/* The stride between groups is mostly a multiple of the rows' length, which is often a power of two. */
+static bool shares_cache_sets(const struct shapes *shapes, LLVMValueRef instruction)
+{
+	if (!is_scattered(shapes, instruction))
+		return false;
+	struct shape shape = shape_of(shapes, address_of(instruction));
+	if (shape.kind == SHAPE_VARYING)
+		return shapes->spans_groups && pointer_space(address_of(instruction)) == SPACE_GLOBAL &&
+		       LLVMIsAStoreInst(instruction) && shapes->kernel->variant.local_size[0] > 1;
+	return shape.stride % costs_of(shapes)->cache_set_stride == 0;
 }
 
 static struct loop_needs measure_loop(const struct shapes *shapes, const struct loop *loop)
@@ -95,15 +109,16 @@ static struct loop_needs measure_loop(const struct shapes *shapes, const struct 
 	for_each_block_of(block, &shapes->flow, loop) {
 		if (block->loop != loop)
 			continue;
-		needs.peak = max_u64(needs.peak, peak_words(shapes, block->ir));
+		needs.peak = max_u64(needs.peak, peak_bytes(shapes, block->ir));
 		for_each_instruction_in(instruction, block->ir) {
 			if (LLVMIsAPHINode(instruction)) {
 				needs.carried += is_header(block) && takes_registers(shapes, instruction)
-				                         ? words_of(instruction)
+				                         ? bytes_of(instruction)
 				                         : 0;
 				continue;
 			}
 			needs.operations += takes_registers(shapes, instruction);
+			needs.shares_sets |= shares_cache_sets(shapes, instruction);
 			if (is_scattered(shapes, instruction) && LLVMIsALoadInst(instruction)) {
 				needs.scattered++;
 				needs.walks_rows |= loop->depth &&
@@ -116,13 +131,13 @@ static struct loop_needs measure_loop(const struct shapes *shapes, const struct 
 				if (takes_registers(shapes, operand) &&
 				    !loop_contains(loop, block_of(&shapes->flow, operand)) &&
 				    map_add(&seen, operand))
-					needs.invariant += words_of(operand);
+					needs.invariant += bytes_of(operand);
 			}
 		}
 	}
 	vec_for_each(const struct block *, exit, &loop->exits)
 		for_each_phi(phi, exit->ir)
-			needs.carried += loop->divergent ? words_of(phi) : 0;
+			needs.carried += loop->divergent ? bytes_of(phi) : 0;
 	return needs;
 }
 
@@ -131,20 +146,24 @@ static unsigned widest_value(const struct shapes *shapes)
 	unsigned words = 1;
 	for_each_item_instruction(instruction, shapes->kernel->ir)
 		if (takes_registers(shapes, instruction) && is_vector(LLVMTypeOf(instruction)))
-			words = max_u64(words, words_of(instruction));
+			words = max_u64(words, divide_up(bytes_of(instruction), 4));
 	return words;
 }
 
 static unsigned lanes_wanted(const struct shapes *shapes)
 {
 	const struct kernel *kernel = shapes->kernel;
-	unsigned native = native_lanes(kernel), all_words = native * kernel->target.register_count;
-	unsigned lanes = VARIANT_MOST_LANES, operations = 1,
+	unsigned native = native_lanes(kernel),
+		 all_bytes = kernel->target.register_bytes * kernel->target.register_count;
+	unsigned lanes = VARIANT_MOST_LANES, operations = 1, scattered = 0,
 		 value_words = kernel->plan->packs_vectors ? widest_value(shapes) : 1;
 	bool has_loop = false;
 	vec_for_each(const struct loop *, loop, &shapes->flow.loops) {
 		struct loop_needs needs = measure_loop(shapes, loop);
 		operations += needs.operations + 8 * needs.scattered;
+		scattered += needs.scattered;
+		if (needs.shares_sets)
+			lanes = min_u64(lanes, native);
 		if (loop->has_inner || !needs.operations)
 			continue;
 		has_loop |= loop->depth;
@@ -152,12 +171,13 @@ static unsigned lanes_wanted(const struct shapes *shapes)
 		 * A few spills cost less than the latency that they hide, and an invariant can stay in
 		 * memory.
 		 */
-		unsigned words = needs.carried + min_u64(needs.invariant, 2 * value_words) + loop->divergent;
+		unsigned bytes =
+			needs.carried + min_u64(needs.invariant, 8 * value_words) + 4 * loop->divergent;
 		if (loop->depth)
-			lanes = min_u64(lanes, (all_words + all_words / 2) /
-			                               max_u64(max_u64(words, needs.peak * 3 / 4), 1));
+			lanes = min_u64(lanes, (all_bytes + all_bytes / 2) /
+			                               max_u64(max_u64(bytes, needs.peak * 3 / 4), 1));
 		else
-			lanes = min_u64(lanes, 3 * all_words / max_u64(needs.peak, 1));
+			lanes = min_u64(lanes, 2 * all_bytes / max_u64(needs.peak, 1));
 		/* Rows often lie a power of two apart, and then only a few fit the cache at once. */
 		if (needs.walks_rows)
 			lanes = min_u64(lanes, native);
@@ -167,6 +187,9 @@ static unsigned lanes_wanted(const struct shapes *shapes)
 	/* Without a loop, the processor overlaps one chunk with the next. */
 	unsigned registers_per_value = has_loop ? min_u64(8, costs_of(shapes)->loop_code / operations)
 	                                        : min_u64(4, costs_of(shapes)->straight_code / operations);
+	/* Long arithmetic is more than the processor can look past, so it needs two chains of its own. */
+	if (!has_loop && operations <= costs_of(shapes)->loop_code && 64 * scattered < operations)
+		registers_per_value = max_u64(registers_per_value, 2);
 	return min_u64(lanes, registers_per_value * native / value_words);
 }
 
@@ -199,6 +222,9 @@ static void choose_chunk(struct plan *plan, const struct shapes *shapes)
 	uint64_t private_memory = private_bytes(kernel->ir);
 	while (2 * lanes <= wanted && 2 * lanes * private_memory <= costs_of(shapes)->chunk_private_bytes)
 		lanes *= 2;
+	uint64_t local_memory = plan->spans_groups ? local_bytes(kernel->ir) : 0;
+	while (lanes > native && lanes * local_memory > costs_of(shapes)->chunk_local_bytes)
+		lanes /= 2;
 	if (forced)
 		lanes = forced;
 	unsigned longest = forced ? plan->max_width : longest_row(shapes), rows = 1;
@@ -225,5 +251,7 @@ bool plan_chunk(struct kernel *kernel)
 	unsigned along = swapped_dimension(kernel, 0);
 	explain(kernel, "%u lanes in %u rows on %s%s", plan_lanes(plan), plan->rows, kernel->target.name,
 	        along ? format_text(", along dimension %u", along) : "");
+	if (plan->spans_groups)
+		explain(kernel, "each lane runs a work-group");
 	return false;
 }

@@ -20,7 +20,10 @@ struct costs {
 	unsigned cache_line;
 	unsigned chunk_private_bytes; /* What a chunk's private arrays may take of the first-level cache. */
 	unsigned item_private_bytes;  /* Above this, an item runs alone. */
+	unsigned group_local_bytes;   /* Above this, each lane cannot have a group of its own. */
+	unsigned chunk_local_bytes;   /* What the local memory of all those groups may take. */
 	unsigned walk_bytes;          /* Of a row that a loop walks, to take at once. */
+	unsigned cache_set_stride;    /* Addresses a multiple of this apart share a few sets of the cache. */
 	unsigned prefetch_stride;     /* The processor follows shorter steps by itself. */
 	unsigned prefetch_trips;      /* How far to look ahead. */
 	unsigned widest_gap;          /* In elements: so sparse a row is still loaded whole. */
@@ -28,7 +31,8 @@ struct costs {
 
 	/* Code, in varying instructions times the registers that each value takes. */
 	unsigned straight_code, loop_code;
-	unsigned copied_code; /* Above this, short code matters more than the last bit of speed. */
+	unsigned decoded_code; /* The longest loop that the processor keeps decoded. */
+	unsigned copied_code;  /* Above this, short code matters more than the last bit of speed. */
 
 	/* Code, in the instructions of one item. */
 	unsigned call;            /* What a real call is worth. */
@@ -38,9 +42,11 @@ struct costs {
 	unsigned walk_body;       /* The longest loop along a row that is unrolled. */
 
 	/* The finished code. */
-	unsigned inlined_entry; /* In instructions: a longer entry is called from the group loop. */
-	unsigned huge_graph;    /* In blocks: a larger function is compiled with less effort. */
-	unsigned pointer_chain; /* In steps: so is one with a longer chain. */
+	unsigned inlined_entry;  /* In instructions: a longer entry is called from the group loop. */
+	unsigned barrier_loops;  /* The most barriers that each get a loop over the chunks. */
+	unsigned copied_regions; /* In instructions: how much code those loops may add. */
+	unsigned huge_graph;     /* In blocks: a larger function is compiled with less effort. */
+	unsigned pointer_chain;  /* In steps: so is one with a longer chain. */
 };
 
 struct target {

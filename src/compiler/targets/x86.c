@@ -19,13 +19,17 @@ static const struct costs common_costs = {
 	.cache_line = 64,
 	.chunk_private_bytes = 24 << 10,
 	.item_private_bytes = 256 << 10,
+	.group_local_bytes = 32 << 10,
+	.chunk_local_bytes = 64 << 10,
 	.walk_bytes = 32,
+	.cache_set_stride = 1024,
 	.prefetch_stride = 512,
 	.prefetch_trips = 4,
 	.widest_gap = 4,
 
 	.straight_code = 2400,
 	.loop_code = 6000,
+	.decoded_code = 4000,
 	.copied_code = 3000,
 
 	.call = 24,
@@ -35,6 +39,8 @@ static const struct costs common_costs = {
 	.walk_body = 48,
 
 	.inlined_entry = 3000,
+	.barrier_loops = 64,
+	.copied_regions = 2000,
 	.huge_graph = 1500,
 	.pointer_chain = 16,
 };

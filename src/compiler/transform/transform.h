@@ -7,13 +7,14 @@
 #include "compiler/ir/build.h"
 #include "compiler/kernel.h"
 
-step_fn inline_calls, tag_accesses, optimise_item, mark_deferred_additions;
+step_fn inline_calls, forward_volatile_values, tag_accesses, optimise_item, mark_deferred_additions;
 
 /* Before the vectoriser. These find the IR in canonical form, and leave it so. */
-step_fn split_vectors, expand_copies, share_tables, interleave_private_memory, narrow_addresses;
-step_fn unroll_row_walks, merge_neighbours, prefetch_ahead, sink_comparisons;
+step_fn split_vectors, expand_copies, share_tables, interleave_private_memory, interleave_local_memory;
+step_fn narrow_addresses, unroll_row_walks, merge_neighbours, prefetch_ahead, sink_comparisons;
 
-step_fn drop_sub_group_barriers, optimise_scalar, sum_deferred_additions, unlock_local_atomics, test_extremes;
+step_fn drop_sub_group_barriers, drop_group_barriers, optimise_scalar, sum_deferred_additions,
+	unlock_local_atomics, test_extremes;
 step_fn optimise_group, keep_masks_wide;
 
 /* Marks an atomic addition that may be put off. */

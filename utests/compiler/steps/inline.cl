@@ -55,3 +55,22 @@ FOUR_TIMES(level7, level6)
 // AFTER: call {{.*}}level{{[1-6]}}(
 // AFTER-NOT: level0(
 kernel void over_budget(global float *p) { p[get_global_id(0)] = level7(p[get_global_id(0)]); }
+
+// A call would move every component through memory, so such a function goes in however often it is called.
+uint8 mix8(uint8 a, uint8 b)
+{
+	for (int i = 0; i < 2; i++)
+		a = (a >> 7 ^ a << 25 ^ a >> 18 ^ a << 14 ^ a >> 3) + (b >> 17 ^ b << 15 ^ b >> 19 ^ b << 13) + i;
+	return a;
+}
+#define FOUR(x) x x x x
+
+// CASE: forced_width=8
+// BEFORE: call {{.*}}mix8(
+// AFTER-NOT: mix8(
+kernel void of_vectors(global uint8 *p)
+{
+	uint8 a = p[get_global_id(0)], b = ~a;
+	FOUR(FOUR(FOUR(a = mix8(a, b); b = mix8(b, a);)))
+	p[get_global_id(0)] = a + b;
+}

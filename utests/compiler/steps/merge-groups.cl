@@ -1,5 +1,5 @@
 // SHOWS-AFTER: group-loop
-// SET-BY-FLAG: merged
+// SET-BY: merged
 
 // Each pass of the outermost loop counts off several groups, not one.
 // CASE: merged

@@ -1,5 +1,5 @@
 // SHOWS-AFTER: vectorise
-// SET-BY-FLAG: transposed
+// SET-BY: transposed
 
 // CASE: transposed forced_width=8
 // BEFORE-NOT: along dimension

@@ -160,6 +160,22 @@ kernel void polls_another_argument(volatile global int *turn, global int *seen, 
 		atomic_xchg(other + get_global_id(0), *turn);
 }
 
+// The count ends this loop, whatever decides its other exit.
+// CASE: forced_width=8
+// BEFORE: atomicrmw {{.*}}xchg
+// AFTER: icmp {{.*}}<N x i32>
+kernel void counted_with_hidden_exit(global int *p, global const int *in, int n)
+{
+	for (int k = 0; k < n; k++) {
+		int x = in[k * 1000 + get_global_id(0)];
+		if (x > 0) {
+			if (x % 7 == 3)
+				break;
+			p[x] = atomic_xchg(p, x);
+		}
+	}
+}
+
 // A retry fails only because another item has succeeded, so these cannot stall.
 
 // CASE: forced_width=8
@@ -184,6 +200,18 @@ kernel void retries_by_reloading(volatile global int *p, global const int *in)
 	int old;
 	do
 		old = *p;
+	while (atomic_cmpxchg(p, old, old * in[get_global_id(0)]) != old);
+}
+
+// CASE: forced_width=8
+// BEFORE: cmpxchg
+// AFTER: mul {{.*}}<N x i32>
+// AFTER: cmpxchg
+kernel void retries_by_adding_nothing(global int *p, global const int *in)
+{
+	int old;
+	do
+		old = atomic_add(p, 0);
 	while (atomic_cmpxchg(p, old, old * in[get_global_id(0)]) != old);
 }
 
