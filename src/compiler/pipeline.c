@@ -36,6 +36,7 @@ static const struct step {
 	/* clang-format off */
 	{ "load", REQUIRED, ALWAYS, load_kernel, 0, "takes the kernel and what it calls out of the program" },
 	{ "count", REQUIRED, ALWAYS, count_source_operations, 0, "adds the exact counters, if they are on" },
+	{ "roundings", REQUIRED, ALWAYS, settle_roundings, 0, "makes relaxed arithmetic the same in every variant" },
 	{ "builtins", REQUIRED, ALWAYS, add_builtins, 0, "links the builtin library" },
 	{ "retarget", REQUIRED, ALWAYS, retarget, 0, "moves from spir64 to the host" },
 	{ "guards", REQUIRED, ALWAYS, add_guards, 0, "keeps integer divisions from trapping" },

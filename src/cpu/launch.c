@@ -12,10 +12,8 @@
 /* A launch's encoding. */
 struct kernel_job {
 	struct cpu_job job; /* Its `run` is NULL until the launch is bound. */
-	union {
-		const struct variant_slot *awaited;
-		kernel_run_fn *run;
-	};
+	const struct variant_slot *slot;
+	kernel_run_fn *run;
 	uint64_t workers;
 	struct kernel_launch launch;
 	char arguments[]; /* As abi/launch.h describes them, and then a struct kernel_image for each image. */
@@ -188,11 +186,11 @@ cl_int cpu_bind_launch(struct launch *launch)
 	struct kernel_job *job = (struct kernel_job *)launch->encoding;
 	if (job->job.run)
 		return CL_SUCCESS;
-	const struct kernel_code *code = slot_code(job->awaited);
+	const struct kernel_code *code = slot_code(job->slot);
 	if (!code)
 		return CL_OUT_OF_RESOURCES;
 	const struct kernel_launch *range = &job->launch;
-	bool in_order = job->awaited->variant.flags & VARIANT_REFERENCE;
+	bool in_order = job->slot->variant.flags & VARIANT_REFERENCE;
 	uint64_t groups = range->group_count[0] * range->group_count[1] * range->group_count[2];
 	uint64_t grain = code->groups > 1 ? min_u64(code->groups, divide_up(groups, job->workers)) : 1;
 	job->run = code->run;
@@ -235,7 +233,7 @@ static cl_int find_code(struct launch *launch, const struct launch_request *want
 		.most_compilers = executable->base.kernel_count > 1
 		                          ? device_root(wanted->queue->device)->info.max_compute_units
 		                          : 1,
-		.may_postpone = !facts->reference,
+		.may_postpone = !facts->reference && !executable->awaits_all,
 	};
 	const uint64_t *size = wanted->range->global_size;
 	/* Once better code is on its way, nothing is compiled just to stand in for it. */
@@ -290,9 +288,14 @@ cl_int cpu_encode_launch(struct launch *launch, const struct launch_request *req
 	job->launch.print = print;
 	job->launch.print_output = NULL;
 	job->job.run = NULL;
-	job->awaited = slot;
+	job->slot = slot;
 	job->workers = facts.workers;
 	return launch->code_ready ? CL_SUCCESS : cpu_bind_launch(launch);
+}
+
+const char *cpu_launch_variant(const struct launch *launch)
+{
+	return ((const struct kernel_job *)launch->encoding)->slot->text;
 }
 
 void cpu_finish_launch(struct launch *launch)

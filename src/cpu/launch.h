@@ -6,6 +6,7 @@
 size_t cpu_encoding_bytes(const struct kernel_info *kernel);
 void cpu_choose_local_size(const struct device *device, const struct launch *launch, struct ndrange *range);
 cl_int cpu_encode_launch(struct launch *launch, const struct launch_request *request);
+const char *cpu_launch_variant(const struct launch *launch);
 void cpu_finish_launch(struct launch *launch);
 
 /* Completes the job of a launch whose compiler has ended. Fails if the compiler did. */

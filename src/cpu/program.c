@@ -138,6 +138,7 @@ static cl_int load(struct device *device, struct span code, struct executable **
 	executable->module_bytes = code;
 	executable->forced_width = forced_width(log);
 	executable->reference = is_switched_on("CHRONOCL_CPU_REFERENCE");
+	executable->awaits_all = is_switched_on("CHRONOCL_CPU_AWAIT_VARIANTS");
 	executable->may_specialise = !names_step(getenv("CHRONOCL_CPU_DISABLE"), STEP_GROUP_SIZE);
 	executable->may_merge = !names_step(getenv("CHRONOCL_CPU_DISABLE"), STEP_MERGE_GROUPS);
 	executable->may_swap = !names_step(getenv("CHRONOCL_CPU_DISABLE"), STEP_SWAP_DIMENSIONS);
@@ -176,5 +177,6 @@ const struct program_ops cpu_program_ops = {
 	.kernel_limits = kernel_limits,
 	.choose_local_size = cpu_choose_local_size,
 	.encode = cpu_encode_launch,
+	.variant = cpu_launch_variant,
 	.finish = cpu_finish_launch,
 };

@@ -10,6 +10,7 @@ struct cpu_executable {
 	struct span module_bytes;
 	uint32_t forced_width;
 	bool reference;                           /* Every kernel runs in the reference mode. */
+	bool awaits_all;                          /* No variant stands in for another. */
 	bool may_merge, may_swap, may_specialise; /* Unless those steps are switched off. */
 	struct storage variable_storage;
 	void *variables;

@@ -222,6 +222,7 @@ static struct variant_slot *slot_for(struct kernel_variants *variants, const str
 	if (slot || !(slot = malloc(sizeof *slot)))
 		return slot;
 	*slot = (struct variant_slot){ .next = variants->newest, .variant = *variant };
+	variant_format(variant, slot->text);
 	host_tsan_release(&variants->newest);
 	atomic_store_explicit(&variants->newest, slot, memory_order_release);
 	return slot;

@@ -11,6 +11,7 @@ struct variant_slot {
 	struct variant_slot *next;
 	_Atomic(struct machine_code *) loaded;
 	struct kernel_variant variant;
+	char text[VARIANT_TEXT_BYTES];
 	struct event *code_ready; /* Under the lock: set while a thread compiles it in the background. */
 	bool was_awaited;         /* Under the lock: a launch has waited for its compiler. */
 

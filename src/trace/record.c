@@ -30,6 +30,7 @@ const struct trace_argument trace_arguments[TRACE_ARGUMENTS] = {
 	NUMBER("status", status),
 	NUMBER("cached", cached),
 	TEXT("scalar_reason", scalar_reason),
+	TEXT("variant", variant),
 	TEXT("name", label),
 	TEXT("model", model),
 	NUMBER("chronocl_trace_version", version),

@@ -77,7 +77,7 @@ struct trace_record {
 	const char *label;  /* Of a process, queue or compiler. */
 	const char *device; /* Short, as in "cpu:1". */
 	const char *model;  /* CL_DEVICE_NAME */
-	const char *scalar_reason;
+	const char *scalar_reason, *variant;
 	int64_t version, origin_unix_ns;
 	int64_t queued_ns, submit_ns; /* How long before the start. */
 	int64_t bytes, status, cached;
@@ -99,7 +99,7 @@ struct trace_argument {
 	size_t key_length, offset;
 	bool is_text;
 };
-enum { TRACE_ARGUMENTS = 13 };
+enum { TRACE_ARGUMENTS = 14 };
 extern const struct trace_argument trace_arguments[TRACE_ARGUMENTS];
 
 /* An upper bound. */

@@ -33,6 +33,23 @@ TEST(a_result_does_not_depend_on_the_lanes_beside_it)
 			options[t], 64, 0);
 }
 
+TEST(relaxed_arithmetic_is_the_same_in_every_variant)
+{
+	static const char body[] = "float x = i * 0.37f + 1, sum = 0;"
+				   "for (int k = 0; k < get_local_size(0) / get_local_size(0) * 24; k++)"
+				   "  sum += (x + k) / (x * x + 3) + 1 / sqrt(x + k) + x / 7;"
+				   "out[i] = as_int(sum);";
+	static const char *const widths[] = { "1", "4", "16" };
+	cl_int first[ITEMS], out[ITEMS];
+	run_program("", body, "-cl-fast-relaxed-math -cl-opt-disable", ITEMS, 64, first);
+	for (size_t w = 0; w < ARRAY_SIZE(widths); w++) {
+		setenv("CHRONOCL_CPU_WIDTH", widths[w], true);
+		run_program("", body, "-cl-fast-relaxed-math", ITEMS, 64, out);
+		assert_memory_equal(out, first, sizeof out);
+	}
+	force_lanes(false);
+}
+
 static void check_sub_group_counts(cl_program program)
 {
 	enum { WIDTH = 200, HEIGHT = 64, GROUP = 96 };
@@ -203,6 +220,7 @@ int main(int argc, char **argv)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_reference_mode_runs_items_in_order),
 		cmocka_unit_test(a_result_does_not_depend_on_the_lanes_beside_it),
+		cmocka_unit_test(relaxed_arithmetic_is_the_same_in_every_variant),
 		cmocka_unit_test(the_last_group_of_a_row_has_its_own_sub_groups),
 		cmocka_unit_test(a_volatile_load_is_repeated_in_every_trip),
 		cmocka_unit_test(the_host_sees_the_additions_of_a_running_kernel),

@@ -1,7 +1,9 @@
 /* A program that varies its sizes waits for few compiles, and is right whichever variant runs. */
 #include "programs/host.h"
+#include "util/file.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_WAITS = 4, MOST_ITEMS = 1 << 14 };
 
@@ -117,11 +119,47 @@ TEST(a_much_used_size_gets_its_own_code_without_a_wait)
 	IN_CHILD(settle_on_one_size());
 }
 
+static void trace_six_sizes(const char *awaits)
+{
+	setenv("CHRONOCL_TRACE", "trace.json", true);
+	setenv("CHRONOCL_CPU_AWAIT_VARIANTS", awaits, true);
+	cl_kernel kernel = build_kernel(samples[1].source, "k", "-cl-std=CL3.0");
+	for (size_t width = 64; width <= 384; width += 64)
+		check_launch(kernel, &samples[1], &(struct range){ { width, 1 }, { width, 1 } },
+		             MOST_ITEMS * sizeof(cl_uint), false);
+	assert_cl(clReleaseKernel(kernel));
+}
+
+/* How many launches ran other code than the one before them. */
+static int count_changes(const char *awaits)
+{
+	static const char key[] = "\"variant\":\"";
+	IN_CHILD(trace_six_sizes(awaits));
+	struct blob trace;
+	assert_true(file_read_path("trace.json", &trace));
+	int launches = 0, changes = 0;
+	for (const char *at = trace.data, *last = NULL; (at = strstr(at, key)); last = at, launches++) {
+		at += strlen(key);
+		changes += last && strncmp(at, last, strcspn(at, "\"") + 1) != 0;
+	}
+	assert_int_equal(launches, 6);
+	free(trace.data);
+	assert_int_equal(unlink("trace.json"), 0);
+	return changes;
+}
+
+TEST(a_trace_shows_stand_ins_and_a_variable_does_without_them)
+{
+	assert_int_equal(count_changes("0"), 1);
+	assert_int_equal(count_changes("1"), 5);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		IN_FOLDER(sizes_cost_four_compiles_at_most),
 		IN_FOLDER(a_much_used_size_gets_its_own_code_without_a_wait),
+		IN_FOLDER(a_trace_shows_stand_ins_and_a_variable_does_without_them),
 	};
 	return run_cl_tests(tests, argc, argv);
 }

@@ -34,6 +34,15 @@ void drop_poison_flags(LLVMValueRef instruction)
 	llvm::unwrap<llvm::Instruction>(instruction)->dropPoisonGeneratingAnnotations();
 }
 
+void drop_rounding_flags(LLVMValueRef instruction)
+{
+	llvm::Instruction *operation = llvm::unwrap<llvm::Instruction>(instruction);
+	llvm::FastMathFlags kept;
+	kept.setNoNaNs(operation->hasNoNaNs());
+	kept.setNoInfs(operation->hasNoInfs());
+	operation->copyFastMathFlags(kept);
+}
+
 void remove_unreachable_blocks(LLVMModuleRef ir)
 {
 	for (llvm::Function &function : *llvm::unwrap(ir))

@@ -22,6 +22,8 @@ void analyse_blocks(LLVMValueRef function, struct block_facts *facts);
 
 unsigned argument_number(LLVMValueRef argument);
 void drop_poison_flags(LLVMValueRef instruction);
+/* Keeps those of the LLVMFastMathFlags that only promise finite values. */
+void drop_rounding_flags(LLVMValueRef instruction);
 void remove_unreachable_blocks(LLVMModuleRef ir);
 /* The other function has no body yet. Uses of the parameters are left to the caller. */
 void move_body(LLVMValueRef from, LLVMValueRef to);

@@ -274,7 +274,10 @@ void add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *
 
 void remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name)
 {
-	LLVMRemoveEnumAttributeAtIndex(function, index, attribute_kind(name));
+	if (attribute_kind(name))
+		LLVMRemoveEnumAttributeAtIndex(function, index, attribute_kind(name));
+	else
+		LLVMRemoveStringAttributeAtIndex(function, index, name, strlen(name));
 }
 
 void remove_call_attribute(LLVMValueRef call, const char *name)

@@ -75,6 +75,9 @@ struct program_ops {
 	 * may be copied, but then the original outlives the copy. It may set launch->code_ready.
 	 */
 	cl_int (*encode)(struct launch *, const struct launch_request *);
+	/* Optional. Which of its kernel's machine codes it runs, as a text that lasts as long as the program.
+	 */
+	const char *(*variant)(const struct launch *);
 	/* Optional. The launch has run, and its event is about to complete. */
 	void (*finish)(struct launch *);
 	/* Optional. Lets go of what running it took, whether or not it ran. */

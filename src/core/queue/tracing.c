@@ -238,6 +238,12 @@ static size_t gather_counters(const struct counts *counts, struct trace_counter 
 	return known;
 }
 
+static const char *variant_of(const struct device *device, const struct command *command)
+{
+	const struct program_ops *ops = device->program_ops;
+	return command->kind == COMMAND_KERNEL && ops->variant ? ops->variant(command_launch(command)) : NULL;
+}
+
 void trace_command_retired(const struct submission *submission, const struct command *command, cl_int status,
                            uint64_t start_ns, uint64_t end_ns)
 {
@@ -264,6 +270,7 @@ void trace_command_retired(const struct submission *submission, const struct com
 		.duration_ns = end_ns - start_ns,
 		.flow = command->trace_flow,
 		.device = queue->trace.device,
+		.variant = variant_of(queue->device, command),
 		.queued_ns = start_ns - min_u64(command->queued_ns, submit_ns),
 		.submit_ns = start_ns - submit_ns,
 		.bytes = command_bytes(command),
