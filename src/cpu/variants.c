@@ -175,7 +175,10 @@ static bool send_to_background(struct compilation *compilation, struct kernel_va
 	return true;
 }
 
-/* Those that differ only in what sizes decide, so that one general variant serves them all. */
+/*
+ * Those that differ only in what sizes decide, so that one general variant serves them all. Any that came
+ * from the cache count too: otherwise each run of a program would wait for a few more.
+ */
 static unsigned count_awaited(const struct kernel_variants *variants, const struct kernel_variant *variant)
 {
 	unsigned count = 0;
@@ -205,7 +208,7 @@ static cl_int fill_slot(struct kernel_variants *variants, struct variant_slot *s
 		slot->is_postponed = true;
 		return CL_SUCCESS;
 	}
-	slot->was_awaited |= compilation->error == TOOL_MUST_RUN;
+	slot->was_awaited = true;
 	if (compilation->error == TOOL_MUST_RUN && request->most_compilers > 1 &&
 	    send_to_background(compilation, variants, slot, request->most_compilers))
 		return CL_SUCCESS;

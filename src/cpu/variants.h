@@ -13,7 +13,7 @@ struct variant_slot {
 	struct kernel_variant variant;
 	char text[VARIANT_TEXT_BYTES];
 	struct event *code_ready; /* Under the lock: set while a thread compiles it in the background. */
-	bool was_awaited;         /* Under the lock: a launch has waited for its compiler. */
+	bool was_awaited;         /* Under the lock: a launch has waited for its compiler or the cache. */
 
 	/* Once a variant is postponed, the general one stands in for it until it is loaded. */
 	atomic_bool is_postponed;

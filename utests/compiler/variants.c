@@ -62,7 +62,7 @@ static void check_launch(cl_kernel kernel, const struct sample *sample, const st
 	assert_cl(clReleaseMemObject(buffer));
 }
 
-static void vary_sizes(const struct sample *sample)
+static void vary_sizes(const struct sample *sample, long waits)
 {
 	struct rng rng = { 1 };
 	cl_kernel kernel = build_kernel(sample->source, "k", "-cl-std=CL3.0");
@@ -74,14 +74,16 @@ static void vary_sizes(const struct sample *sample)
 		check_launch(kernel, sample, &range, MOST_ITEMS * sizeof(cl_uint) << rng_below(&rng, 8),
 		             rng_below(&rng, 2));
 	}
-	assert_int_equal(compiler_runs(), MOST_WAITS);
+	assert_int_equal(compiler_runs(), waits);
 	assert_cl(clReleaseKernel(kernel));
 }
 
-TEST(sizes_cost_four_compiles_at_most)
+TEST(sizes_cost_four_compiles_at_most_and_none_in_the_next_run)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(samples); i++)
-		IN_CHILD(vary_sizes(&samples[i]));
+	for (size_t i = 0; i < ARRAY_SIZE(samples); i++) {
+		IN_CHILD(vary_sizes(&samples[i], MOST_WAITS));
+		IN_CHILD(vary_sizes(&samples[i], 0));
+	}
 }
 
 static size_t log_size(cl_kernel kernel)
@@ -157,7 +159,7 @@ TEST(a_trace_shows_stand_ins_and_a_variable_does_without_them)
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
-		IN_FOLDER(sizes_cost_four_compiles_at_most),
+		IN_FOLDER(sizes_cost_four_compiles_at_most_and_none_in_the_next_run),
 		IN_FOLDER(a_much_used_size_gets_its_own_code_without_a_wait),
 		IN_FOLDER(a_trace_shows_stand_ins_and_a_variable_does_without_them),
 	};
