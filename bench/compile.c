@@ -136,7 +136,7 @@ static void run(const char *name, unsigned scale, const char *source)
 	double start = now_ms();
 	struct probe probe = probe_open();
 	cl_command_queue queue = probe_queue(&probe, 0);
-	cl_program program = probe_program(&probe, source);
+	cl_program program = probe_program(&probe, source, NULL);
 	cl_mem buffers[] = { probe_buffer(&probe, sizeof out, out), probe_buffer(&probe, sizeof in, in) };
 	size_t kernels;
 	CHECK(clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, sizeof kernels, &kernels, NULL));

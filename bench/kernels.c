@@ -155,7 +155,7 @@ static void measure_file(struct bench *bench, const char *path, const char *patt
 		if (fnmatch(pattern, run.name, 0))
 			continue;
 		if (!program)
-			program = probe_program(&bench->probe, source);
+			program = probe_program(&bench->probe, source, "-cl-std=CL3.0");
 		run.queue = bench->queue;
 		run.kernel = probe_kernel(program, run.name);
 		measure(bench, &run);

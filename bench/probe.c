@@ -71,12 +71,12 @@ cl_command_queue probe_queue(const struct probe *probe, cl_command_queue_propert
 	return queue;
 }
 
-cl_program probe_program(const struct probe *probe, const char *source)
+cl_program probe_program(const struct probe *probe, const char *source, const char *options)
 {
 	cl_int status;
 	cl_program program = clCreateProgramWithSource(probe->context, 1, &source, NULL, &status);
 	check(status, "clCreateProgramWithSource");
-	if (clBuildProgram(program, 0, NULL, NULL, NULL, NULL)) {
+	if (clBuildProgram(program, 0, NULL, options, NULL, NULL)) {
 		static char log[1 << 16];
 		clGetProgramBuildInfo(program, probe->device, CL_PROGRAM_BUILD_LOG, sizeof(log), log, NULL);
 		die("the build failed:\n%s", log);

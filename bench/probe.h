@@ -20,7 +20,7 @@ struct probe {
 
 struct probe probe_open(void);
 cl_command_queue probe_queue(const struct probe *probe, cl_command_queue_properties properties);
-cl_program probe_program(const struct probe *probe, const char *source);
+cl_program probe_program(const struct probe *probe, const char *source, const char *options);
 cl_kernel probe_kernel(cl_program program, const char *name);
 /* A copy of data, unless that is NULL. */
 cl_mem probe_buffer(const struct probe *probe, size_t size, void *data);

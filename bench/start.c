@@ -33,7 +33,7 @@ int main(void)
 	double start = now_ms();
 	struct probe probe = probe_open();
 	cl_command_queue queue = probe_queue(&probe, 0);
-	cl_kernel kernel = probe_kernel(probe_program(&probe, source), "square");
+	cl_kernel kernel = probe_kernel(probe_program(&probe, source, NULL), "square");
 	cl_mem out = probe_buffer(&probe, sizeof(squares), NULL);
 	CHECK(clSetKernelArg(kernel, 0, sizeof(cl_mem), &out));
 	CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL));

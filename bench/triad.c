@@ -38,7 +38,7 @@ static double time_opencl(struct triad *triad)
 			     "    size_t i = get_global_id(0); out[i] = a[i] + 3.0f * b[i]; }";
 	struct probe probe = probe_open();
 	triad->queue = probe_queue(&probe, 0);
-	triad->kernel = probe_kernel(probe_program(&probe, source), "triad");
+	triad->kernel = probe_kernel(probe_program(&probe, source, NULL), "triad");
 	cl_mem buffers[] = { probe_buffer(&probe, BYTES, NULL), probe_buffer(&probe, BYTES, triad->a),
 		             probe_buffer(&probe, BYTES, triad->b) };
 	for (cl_uint i = 0; i < ARRAY_SIZE(buffers); i++)

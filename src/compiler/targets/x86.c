@@ -29,7 +29,7 @@ static const struct costs common_costs = {
 
 	.straight_code = 2400,
 	.loop_code = 6000,
-	.decoded_code = 4000,
+	.decoded_code = 2800, /* Of 4,096 entries. Spills and scalar code take the rest. */
 	.copied_code = 3000,
 
 	.call = 24,
