@@ -74,3 +74,11 @@ kernel void scatter_max(global uint *out, global const uint *slots, global const
 	size_t i = get_global_id(0);
 	atomic_max(&out[slots[i] & n], values[i]);
 }
+
+// bench: builtin_reduce size=2097152x1 group=256x1 n=0 in=bits out=bits
+kernel void builtin_reduce(global uint *out, global const uint *terms, global const uint *unused, int n)
+{
+	uint sum = work_group_reduce_add(terms[get_global_id(0)]);
+	if (!get_local_id(0))
+		out[get_group_id(0)] = sum;
+}

@@ -92,3 +92,10 @@ kernel void modular_power(global uint *out, global const uint *bases, global con
 	}
 	out[get_global_id(0)] = power;
 }
+
+// bench: functions_double size=262144x1 group=0x0 n=8 in=double out=double
+kernel void functions_double(global double *out, global const double *a, global const double *b, int n)
+{
+	double x = a[get_global_id(0)] * n - 3;
+	out[get_global_id(0)] = sin(x) + atan(x) + sinh(x) + erfc(x);
+}

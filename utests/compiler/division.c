@@ -90,10 +90,36 @@ TEST(quotients_and_remainders_are_exact)
 		check_type(types[i]);
 }
 
+/* Every dividend that takes the short way, for divisors at both ends and beside powers of two. */
+TEST(small_numbers_divide_by_constants)
+{
+	enum { DIVIDENDS = 1 << 15 };
+	static const unsigned divisors[] = { 3, 7, 21, 127, 129, 641, 16383, 16385, 32767 };
+	static cl_uint out[DIVIDENDS][2];
+	for (size_t d = 0; d < ARRAY_SIZE(divisors); d++) {
+		char options[32];
+		snprintf(options, sizeof options, "-DD=%u", divisors[d]);
+		cl_kernel kernel =
+			build_kernel("kernel void k(global uint2 *out) { size_t i = get_global_id(0);"
+		                     "out[i] = (uint2)((i & 32767) / D, ((int)i & 32767) % D); }",
+		                     "k", options);
+		cl_mem output = make_buffer(sizeof out, NULL);
+		set_arg(kernel, 0, output);
+		run_kernel(kernel, DIVIDENDS, 64);
+		read_buffer(output, sizeof out, out);
+		for (unsigned i = 0; i < DIVIDENDS; i++) {
+			assert_int_equal(out[i][0], i / divisors[d]);
+			assert_int_equal(out[i][1], i % divisors[d]);
+		}
+		assert_cl(clReleaseMemObject(output) || clReleaseKernel(kernel));
+	}
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(quotients_and_remainders_are_exact),
+		cmocka_unit_test(small_numbers_divide_by_constants),
 	};
 	return run_cl_tests(tests, argc, argv);
 }

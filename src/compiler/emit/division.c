@@ -1,12 +1,13 @@
 /* Vector units do not divide integers. A real quotient with enough bits truncates to theirs. */
 #include "compiler/emit/emitter.h"
+#include "compiler/ir/extras.h"
 
 /*
  * A divisor that the lanes share is inverted once. Rounding must not take a whole quotient below itself, so
  * the inverse is made a little too large; for a dividend under 2^50 that lifts no other to the next integer.
  */
 #define NUDGED_ONE (1 + 0x1p-51)
-enum { EXACT_BITS = 50 };
+enum { EXACT_BITS = 50, SMALL_BITS = 15 };
 
 struct division {
 	struct emitter *e;
@@ -117,6 +118,26 @@ static LLVMValueRef divide_longs(const struct division *d, LLVMValueRef instruct
 	return result;
 }
 
+/*
+ * As for a local id that is spread over a tile. With a dividend of n bits and a divisor of m, the inverse
+ * rounded up to n + m binary places gives every quotient (Granlund and Montgomery), and the product fits a
+ * word.
+ */
+static LLVMValueRef divide_small(const struct division *d, unsigned bits, uint32_t divisor)
+{
+	LLVMBuilderRef builder = d->e->b;
+	LLVMTypeRef words = like(d, LLVMInt32Type());
+	unsigned places = bits + 32 - __builtin_clz(divisor);
+	LLVMValueRef a = LLVMBuildTruncOrBitCast(builder, d->a, words, ""),
+		     product = LLVMBuildMul(builder, a,
+	                                    const_int(words, divide_up(UINT64_C(1) << places, divisor)), ""),
+		     result = LLVMBuildLShr(builder, product, const_int(words, places), "");
+	if (d->gives_remainder)
+		result = LLVMBuildSub(builder, a,
+		                      LLVMBuildMul(builder, result, const_int(words, divisor), ""), "");
+	return LLVMBuildZExtOrBitCast(builder, result, LLVMTypeOf(d->a), "");
+}
+
 LLVMValueRef widen_division(struct emitter *e, LLVMValueRef division, LLVMValueRef a, LLVMValueRef b)
 {
 	LLVMOpcode opcode = opcode_of(division);
@@ -133,6 +154,11 @@ LLVMValueRef widen_division(struct emitter *e, LLVMValueRef division, LLVMValueR
 	};
 	unsigned bits = LLVMGetIntTypeWidth(element_type(LLVMTypeOf(division)));
 	int64_t constant;
+	if (bits >= 32 && is_const_int(divisor, &constant) && constant > 0 && !(constant >> SMALL_BITS) &&
+	    e->plan->divides_small && bits_of_dividend(division) <= SMALL_BITS) {
+		e->used_choices |= CHOICE_SMALL_DIVISION;
+		return divide_small(&d, bits_of_dividend(division), constant);
+	}
 	if (bits == 64 && is_scalar && LLVMGetFirstUse(division) && e->plan->divides_longs_in_floats &&
 	    !(is_const_int(divisor, &constant) &&
 	      (constant <= 0 || constant >> EXACT_BITS || is_power_of_two(constant))))

@@ -108,10 +108,19 @@ static void access_targets(struct emitter *e, struct access *access, struct targ
 	 * that.
 	 */
 	LLVMSetVolatile(build_store(e->b, wide, buffer, 1), true);
-	LLVMValueRef lanes[access->lanes];
+	/* Small elements come with little other work, so the number of loads is their limit. */
+	bool in_pairs = targets.offsets && access->size < 4 && access->lanes > 1;
+	LLVMValueRef lanes[access->lanes], pair = NULL;
 	for (unsigned lane = 0; lane < access->lanes; lane++) {
-		lanes[lane] = build_load(e->b, type,
-		                         build_offset(e->b, buffer, const_i64(lane * stored_size(type))), 1);
+		LLVMValueRef place = build_offset(e->b, buffer, const_i64(lane * stored_size(type)));
+		if (!in_pairs) {
+			lanes[lane] = build_load(e->b, type, place, 1);
+		} else if (lane % 2 == 0) {
+			LLVMSetVolatile(pair = build_load(e->b, LLVMInt64Type(), place, 1), true);
+			lanes[lane] = LLVMBuildTrunc(e->b, pair, type, "");
+		} else {
+			lanes[lane] = LLVMBuildAShr(e->b, pair, const_i64(32), "");
+		}
 		if (targets.offsets)
 			lanes[lane] = build_offset(e->b, targets.base, lanes[lane]);
 	}

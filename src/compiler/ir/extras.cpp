@@ -1,10 +1,12 @@
 #include "compiler/ir/extras.h"
 
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/StructuralHash.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 void analyse_blocks(LLVMValueRef function, struct block_facts *facts)
@@ -27,6 +29,13 @@ void analyse_blocks(LLVMValueRef function, struct block_facts *facts)
 unsigned argument_number(LLVMValueRef argument)
 {
 	return llvm::unwrap<llvm::Argument>(argument)->getArgNo();
+}
+
+unsigned bits_of_dividend(LLVMValueRef instruction)
+{
+	llvm::Instruction *division = llvm::unwrap<llvm::Instruction>(instruction);
+	return llvm::computeKnownBits(division->getOperand(0), division->getModule()->getDataLayout())
+	        .countMaxActiveBits();
 }
 
 void drop_poison_flags(LLVMValueRef instruction)

@@ -21,6 +21,8 @@ struct block_facts {
 void analyse_blocks(LLVMValueRef function, struct block_facts *facts);
 
 unsigned argument_number(LLVMValueRef argument);
+/* How many of its low bits may be set, for an integer division. */
+unsigned bits_of_dividend(LLVMValueRef instruction);
 void drop_poison_flags(LLVMValueRef instruction);
 /* Keeps those of the LLVMFastMathFlags that only promise finite values. */
 void drop_rounding_flags(LLVMValueRef instruction);

@@ -43,8 +43,14 @@ void run_free_chunks(struct looper *l, const struct box *box)
 		at[l->order[i]] = loops[i].index;
 	}
 	call_chunk(l, box, at);
+	LLVMBasicBlockRef innermost = LLVMGetInsertBlock(l->b);
 	for (int i = 0; i < 3; i++)
 		end_loop(l->b, loops[i], chunk_extent(l, l->order[i]), box->size[l->order[i]]);
+	unsigned items = items_per_trip(l->kernel);
+	if (items > 1) {
+		ask_to_unroll(LLVMGetBasicBlockTerminator(innermost), items);
+		l->kernel->used_choices |= CHOICE_UNROLLED_ITEMS;
+	}
 }
 
 LLVMValueRef new_run_variable(struct looper *l, LLVMValueRef initial)

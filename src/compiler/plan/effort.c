@@ -19,8 +19,18 @@ bool inlines_entry(const struct kernel *kernel)
 	       count_instructions(kernel->entry) <= kernel->target.costs.inlined_entry;
 }
 
-/* Code that follows several barriers is copied for each, and sub-group barriers make chunks wait their turn.
- */
+/* Beside a short item that runs alone, the loop's own counting would take a third of the time. */
+unsigned items_per_trip(const struct kernel *kernel)
+{
+	const struct costs *costs = &kernel->target.costs;
+	bool is_short = LLVMCountBasicBlocks(kernel->entry) == 1 &&
+	                count_instructions(kernel->entry) <= costs->short_item;
+	return may_choose(kernel, CHOICE_UNROLLED_ITEMS) && kernel->plan->scalar_reason && is_short
+	               ? costs->short_items
+	               : 1;
+}
+
+/* Code that follows several barriers is copied for each. At sub-group barriers, chunks wait their turn. */
 bool has_loop_for_each_state(const struct kernel *kernel)
 {
 	const struct scratch *scratch = &kernel->scratch;

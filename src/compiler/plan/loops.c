@@ -69,17 +69,22 @@ unsigned row_walk_trips(const struct shapes *shapes, const struct loop *loop)
 	return trips;
 }
 
-unsigned prefetch_trips(const struct shapes *shapes, LLVMValueRef instruction)
+bool walks_column(const struct shapes *shapes, LLVMValueRef instruction)
 {
-	if (!has_flag(shapes->kernel, VARIANT_LARGE_BUFFERS) || !is_plain_access(instruction))
-		return 0;
+	if (!is_plain_access(instruction))
+		return false;
 	struct affine affine = affine_address(shapes, instruction);
 	struct trip_step step = affine.per_trip;
 	bool is_consecutive = affine.shape.kind == SHAPE_STRIDED &&
 	                      affine.shape.stride == (int64_t)allocated_size(accessed_type(instruction));
 	bool is_far = step.kind == STEP_KNOWN && step.constant &&
 	              (step.factor || labs(step.constant) >= costs_of(shapes)->prefetch_stride);
-	return is_consecutive && is_far && pointer_space(address_of(instruction)) == SPACE_GLOBAL
+	return is_consecutive && is_far && pointer_space(address_of(instruction)) == SPACE_GLOBAL;
+}
+
+unsigned prefetch_trips(const struct shapes *shapes, LLVMValueRef instruction)
+{
+	return has_flag(shapes->kernel, VARIANT_LARGE_BUFFERS) && walks_column(shapes, instruction)
 	               ? costs_of(shapes)->prefetch_trips
 	               : 0;
 }

@@ -4,24 +4,52 @@
 #include "compiler/analysis/waiting.h"
 #include "compiler/plan/planner.h"
 
-/* LLVM vectorises such a loop along itself: it walks rows, and sums no floating-point numbers in order. */
+/* An integer that each trip only adds to, or combines in another way whose order does not matter. */
+static bool is_reduction(LLVMValueRef phi)
+{
+	LLVMUseRef use = LLVMGetFirstUse(phi);
+	if (!is_integer(LLVMTypeOf(phi)) || !use || LLVMGetNextUse(use))
+		return false;
+	LLVMValueRef next = LLVMGetUser(use);
+	LLVMOpcode opcode = opcode_of(next);
+	const char *name = callee_name(next);
+	return (LLVMGetIncomingValue(phi, 0) == next || LLVMGetIncomingValue(phi, 1) == next) &&
+	       (opcode == LLVMAdd || opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor ||
+	        starts_with(name, "llvm.umax") || starts_with(name, "llvm.umin") ||
+	        starts_with(name, "llvm.smax") || starts_with(name, "llvm.smin"));
+}
+
+/*
+ * LLVM vectorises such a loop along itself: it walks rows, and sums no floating-point numbers in order. A
+ * private array is a row again once the item runs alone.
+ */
 static bool suits_loop_vectoriser(const struct shapes *shapes, const struct loop *loop)
 {
-	bool walks = false;
+	bool walks = false, walks_shared = false, reduces = false;
 	if (loop->latch != loop->header)
 		return false;
 	for_each_instruction_in(instruction, loop->header->ir) {
-		if (orders_memory(instruction) ||
-		    (LLVMIsAPHINode(instruction) &&
-		     step_per_trip(shapes, loop, instruction).kind == STEP_IRREGULAR))
+		if (orders_memory(instruction))
 			return false;
-		if (!address_of(instruction) || is_same_in_row(shape_of(shapes, address_of(instruction))))
+		if (LLVMIsAPHINode(instruction) &&
+		    step_per_trip(shapes, loop, instruction).kind == STEP_IRREGULAR) {
+			if (!is_reduction(instruction))
+				return false;
+			reduces = true;
+		}
+		LLVMValueRef address = address_of(instruction);
+		if (!address || is_same_in_row(shape_of(shapes, address)))
 			continue;
-		if (!is_plain_access(instruction) || !walks_row(shapes, instruction))
+		bool is_row = is_private(address)
+		                      ? affine_address(shapes, instruction).per_trip.kind != STEP_IRREGULAR
+		                      : walks_row(shapes, instruction);
+		if (!is_plain_access(instruction) || !is_row)
 			return false;
 		walks = true;
+		walks_shared |= !is_private(address);
 	}
-	return walks;
+	/* Lanes reduce rows of shared memory well, by transposing them. */
+	return walks && !(reduces && walks_shared);
 }
 
 bool is_free(LLVMValueRef instruction)
@@ -61,6 +89,9 @@ static unsigned cost_alone(const struct shapes *shapes, const struct loop *loop,
 	const struct costs *costs = costs_of(shapes);
 	if (is_barrier(instruction))
 		return costs->barrier;
+	/* Down a column, an item alone takes a cache line for each element. */
+	if (loop->depth && walks_column(shapes, instruction))
+		return costs->dependent_load;
 	bool waits = loop->depth && LLVMIsALoadInst(instruction) && is_scattered(shapes, instruction) &&
 	             pointer_space(address_of(instruction)) != SPACE_PRIVATE &&
 	             affine_address(shapes, instruction).per_trip.kind == STEP_IRREGULAR;

@@ -163,6 +163,7 @@ bool plan_emission(struct kernel *kernel)
 	const struct shapes *shapes = current_shapes(kernel);
 	struct plan *plan = revise_plan(kernel);
 	plan->is_large = is_large(shapes, plan);
+	plan->divides_small = may_choose(kernel, CHOICE_SMALL_DIVISION);
 	plan->divides_in_floats = may_choose(kernel, CHOICE_FLOAT_DIVISION);
 	plan->divides_longs_in_floats = plan->divides_in_floats && !plan->is_large;
 	plan->unrolls_lane_loops = !plan->is_large;

@@ -31,6 +31,8 @@ enum choice {
 	CHOICE_GROUP_LANES = 1 << 20,
 	CHOICE_MASKED_STRIDES = 1 << 21,
 	CHOICE_BARRIER_LOOPS = 1 << 22,
+	CHOICE_UNROLLED_ITEMS = 1 << 23,
+	CHOICE_SMALL_DIVISION = 1 << 24,
 };
 
 enum {
@@ -104,7 +106,7 @@ struct plan {
 
 	/* The rest holds for the IR as the emitter finds it. */
 	bool is_large; /* Short code matters more than the last bit of speed. */
-	bool divides_in_floats, divides_longs_in_floats;
+	bool divides_in_floats, divides_longs_in_floats, divides_small;
 	bool unrolls_lane_loops;
 	struct map accesses;     /* Each load, store and atomic to its struct access_plan. */
 	bool *has_unmasked_copy; /* By a block's index: it has a version for when all lanes are active. */
@@ -129,6 +131,7 @@ void print_plan(struct kernel *kernel);
 
 /* effort.c */
 bool inlines_entry(const struct kernel *kernel);
+unsigned items_per_trip(const struct kernel *kernel);
 bool has_loop_for_each_state(const struct kernel *kernel);
 struct shortcuts choose_shortcuts(const struct kernel *kernel);
 

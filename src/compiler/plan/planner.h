@@ -31,5 +31,8 @@ struct access_plan classify_access(const struct shapes *shapes, const struct pla
 /* An access whose lanes lie too far apart to share registers' worth of memory. */
 bool is_scattered(const struct shapes *shapes, LLVMValueRef instruction);
 
+/* loops.c: neighbouring lanes access neighbouring elements, and each trip leaps far on. */
+bool walks_column(const struct shapes *shapes, LLVMValueRef instruction);
+
 /* payoff.c: it becomes part of another instruction. */
 bool is_free(LLVMValueRef instruction);

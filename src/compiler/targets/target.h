@@ -42,11 +42,12 @@ struct costs {
 	unsigned walk_body;       /* The longest loop along a row that is unrolled. */
 
 	/* The finished code. */
-	unsigned inlined_entry;  /* In instructions: a longer entry is called from the group loop. */
-	unsigned barrier_loops;  /* The most barriers that each get a loop over the chunks. */
-	unsigned copied_regions; /* In instructions: how much code those loops may add. */
-	unsigned huge_graph;     /* In blocks: a larger function is compiled with less effort. */
-	unsigned pointer_chain;  /* In steps: so is one with a longer chain. */
+	unsigned inlined_entry;           /* In instructions: a longer entry is called from the group loop. */
+	unsigned short_item, short_items; /* So many items of up to that length run in one trip. */
+	unsigned barrier_loops;           /* The most barriers that each get a loop over the chunks. */
+	unsigned copied_regions;          /* In instructions: how much code those loops may add. */
+	unsigned huge_graph;              /* In blocks: a larger function is compiled with less effort. */
+	unsigned pointer_chain;           /* In steps: so is one with a longer chain. */
 };
 
 struct target {

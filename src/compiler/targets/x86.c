@@ -39,6 +39,8 @@ static const struct costs common_costs = {
 	.walk_body = 48,
 
 	.inlined_entry = 3000,
+	.short_item = 24,
+	.short_items = 4,
 	.barrier_loops = 64,
 	.copied_regions = 2000,
 	.huge_graph = 1500,

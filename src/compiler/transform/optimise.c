@@ -32,6 +32,9 @@ bool optimise_item(struct kernel *kernel)
 /* No instcombine, which would undo the plan's choices of mask and address forms. */
 bool optimise_group(struct kernel *kernel)
 {
-	return apply_passes(kernel, "deadargelim,function(sroa<preserve-cfg>,early-cse<memssa>,simplifycfg,"
-	                            "loop-mssa(licm),adce,sink)");
+	const char *unroll = kernel->used_choices & CHOICE_UNROLLED_ITEMS ? UNROLL_PASS ",simplifycfg," : "";
+	return apply_passes(
+		kernel, format_text("deadargelim,function(sroa<preserve-cfg>,early-cse<memssa>,simplifycfg,"
+	                            "loop-mssa(licm),%sadce,sink)",
+	                            unroll));
 }

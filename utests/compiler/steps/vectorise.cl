@@ -58,6 +58,35 @@ kernel void much_private(global int *p, int n)
 	p[get_global_id(0)] = t[p[get_global_id(0)]];
 }
 
+// Lanes would scatter the counts. Alone, the item's other loops are vectorised along its array.
+// CASE:
+// ALONE: the work-items' memory or branches lie far apart
+// BEFORE: load i8
+// UNCHANGED
+kernel void counts_row(global uint *out, global const uchar *in, int n)
+{
+	uint counts[256] = { 0 }, most = 0;
+	for (int k = 0; k < n; k++)
+		counts[in[get_global_id(0) * n + k]]++;
+	for (int k = 0; k < 256; k++)
+		most = max(most, counts[k]);
+	out[get_global_id(0)] = most;
+}
+
+// Down a column, though, lanes share their cache lines.
+// CASE:
+// BEFORE: load i8
+// AFTER: load <N x i8>
+kernel void counts_column(global uint *out, global const uchar *in, int n)
+{
+	uint counts[64] = { 0 }, most = 0;
+	for (int k = 0; k < n; k++)
+		counts[in[k * n + (int)get_global_id(0)] % 64]++;
+	for (int k = 0; k < 64; k++)
+		most = max(most, counts[k]);
+	out[get_global_id(0)] = most;
+}
+
 // A lane that has left one of these loops could not go on to end the others' wait.
 
 // CASE: forced_width=8 sse2 avx2 avx512
