@@ -21,6 +21,40 @@ struct shape shape_of(const struct shapes *shapes, LLVMValueRef value)
 	return shape ? *shape : LLVMIsAInstruction(value) ? (struct shape){ .kind = SHAPE_UNKNOWN } : uniform;
 }
 
+static bool only_adds_and_compares(const struct flow *flow, const struct loop *loop)
+{
+	for_each_block_of(block, flow, loop)
+		for_each_instruction_in(instruction, block->ir) {
+			LLVMOpcode opcode = opcode_of(instruction);
+			if (opcode != LLVMAdd && opcode != LLVMSub && opcode != LLVMSelect &&
+			    opcode != LLVMPHI && opcode != LLVMBr &&
+			    LLVMTypeOf(instruction) != LLVMInt1Type())
+				return false;
+		}
+	return true;
+}
+
+/*
+ * For a value that lanes take out of a loop in different trips. Such a loop often reflects or wraps an index
+ * until it is inside a picture, and away from the border that leaves the stride as it was.
+ */
+static struct shape shape_after_loop(const struct shapes *shapes, const struct loop *loop, LLVMValueRef value)
+{
+	if (!loop->depth || loop->has_inner || !is_integer(LLVMTypeOf(value)) ||
+	    !only_adds_and_compares(&shapes->flow, loop))
+		return varying;
+	for_each_phi(phi, loop->header->ir) {
+		unsigned next = LLVMGetIncomingBlock(phi, 1) == loop->latch->ir;
+		if (LLVMCountIncoming(phi) != 2 || (phi != value && LLVMGetIncomingValue(phi, next) != value))
+			continue;
+		struct shape first = shape_of(shapes, LLVMGetIncomingValue(phi, !next));
+		first = blend_shapes(first, first);
+		first.row_step = NO_ROW_STEP;
+		return first;
+	}
+	return varying;
+}
+
 static struct shape phi_shape(const struct shapes *shapes, LLVMValueRef phi)
 {
 	const struct block *block = block_of(&shapes->flow, phi);
@@ -29,16 +63,18 @@ static struct shape phi_shape(const struct shapes *shapes, LLVMValueRef phi)
 		struct shape incoming = shape_of(shapes, LLVMGetIncomingValue(phi, i));
 		const struct block *from = map_get(&shapes->flow.by_ir, LLVMGetIncomingBlock(phi, i));
 		if (block->joins && from->loop != block->loop)
-			return varying;
+			return LLVMCountIncoming(phi) == 1
+			               ? shape_after_loop(shapes, from->loop, LLVMGetIncomingValue(phi, 0))
+			               : varying;
 		if (LLVMIsUndef(LLVMGetIncomingValue(phi, i)) || incoming.kind == SHAPE_UNKNOWN)
 			continue;
 		same = join_shapes(same, incoming);
 		mixed = mixed.kind == SHAPE_UNKNOWN ? incoming : blend_shapes(mixed, incoming);
 	}
-	if (!block->joins)
+	if (!block->joins && (same.kind != SHAPE_VARYING || mixed.kind == SHAPE_VARYING || is_header(block)))
 		return same.kind == SHAPE_UNKNOWN ? uniform : same;
 	mixed = blend_shapes(mixed, mixed);
-	mixed.row_step = NO_ROW_STEP;
+	mixed.row_step = block->joins ? NO_ROW_STEP : same.row_step;
 	return mixed;
 }
 

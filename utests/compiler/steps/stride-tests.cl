@@ -19,6 +19,31 @@ kernel void wraps(global float *p, int n, int by) { p[((int)get_global_id(0) + b
 // UNCHANGED
 kernel void shifted(global float *p, uint by) { p[(uint)get_global_id(0) + by] = 1; }
 
+// CASE: forced_width=8
+// BEFORE: plan: store float: loop
+// AFTER: plan: store float: span if the stride holds
+kernel void reflects(global float *p, int n)
+{
+	int x = get_global_id(0) - 2;
+	if (n == 1)
+		x = 0;
+	else
+		while (x < 0 || x >= n)
+			x = x < 0 ? -x : 2 * n - 2 - x;
+	p[x] = 1;
+}
+
+// CASE: forced_width=8
+// BEFORE: plan: store float: loop
+// UNCHANGED
+kernel void follows_links(global float *p, global const int *next)
+{
+	int x = get_global_id(0);
+	while (next[x] != x)
+		x = next[x];
+	p[x] = 1;
+}
+
 // No chunk is wider than a tile, so this needs no test either.
 // CASE: sse2 sse4.2 avx2 avx512
 // BEFORE: plan: store float: span;
