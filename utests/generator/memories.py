@@ -106,7 +106,10 @@ def permutation(draft: Draft, owners: int) -> tuple[str, int]:
             (f"((OWNER + {rng.randint(1, 9)}) % {owners})", owners),
             (f"((uint)OWNER * {rng.getrandbits(32) | 1}u & {power - 1})", power),
             (f"(OWNER + {rng.randint(1, 9)})", owners + 9),
-            ("(OWNER * 2)", owners * 2)]
+            ("(OWNER * 2)", owners * 2),
+            (f"wrap_around((int)OWNER + {rng.randint(-9, 9)}, {owners})", owners)]
+    draft.declare("wrap_around", Home.PROGRAM, "int wrap_around(int x, int n) {\n"
+                  "while (x < 0 || x >= n) x = x < 0 ? x + n : x - n;\nreturn x;\n}")
     if owners <= 256:
         start = draft.argument(UINT, 256 - rng.randrange(owners)).form
         ways += [(f"(uchar)(OWNER + {start})", 256), (f"((char)(OWNER + {start}) + 128)", 256)] * 2
