@@ -23,4 +23,5 @@ struct kernel_image {
 	int width, height, depth;  /* 1 where the image has no such dimension. */
 	int layers;                /* 1 unless the image is an array. */
 	unsigned format;           /* KERNEL_IMAGE_FORMAT */
+	unsigned pixel_bytes;
 };

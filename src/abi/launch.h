@@ -31,6 +31,9 @@ struct kernel_launch {
 	void *print_output;
 };
 
+/* A warp is so many neighbours in a row, which the counters take to run in lockstep. */
+enum { KERNEL_WARP_SIZE = 32 };
+
 /* What a counting variant adds up. */
 enum kernel_count {
 	KERNEL_COUNT_WORK_ITEMS,
@@ -42,6 +45,13 @@ enum kernel_count {
 	KERNEL_COUNT_LOCAL_STORE_BYTES,
 	KERNEL_COUNT_ATOMICS,
 	KERNEL_COUNT_FLOPS,
+	KERNEL_COUNT_IMAGE_LOAD_BYTES,
+	KERNEL_COUNT_IMAGE_STORE_BYTES,
+	KERNEL_COUNT_INTEGER_OPS,
+	KERNEL_COUNT_WEIGHTED_OPS,
+	/* These two only if its chunks are warps. */
+	KERNEL_COUNT_CACHE_LINES,
+	KERNEL_COUNT_WASTED_OPS,
 	/* Over all the instructions that ran: the lanes that were active, and the lanes that there were. */
 	KERNEL_COUNT_ACTIVE_LANES,
 	KERNEL_COUNT_ISSUED_LANES,

@@ -46,6 +46,7 @@ enum variant_flag {
 	VARIANT_TRANSPOSED = 1 << 8,    /* Dimension 0 has changed places with kernel_dense_dimension(). */
 	VARIANT_REFERENCE = 1 << 9,     /* One item at a time, in order, with no transform. */
 	VARIANT_GENERAL = 1 << 10,      /* It stands in for others, and so must never be taken for one. */
+	VARIANT_WARPS = 1 << 11,        /* It counts, and each chunk is a warp. */
 };
 
 void variant_format(const struct kernel_variant *variant, char text[VARIANT_TEXT_BYTES]);

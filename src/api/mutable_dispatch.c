@@ -53,7 +53,7 @@ static cl_int set_up_launch(struct recorded_launch *launch, const cl_properties 
 	                                    &launch->settings.range)))
 		return error;
 	note_sizes(&launch->settings, given);
-	return launch_settings_record(&launch->settings, launch, false);
+	return launch_settings_record(&launch->settings, launch, COUNTING_OFF);
 }
 
 cl_int clCommandNDRangeKernelKHR(RECORD_INTO, cl_kernel handle, cl_uint work_dim, const size_t *global_offset,
@@ -162,7 +162,7 @@ static cl_int record_change(struct change *change)
 	if (!error && has_uniform_groups(&settings->range) != has_uniform_groups(&launch->settings.range))
 		return api_error(CL_INVALID_OPERATION,
 		                 "an update cannot change whether work-groups are uniform");
-	return error ? error : launch_settings_record(settings, launch, false);
+	return error ? error : launch_settings_record(settings, launch, COUNTING_OFF);
 }
 
 /* Leaves the old settings in the change. */
@@ -170,7 +170,8 @@ static void commit(struct change *change)
 {
 	struct recorded_launch *launch = change->launch;
 	struct launch_settings old = launch->settings;
-	launch->buffer->incomplete_launches -= !old.commands[false] && change->settings.commands[false];
+	launch->buffer->incomplete_launches -=
+		!old.commands[COUNTING_OFF] && change->settings.commands[COUNTING_OFF];
 	launch->settings = change->settings;
 	change->settings = old;
 }

@@ -107,6 +107,31 @@ void table_print(struct table *table, FILE *stream)
 	table_clear(table);
 }
 
+static void print_markdown_text(FILE *stream, const char *text)
+{
+	for (; *text; text++) {
+		if (strchr("\\`*_~[]<>|&!$@#:", *text))
+			fputc('\\', stream);
+		fputc(iscntrl((unsigned char)*text) ? '?' : *text, stream);
+	}
+}
+
+void table_print_markdown(struct table *table, FILE *stream)
+{
+	struct column *columns = measure_columns(table);
+	for (size_t i = 0; i < table->count; i++) {
+		fputs("| ", stream);
+		print_markdown_text(stream, table->cells[i].text);
+		fputs(ends_row(table, i) ? " |\n" : " ", stream);
+		bool ends_heading = ends_row(table, i) && table->cells[i].column == i;
+		for (size_t column = 0; ends_heading && column <= i; column++)
+			fprintf(stream, "|%s%s", columns[column].to_right ? "--:" : "---",
+			        column == i ? "|\n" : "");
+	}
+	free(columns);
+	table_clear(table);
+}
+
 void table_print_html(struct table *table, FILE *stream)
 {
 	struct column *columns = measure_columns(table);

@@ -1,4 +1,4 @@
-/* Tables, for a terminal or for HTML. */
+/* Tables, for a terminal, Markdown or HTML. */
 #pragma once
 
 #include "util/macros.h"
@@ -19,4 +19,5 @@ void table_end_row(struct table *table);
 /* These leave the table empty. */
 void table_clear(struct table *table);
 void table_print(struct table *table, FILE *stream);
+void table_print_markdown(struct table *table, FILE *stream);
 void table_print_html(struct table *table, FILE *stream);

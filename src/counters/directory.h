@@ -20,13 +20,17 @@ struct counter_spec {
 	cl_counter_flags_chronocl flags;
 };
 
+/* What a kernel counts by itself. Each includes those before it. */
+enum counting { COUNTING_OFF, COUNTING_ITEMS, COUNTING_WARPS, COUNTING_KINDS };
+
 /* Every function is optional. */
 struct counter_provider {
 	const char *name;
 	const struct counter_spec *counters; /* Those that a device lists. */
 	size_t counter_count;
-	bool instruments_kernels; /* Its counters need the counting variant of a kernel. */
 
+	/* What a kernel must be compiled to count, for this counter. */
+	enum counting (*counting)(uint32_t local_id);
 	/* Describes a counter that is not listed. One thread calls at a time, and copies the strings. */
 	bool (*resolve)(const char *name, struct counter_spec *spec);
 	/* Whether the counter can be measured now. If not, writes the reason as the end of a sentence. */

@@ -16,11 +16,26 @@ static const struct counter_spec counters[KERNEL_COUNTS] = {
 	{ KERNEL_COUNT_ATOMICS, "atomics", "Atomic operations", "count", EXACT },
 	{ KERNEL_COUNT_FLOPS, "flops", "Floating-point operations; a fused multiply-add is 2", "count",
 	  EXACT },
+	{ KERNEL_COUNT_IMAGE_LOAD_BYTES, "image-load-bytes", "Pixels read from images", "bytes", EXACT },
+	{ KERNEL_COUNT_IMAGE_STORE_BYTES, "image-store-bytes", "Pixels written to images", "bytes", EXACT },
+	{ KERNEL_COUNT_INTEGER_OPS, "integer-ops", "Integer operations", "count", EXACT },
+	{ KERNEL_COUNT_WEIGHTED_OPS, "weighted-ops", "All operations by their cost; an addition is 1",
+	  "count", EXACT },
+	{ KERNEL_COUNT_CACHE_LINES, "cache-lines", "64-byte lines in each access by 32 neighbouring items",
+	  "count", EXACT },
+	{ KERNEL_COUNT_WASTED_OPS, "wasted-ops",
+	  "Weighted operations that items sit out while their neighbours work", "count", EXACT },
 	{ KERNEL_COUNT_ACTIVE_LANES, "simd-active-lanes", "SIMD lanes that did work, over all instructions",
 	  "count", 0 },
 	{ KERNEL_COUNT_ISSUED_LANES, "simd-issued-lanes",
 	  "SIMD lanes, working or idle, over all instructions", "count", 0 },
 };
+
+static enum counting counting_for(uint32_t local_id)
+{
+	return local_id == KERNEL_COUNT_CACHE_LINES || local_id == KERNEL_COUNT_WASTED_OPS ? COUNTING_WARPS
+	                                                                                   : COUNTING_ITEMS;
+}
 
 static void *enter(const struct counter_group *group, const struct counted_share *share)
 {
@@ -36,7 +51,7 @@ static void leave(const struct counter_group *group, const struct counted_share 
 }
 
 const struct cpu_provider exact_provider = {
-	.base = { "exact", counters, ARRAY_SIZE(counters), .instruments_kernels = true },
+	.base = { "exact", counters, ARRAY_SIZE(counters), .counting = counting_for },
 	.enter = enter,
 	.leave = leave,
 };

@@ -99,6 +99,7 @@ static struct kernel_image encode_image(const struct image *image)
 		.layers = size.layers,
 		.format = KERNEL_IMAGE_FORMAT(image->format.image_channel_order,
 		                              image->format.image_channel_data_type),
+		.pixel_bytes = image->layout.pitch[0],
 	};
 }
 
@@ -181,6 +182,15 @@ static void run_groups(const struct cpu_job *job, struct cpu_worker *worker, uin
 	kernel->run(&kernel->launch, kernel->arguments, worker->scratch, worker->counts, first, end);
 }
 
+/* For a kernel that was to run in warps, and cannot run in lanes. */
+static void run_without_warps(const struct cpu_job *job, struct cpu_worker *worker, uint64_t first,
+                              uint64_t end)
+{
+	run_groups(job, worker, first, end);
+	worker->counts[KERNEL_COUNT_CACHE_LINES] = worker->counts[KERNEL_COUNT_WASTED_OPS] =
+		CL_COUNTER_NO_VALUE_CHRONOCL;
+}
+
 cl_int cpu_bind_launch(struct launch *launch)
 {
 	struct kernel_job *job = (struct kernel_job *)launch->encoding;
@@ -195,7 +205,8 @@ cl_int cpu_bind_launch(struct launch *launch)
 	uint64_t grain = code->groups > 1 ? min_u64(code->groups, divide_up(groups, job->workers)) : 1;
 	job->run = code->run;
 	job->job = (struct cpu_job){
-		.run = run_groups,
+		.run = job->slot->variant.flags & VARIANT_WARPS && code->scalar_reason ? run_without_warps
+		                                                                       : run_groups,
 		.units = groups,
 		.grain = in_order ? groups : grain,
 		.scratch_bytes = kernel_scratch_bytes(code, range),
@@ -233,7 +244,8 @@ static cl_int find_code(struct launch *launch, const struct launch_request *want
 		.most_compilers = executable->base.kernel_count > 1
 		                          ? device_root(wanted->queue->device)->info.max_compute_units
 		                          : 1,
-		.may_postpone = !facts->reference && !executable->awaits_all,
+		.may_postpone =
+			!facts->reference && facts->counting != COUNTING_WARPS && !executable->awaits_all,
 	};
 	const uint64_t *size = wanted->range->global_size;
 	/* Once better code is on its way, nothing is compiled just to stand in for it. */

@@ -99,6 +99,14 @@ static bool can_merge(const struct kernel_info *kernel, const struct ndrange *ra
 	        global[0] * global[1] * global[2] >= FEWEST_MERGED_ITEMS);
 }
 
+static void make_ragged(struct kernel_variant *variant, const struct kernel_info *kernel,
+                        const struct ndrange *range)
+{
+	variant->flags |= VARIANT_RAGGED;
+	if (kernel->traits & KERNEL_COOPERATES && range->local_size[1] * range->local_size[2] > 1)
+		variant->flags |= VARIANT_SKEWED;
+}
+
 static void choose_chunks(struct kernel_variant *variant, const struct kernel_info *kernel,
                           const struct ndrange *range, bool may_merge)
 {
@@ -118,9 +126,7 @@ static void choose_chunks(struct kernel_variant *variant, const struct kernel_in
 	uint32_t wide = row >= 2 * VARIANT_MOST_LANES ? VARIANT_MOST_LANES : row > 16 ? 16 : row > 4 ? 8 : 4;
 	if (variant->max_width < min_u64(wide, VARIANT_MOST_LANES / 2)) {
 		variant->max_width = wide;
-		variant->flags |= VARIANT_RAGGED;
-		if (kernel->traits & KERNEL_COOPERATES && range->local_size[1] * range->local_size[2] > 1)
-			variant->flags |= VARIANT_SKEWED;
+		make_ragged(variant, kernel, range);
 	}
 }
 
@@ -152,26 +158,52 @@ static uint32_t constant_of(const struct kernel_arg_info *arg, const void *args)
 	                                       : ((const struct kernel_image *)(uintptr_t)value)->format;
 }
 
+static struct kernel_variant choose_lanes(const struct kernel_info *kernel, struct ndrange *range,
+                                          const struct launch_facts *facts)
+{
+	struct kernel_variant variant = { .forced_width = facts->forced_width };
+	unsigned along = facts->may_swap ? dimension_for_lanes(kernel, range) : 0;
+	if (along) {
+		transpose(range, along);
+		variant.flags |= VARIANT_TRANSPOSED;
+	}
+	choose_chunks(&variant, kernel, range, facts->may_merge);
+	if (!(variant.flags & VARIANT_MERGED) && facts->may_specialise)
+		note_groups(&variant, kernel, range, facts);
+	return variant;
+}
+
+/* Nothing here may depend on the machine or on a setting. Nor on the groups, unless the kernel sees them. */
+static struct kernel_variant choose_warps(const struct kernel_info *kernel, const struct ndrange *range)
+{
+	struct kernel_variant variant = { .max_width = KERNEL_WARP_SIZE,
+		                          .max_rows = 1,
+		                          .forced_width = KERNEL_WARP_SIZE };
+	bool merges = !(kernel->traits & (KERNEL_COOPERATES | KERNEL_SEES_GROUPS));
+	variant.flags = merges ? VARIANT_MERGED : 0;
+	if ((range->global_size[0] | (merges ? 0 : range->local_size[0])) % KERNEL_WARP_SIZE)
+		make_ragged(&variant, kernel, range);
+	return variant;
+}
+
+static uint32_t counting_flags(const struct launch_facts *facts)
+{
+	return (facts->counting ? VARIANT_COUNTING : 0) |
+	       (facts->counting == COUNTING_WARPS ? VARIANT_WARPS : 0);
+}
+
 void variant_choose(struct kernel_variant *variant, const struct kernel_info *kernel, struct ndrange *range,
                     const struct launch_facts *facts)
 {
 	if (facts->reference) {
 		*variant = (struct kernel_variant){ .flags = VARIANT_REFERENCE | VARIANT_HUGE |
-			                                     VARIANT_OVERLAPPING |
-			                                     (facts->counting ? VARIANT_COUNTING : 0),
+			                                     VARIANT_OVERLAPPING | counting_flags(facts),
 			                            .max_width = 1,
 			                            .max_rows = 1 };
 		return;
 	}
-	*variant = (struct kernel_variant){ .forced_width = facts->forced_width };
-	unsigned along = facts->may_swap ? dimension_for_lanes(kernel, range) : 0;
-	if (along) {
-		transpose(range, along);
-		variant->flags |= VARIANT_TRANSPOSED;
-	}
-	choose_chunks(variant, kernel, range, facts->may_merge);
-	if (!(variant->flags & VARIANT_MERGED) && facts->may_specialise)
-		note_groups(variant, kernel, range, facts);
+	*variant = facts->counting == COUNTING_WARPS ? choose_warps(kernel, range)
+	                                             : choose_lanes(kernel, range, facts);
 	uint64_t extent = facts->largest_buffer;
 	for (int d = 0; d < 3; d++)
 		extent = max_u64(extent, range->global_size[d] + range->global_offset[d]);
@@ -185,8 +217,7 @@ void variant_choose(struct kernel_variant *variant, const struct kernel_info *ke
 		variant->flags |= VARIANT_STREAMING;
 	if (facts->may_overlap)
 		variant->flags |= VARIANT_OVERLAPPING;
-	if (facts->counting)
-		variant->flags |= VARIANT_COUNTING;
+	variant->flags |= counting_flags(facts);
 	unsigned known = 0;
 	for (uint32_t i = 0; i < kernel->arg_count && known < VARIANT_MAX_CONSTANTS; i++)
 		if (kernel->args[i].kind == KERNEL_ARG_IMAGE || kernel->args[i].kind == KERNEL_ARG_SAMPLER)

@@ -3,6 +3,7 @@
 
 #include "abi/variant.h"
 #include "core/queue/ndrange.h"
+#include "counters/directory.h"
 
 /* What else the runtime knows about a launch. */
 struct launch_facts {
@@ -14,7 +15,7 @@ struct launch_facts {
 	uint32_t workers;
 	uint32_t forced_width; /* A power of two up to 64, or 0 to let the compiler choose. */
 	bool may_overlap;      /* The memory of two arguments; or one is shared with the host. */
-	bool counting;         /* Exact counters are on. */
+	enum counting counting;
 	bool reference;
 	bool may_merge, may_swap; /* Groups, and dimensions. */
 	bool may_specialise;      /* On the size of the groups. */

@@ -183,7 +183,8 @@ static unsigned count_awaited(const struct kernel_variants *variants, const stru
 {
 	unsigned count = 0;
 	for (const struct variant_slot *slot = variants->newest; slot; slot = slot->next)
-		count += slot->was_awaited && !((slot->variant.flags ^ variant->flags) & VARIANT_COUNTING) &&
+		count += slot->was_awaited &&
+		         !((slot->variant.flags ^ variant->flags) & (VARIANT_COUNTING | VARIANT_WARPS)) &&
 		         !memcmp(slot->variant.constants, variant->constants, sizeof variant->constants);
 	return count;
 }

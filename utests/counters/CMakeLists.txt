@@ -3,6 +3,7 @@ target_link_libraries(counting PUBLIC chronocl_test_support)
 
 chronocl_test(counters_directory SOURCES directory.c LIBRARIES counting chronocl_counters LABELS asan)
 chronocl_test(counters_exact SOURCES exact.c LIBRARIES counting)
+chronocl_test(counters_costs SOURCES costs.c LIBRARIES counting)
 chronocl_test(counters_perf SOURCES perf.c LIBRARIES counting LABELS asan tsan)
 chronocl_test(counters_energy SOURCES energy.c LIBRARIES counting chronocl_counters LABELS asan)
 chronocl_test(sub_devices SOURCES sub_devices.c LIBRARIES counting LABELS asan tsan)

@@ -126,6 +126,25 @@ TEST(counters_reach_every_output_and_gate_a_change)
 	expect(1, "chronocl diff --fail-above 33 a c");
 }
 
+TEST(the_gate_sees_cost_and_not_the_size_of_groups)
+{
+	write_file("k.cl", "kernel void k(global float *out, global const float *in) {"
+	                   "uint i = get_global_id(0), h = i; float v = in[i]; if (i >= 1000) return; "
+	                   "CHANGE; out[i] = v; }");
+	static const char record[] = "CHRONOCL_COUNTERS=exact CHRONOCL_TRACE=%s chronocl run k.cl "
+	                             "in=ones:65536 %s -b '-D \"CHANGE=%s\"'";
+	static const char *const slower[] = { "v = in[i * 64]", "v = pow(v, v)", "v = v / in[0]",
+		                              "while (h & 7) h++; v += h" };
+	sh(record, "old", "-g 1000 -l 250", "v = v * v");
+	sh(record, "regrouped", "-g 1008 -l 16", "v *= v");
+	sh("chronocl diff --fail-above 5 old regrouped");
+	for (size_t i = 0; i < ARRAY_SIZE(slower); i++) {
+		sh(record, "new", "-g 1000 -l 250", slower[i]);
+		expect(1, "chronocl diff --fail-above 5 old new");
+		sh("rm new");
+	}
+}
+
 TEST(a_crash_inside_a_script_does_not_pass_the_gate)
 {
 	sh("chronocl profile --counters flops --trace whole workload plain 3");
@@ -148,7 +167,11 @@ TEST(a_counter_that_the_library_lacks_gives_one_warning)
 
 TEST(the_html_report_has_a_roofline_with_measured_peaks)
 {
-	sh("chronocl profile --html r.html workload plain 3 && cat r.html");
+	/* An output must not change what is timed. */
+	sh("chronocl profile --html r.html --trace t.json workload plain 3 && ! grep -q counters t.json && "
+	   "cat r.html");
+	assert_has(out, "The roofline needs the counters");
+	sh("chronocl profile --counters exact --html r.html workload plain 3 && cat r.html");
 	assert_has(out, "Peaks: ");
 	assert_has(out, "at 0.125 FLOP per byte");
 }
@@ -329,6 +352,7 @@ int main(int argc, char **argv)
 		SHELL_TEST(gpu_commands_are_on_the_hosts_timeline),
 		SHELL_TEST(builds_are_counted_with_their_cache_hits),
 		SHELL_TEST(counters_reach_every_output_and_gate_a_change),
+		SHELL_TEST(the_gate_sees_cost_and_not_the_size_of_groups),
 		SHELL_TEST(a_crash_inside_a_script_does_not_pass_the_gate),
 		SHELL_TEST(a_counter_that_the_library_lacks_gives_one_warning),
 		SHELL_TEST(the_html_report_has_a_roofline_with_measured_peaks),

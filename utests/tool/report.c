@@ -23,7 +23,7 @@ TEST(every_command_has_help_that_the_manual_and_completion_cover)
 	                         "offers pro; offers diff --f; offers run --counters flops,ex\n");
 	sh("bash check.bash");
 	assert_string_equal(err, "");
-	assert_string_equal(out, "profile\n--fail-above\nflops,exact\n");
+	assert_string_equal(out, "profile\n--fail-above --fail-above-for\nflops,exact\n");
 }
 
 TEST(mistakes_on_the_command_line_are_named)
@@ -224,7 +224,8 @@ TEST(names_stay_text)
 
 TEST(diff_judges_counters_and_not_noise)
 {
-	sh("cp " SAMPLE " old && sed s/199.999/399.999/ old >slower && sed '9s/300000/306000/' old >more");
+	sh("cp " SAMPLE " old && sed 's/199.999/399.999/; s/100.001/300.001/' old >slower && sed "
+	                "'9s/300000/306000/' old >more");
 	sh("chronocl diff --fail-above 0 old slower");
 	expect(1, "chronocl diff --fail-above 50 --on time old slower");
 	sh("chronocl diff --fail-above 1 old more && chronocl diff --fail-above 0 more old");
@@ -232,6 +233,43 @@ TEST(diff_judges_counters_and_not_noise)
 	json_t *change = find(at(parse_json(out), "changes"), "metric", "flops");
 	assert_true(number_at(change, "change_percent") == 1 && json_is_true(at(change, "regressed")));
 	expect(1, "sed s/scale/renamed/ old >renamed && chronocl diff --fail-above 0 old renamed");
+}
+
+/* A trace with one command of that kind and name for each of the times, in microseconds. */
+static void write_commands(const char *path, const char *kind, const char *name, const char *times)
+{
+	sh("{ head -n 2 " SAMPLE "; for us in %s; do "
+	   "echo '{\"cat\":\"%s\",\"name\":\"%s\",\"args\":{\"bytes\":64},\"dur\":'$us'},'; done; "
+	   "echo '{\"cat\":\"exit\"}]'; } >%s",
+	   times, kind, name, path);
+}
+
+TEST(diff_compares_medians_within_their_spread)
+{
+	write_commands("old", "kernel", "k", "90 100 100 120 130");
+	write_commands("outlier", "kernel", "k", "50 50 50 50 900");
+	write_commands("jittery", "kernel", "k", "90 110 125 130 140");
+	write_commands("slower", "kernel", "k", "90 125 125 130 140");
+	sh("chronocl diff --fail-above 5 old outlier");
+	assert_has(out, "-50.0%");
+	sh("chronocl diff --fail-above 5 old jittery");
+	assert_has(out, "100 us \u00b110%  125 us \u00b18%  noise");
+	expect(1, "chronocl diff --fail-above 5 old slower");
+}
+
+TEST(diff_judges_transfers_takes_limits_by_name_and_writes_markdown)
+{
+	write_commands("old", "transfer", "a|*b", "10 10");
+	write_commands("more", "transfer", "a|*b", "10 10 10");
+	expect(1, "chronocl diff --fail-above 5 --markdown old more");
+	assert_has(out, "| Change | Verdict |\n|---|---|--:|--:|--:|---|\n"
+	                "| (a\\|\\*b) | count | 2 | 3 | +50.0% | REGRESSED |\n"
+	                "| (a\\|\\*b) | transfer-bytes | 128 | 192 | +50.0% | REGRESSED |\n\n");
+	sh("chronocl diff --fail-above 5 --fail-above-for 'a|*b' 50 old more");
+	expect(1, "chronocl diff --fail-above-for 'a|*b' 49 old more");
+	expect(2, "chronocl diff --fail-above-for 'a|b' 50 old more");
+	assert_has(err, "did you mean 'a|*b'?");
+	expect(2, "chronocl diff --fail-above-for 'a|*b' much old more");
 }
 
 TEST(diff_does_not_pass_what_it_cannot_judge)
@@ -264,6 +302,8 @@ int main(int argc, char **argv)
 		SHELL_TEST(many_compilers_leave_the_timeline_room_for_the_queues),
 		SHELL_TEST(names_stay_text),
 		SHELL_TEST(diff_judges_counters_and_not_noise),
+		SHELL_TEST(diff_compares_medians_within_their_spread),
+		SHELL_TEST(diff_judges_transfers_takes_limits_by_name_and_writes_markdown),
 		SHELL_TEST(diff_does_not_pass_what_it_cannot_judge),
 	};
 	return run_cl_tests(tests, argc, argv);

@@ -30,6 +30,17 @@ TEST(each_set_of_inputs_is_a_run_with_its_own_counters)
 	assert_int_equal(number_at(runs, "1.repetitions"), 3);
 }
 
+TEST(group_sizes_make_runs_and_build_options_add_up)
+{
+	write_file("k.cl",
+	           "kernel void k(global int *x) { x[get_global_id(0)] = get_local_size(0) * A + B; }");
+	sh("chronocl run k.cl -g 4 -l 1 -l 4 -b -DA=10 -b '-D B=3'");
+	assert_has(out, "  x = 13 13 13 13\nRun 2: ok, 4 work-items in groups of 4, in ");
+	assert_has(out, "  x = 43 43 43 43\n");
+	expect(2, "chronocl run k.cl -g 4 -g 8 -g 12 -l 1 -l 4");
+	assert_has(err, "--local is given 2 times for 3 runs");
+}
+
 TEST(outputs_go_to_files_that_read_back_the_same)
 {
 	write_file("k.cl", kernels);
@@ -192,6 +203,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		SHELL_TEST(each_set_of_inputs_is_a_run_with_its_own_counters),
+		SHELL_TEST(group_sizes_make_runs_and_build_options_add_up),
 		SHELL_TEST(outputs_go_to_files_that_read_back_the_same),
 		SHELL_TEST(vectors_wide_integers_typedefs_and_local_arrays_work),
 		SHELL_TEST(numbers_are_read_as_people_save_them),

@@ -18,8 +18,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define ROOFLINE_COUNTERS "flops,global-load-bytes,global-store-bytes"
-
 static struct {
 	const char *counters;
 	struct report_options report;
@@ -45,16 +43,6 @@ static bool check_counters(const char *list)
 	return ok;
 }
 
-static bool all_devices_count_flops(void)
-{
-	cl_device_id devices[MAX_DEVICES];
-	cl_uint count = list_devices(devices);
-	for (cl_uint i = 0; i < count; i++)
-		if (!available_counter(devices[i], "flops"))
-			return false;
-	return count;
-}
-
 /* perf events take a descriptor for each CPU and queue, which can pass the usual soft limit. */
 static void raise_descriptor_limit(void)
 {
@@ -75,8 +63,6 @@ static bool pass_on_counters(void)
 		raise_descriptor_limit();
 	if (options.counters)
 		setenv("CHRONOCL_COUNTERS", options.counters, true);
-	else if (!list && options.report.html && all_devices_count_flops())
-		setenv("CHRONOCL_COUNTERS", ROOFLINE_COUNTERS, true);
 	return true;
 }
 
@@ -274,7 +260,7 @@ const struct cli_command profile_command = {
 	.details = "The summary goes to standard error, and the exit status is the command's;\n"
 		   "but if that is 0 and a file cannot be written, it is 1.\n"
 		   "Under MPI each rank writes its own files, as trace.0.json for trace.json.\n"
-		   "--html without --counters counts " ROOFLINE_COUNTERS ".\n",
+		   "The roofline of --html needs --counters flops,global-load-bytes,global-store-bytes.\n",
 	.example = "chronocl profile --counters exact --trace trace.json -- ./my-program input.dat",
 	.options =
 		(const struct cli_option[]){

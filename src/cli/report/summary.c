@@ -250,8 +250,10 @@ double row_gigabytes_per_second(const struct summary *summary, const struct summ
 {
 	if (row->bytes && row->total_ns)
 		return (double)row->bytes / row->total_ns;
+	double of_images = counted_per_ns(summary, row, "image-load-bytes") +
+	                   counted_per_ns(summary, row, "image-store-bytes");
 	return counted_per_ns(summary, row, "global-load-bytes") +
-	       counted_per_ns(summary, row, "global-store-bytes");
+	       counted_per_ns(summary, row, "global-store-bytes") + (isnan(of_images) ? 0 : of_images);
 }
 
 double row_gigaflops_per_second(const struct summary *summary, const struct summary_row *row)

@@ -88,11 +88,15 @@ static char *quoted(const char *text, size_t length)
 static bool build(struct launch *launch)
 {
 	const char *path = launch->request->path, *slash = strrchr(path, '/');
-	const char *user_options = launch->options->build_options;
 	char *name = quoted(path, strlen(path)),
 	     *folder = slash ? quoted(path, slash + 1 - path) : quoted(".", 1);
 	char *source = format_text("#line 1 %s\n%s", name, launch->request->source_code);
-	char *options = format_text("-I %s %s", folder, user_options ? user_options : "");
+	char *options = format_text("-I %s", folder);
+	for (size_t i = 0; i < launch->options->build_options.count; i++) {
+		char *longer = format_text("%s %s", options, launch->options->build_options.items[i]);
+		free(options);
+		options = longer;
+	}
 	launch->program = build_program(launch->context, source, options);
 	free(options);
 	free(source);
@@ -152,7 +156,7 @@ static const struct argument *output_argument(const struct launch *launch, const
 static bool prepare(struct launch *launch, json_t *result)
 {
 	bool ok = open_queue(launch) && build(launch) && create_kernel(launch, result) &&
-	          parse_range("local", launch->options->local_size, &launch->arguments.local) &&
+	          parse_range("local", launch->request->local_size, &launch->arguments.local) &&
 	          arguments_describe(&launch->arguments, launch->kernel, launch->request);
 	for (size_t i = 0; ok && i < launch->options->outputs.count; i++)
 		ok = output_argument(launch, launch->options->outputs.items[i]);

@@ -5,8 +5,8 @@
 #include "cli/run/values.h"
 
 struct run_options {
-	const char *kernel, *build_options, *local_size, *counters;
-	struct words global_sizes, outputs, slots;
+	const char *kernel, *counters;
+	struct words build_options, global_sizes, local_sizes, outputs, slots;
 	uint64_t device, warm_up, repetitions;
 	double timeout_seconds;
 	bool cycles, json;
@@ -21,7 +21,7 @@ struct assignment {
 struct run_request {
 	const struct run_options *options;
 	const char *path, *source_code;
-	const char *global_size;              /* Or NULL. */
+	const char *global_size, *local_size; /* Or NULL. */
 	const struct assignment *assignments; /* One for each name. */
 	size_t assignment_count;
 	size_t number, run_count; /* From 1. */

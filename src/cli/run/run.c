@@ -59,7 +59,8 @@ static bool parse_inputs(struct inputs *inputs, char **words)
 	for (size_t i = 0; i < inputs->count; i++)
 		if (!count_runs(inputs, inputs->all[i].name, occurrences(inputs, i, inputs->count)))
 			return false;
-	return count_runs(inputs, "--global", options.global_sizes.count);
+	return count_runs(inputs, "--global", options.global_sizes.count) &&
+	       count_runs(inputs, "--local", options.local_sizes.count);
 }
 
 static void run_as_child(const struct run_request *request, FILE *channel)
@@ -150,8 +151,10 @@ static void print_result(const struct run_request *request, const json_t *result
 	       json_string_value(json_object_get(result, "message")), style(stdout, STYLE_PLAIN));
 	if (json_object_get(result, "median_ns")) {
 		json_int_t items = json_integer_value(json_object_get(result, "work_items"));
-		printf(", %lld work-item%s in %s", items, plural(items),
-		       time_member(result, "median_ns").text);
+		printf(", %lld work-item%s", items, plural(items));
+		if (options.local_sizes.count > 1)
+			printf(" in groups of %s,", request->local_size);
+		printf(" in %s", time_member(result, "median_ns").text);
 		if (options.repetitions > 1)
 			printf(" (median of %ju, from %s to %s)", (uintmax_t)options.repetitions,
 			       time_member(result, "min_ns").text, time_member(result, "max_ns").text);
@@ -161,10 +164,16 @@ static void print_result(const struct run_request *request, const json_t *result
 	print_members(json_object_get(result, "outputs"), " = ");
 }
 
+static const char *word_for_run(const struct words *words, size_t run)
+{
+	return words->count ? words->items[words->count > 1 ? run : 0] : NULL;
+}
+
 static void choose_inputs(struct run_request *request, const struct inputs *inputs, struct assignment *chosen)
 {
-	size_t run = request->number - 1, sizes = options.global_sizes.count;
-	request->global_size = sizes ? options.global_sizes.items[sizes > 1 ? run : 0] : NULL;
+	size_t run = request->number - 1;
+	request->global_size = word_for_run(&options.global_sizes, run);
+	request->local_size = word_for_run(&options.local_sizes, run);
 	request->assignments = chosen;
 	request->assignment_count = 0;
 	for (size_t i = 0; i < inputs->count; i++)
@@ -229,7 +238,7 @@ const struct cli_command run_command = {
 		"VALUES are numbers (1,2,3), a text file (@x.txt), a raw file (@x.bin), or zeros, ones,\n"
 		"range or random, with :COUNT or one for each work-item. A buffer that the kernel may write\n"
 		"starts as zeros. A local array takes its length. NAME:TYPE=VALUES states the type.\n"
-		"Giving a NAME or --global several times makes several runs.\n",
+		"Giving a NAME, --global or --local several times makes several runs.\n",
 	.example = "chronocl run saxpy.cl a=2 x=1,2,3 x=random:1000 y=ones --counters exact",
 	.options =
 		(const struct cli_option[]){
@@ -237,12 +246,12 @@ const struct cli_command run_command = {
 	                  "run this kernel, if the file has several", 0, 0 },
 			{ "global", 'g', OPTION_LIST, &options.global_sizes, "SIZES",
 	                  "work-items, as 1024 or 64x32 (default: an input's length)", 0, 0 },
-			{ "local", 'l', OPTION_TEXT, &options.local_size, "SIZES", "work-items in a group", 0,
-	                  0 },
+			{ "local", 'l', OPTION_LIST, &options.local_sizes, "SIZES", "work-items in a group",
+	                  0, 0 },
 			{ "output", 'o', OPTION_LIST, &options.outputs, "NAME[=FILE]",
 	                  "show all of a buffer, or save it; repeatable", 0, 0 },
-			{ "build", 'b', OPTION_TEXT, &options.build_options, "OPTIONS",
-	                  "OpenCL build options, as '-D N=4'", 0, 0 },
+			{ "build", 'b', OPTION_LIST, &options.build_options, "OPTIONS",
+	                  "OpenCL build options, as '-D N=4'; several add up", 0, 0 },
 			{ "counters", 0, OPTION_TEXT, &options.counters, "LIST",
 	                  "count these, as in flops,task-clock or exact", 0, 0 },
 			{ "pmu", 'P', OPTION_PAIRS, &options.slots, "SLOT EVENT",

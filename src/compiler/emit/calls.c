@@ -10,24 +10,6 @@ static LLVMValueRef widen_library_call(struct emitter *e, LLVMValueRef call)
 	return build_named_call(e->b, wide_library_name(call), wide_type(e, LLVMTypeOf(call)), args, count);
 }
 
-static void emit_count(struct emitter *e, LLVMValueRef call)
-{
-	LLVMValueRef kind = LLVMGetOperand(call, 0), amount = LLVMGetOperand(call, 1), total;
-	if (is_uniform(shape_of(e->shapes, amount))) {
-		bool counts_all = !e->mask || kind == const_i32(KERNEL_COUNT_ISSUED_LANES);
-		total = LLVMBuildMul(e->b, counts_all ? const_i64(e->lanes) : count_active_lanes(e),
-		                     row_value(e, amount, 0), "");
-	} else {
-		LLVMValueRef amounts = wide_value(e, amount);
-		LLVMTypeRef type = LLVMTypeOf(amounts);
-		if (e->mask)
-			amounts = LLVMBuildSelect(e->b, active_lanes(e, e->mask), amounts,
-			                          LLVMConstNull(type), "");
-		total = build_intrinsic(e->b, "llvm.vector.reduce.add", &type, 1, &amounts);
-	}
-	build_call(e->b, LLVMGetCalledValue(call), (LLVMValueRef[]){ kind, total });
-}
-
 /* One for each cache line of a row. Only a hint, so any other shape of address gets none. */
 static void emit_prefetch(struct emitter *e, LLVMValueRef call)
 {

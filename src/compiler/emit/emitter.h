@@ -109,6 +109,10 @@ void emit_call(struct emitter *e, LLVMValueRef call);
 void emit_access(struct emitter *e, LLVMValueRef access);
 void emit_combined_atomic(struct emitter *e, LLVMValueRef atomic);
 
+/* counts.c */
+void emit_count(struct emitter *e, LLVMValueRef call);
+void emit_cache_line_count(struct emitter *e, LLVMValueRef access);
+
 /* functions.c. A return's instruction is NULL where no lane can arrive. */
 void emit_function_call(struct emitter *e, LLVMValueRef call);
 void emit_return(struct emitter *e, LLVMValueRef instruction);

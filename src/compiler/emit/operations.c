@@ -133,6 +133,8 @@ void emit_instruction(struct emitter *e, LLVMValueRef instruction)
 	if (LLVMIsACallInst(instruction)) {
 		emit_call(e, instruction);
 	} else if (address_of(instruction)) {
+		if (has_flag(e->kernel, VARIANT_WARPS))
+			emit_cache_line_count(e, instruction);
 		emit_access(e, instruction);
 	} else if (LLVMIsAFenceInst(instruction) || shape_of(e->shapes, instruction).kind == SHAPE_STRIDED) {
 		emit_scalar_copies(e, instruction);

@@ -7,10 +7,12 @@
  *
  * The vectoriser multiplies each amount by the number of active lanes.
  */
+#include "abi/image.h"
 #include "compiler/analysis/objects.h"
 #include "compiler/builtins/signature.h"
 #include "compiler/ir/shuffles.h"
 #include "compiler/lower/lower.h"
+#include "compiler/lower/operation_costs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +23,7 @@ struct count_sum {
 	uint64_t weights[KERNEL_COUNTS];
 };
 
-static void count(LLVMBuilderRef builder, enum kernel_count kind, LLVMValueRef amount)
+void build_count(LLVMBuilderRef builder, enum kernel_count kind, LLVMValueRef amount)
 {
 	/* The bits of memory(inaccessiblemem: readwrite): counting does not hold back loads and stores. */
 	enum { ONLY_INACCESSIBLE_MEMORY = 3 << 2 };
@@ -52,11 +54,12 @@ static void count_bytes(LLVMBuilderRef builder, enum direction direction, LLVMVa
 		return;
 	switch (pointer_space(pointer)) {
 	case SPACE_GLOBAL:
-	case SPACE_CONSTANT: count(builder, global, bytes); break;
-	case SPACE_LOCAL: count(builder, local, bytes); break;
+	case SPACE_CONSTANT: build_count(builder, global, bytes); break;
+	case SPACE_LOCAL: build_count(builder, local, bytes); break;
 	case SPACE_GENERIC:
-		count(builder, global, bytes_if_in(builder, "__to_global", SPACE_GLOBAL, pointer, bytes));
-		count(builder, local, bytes_if_in(builder, "__to_local", SPACE_LOCAL, pointer, bytes));
+		build_count(builder, global,
+		            bytes_if_in(builder, "__to_global", SPACE_GLOBAL, pointer, bytes));
+		build_count(builder, local, bytes_if_in(builder, "__to_local", SPACE_LOCAL, pointer, bytes));
 		break;
 	case SPACE_PRIVATE: break;
 	}
@@ -65,27 +68,6 @@ static void count_bytes(LLVMBuilderRef builder, enum direction direction, LLVMVa
 static unsigned pointee_bytes(const struct param_type *type)
 {
 	return element_bytes(type) * (type->count == 3 ? 4 : type->count);
-}
-
-/* For each element of the result, or of the first argument of a geometric function. */
-static unsigned builtin_flops(const char *name, unsigned elements)
-{
-	static const char *const exact[] = { "as_",       "convert_",   "shuffle",     "select",
-		                             "bitselect", "fabs",       "copysign",    "fmin",
-		                             "fmax",      "min",        "max",         "clamp",
-		                             "step",      "sign",       "floor",       "ceil",
-		                             "trunc",     "rint",       "round",       "nan",
-		                             "nextafter", "read_image", "work_group_", "sub_group_" };
-	for (size_t i = 0; i < ARRAY_SIZE(exact); i++)
-		if (starts_with(name, exact[i]))
-			return 0;
-	if (!strcmp(name, "fma") || !strcmp(name, "mad") || strstr(name, "length"))
-		return 2 * elements;
-	if (!strcmp(name, "mix") || strstr(name, "distance") || strstr(name, "normalize"))
-		return 3 * elements;
-	if (!strcmp(name, "dot"))
-		return 2 * elements - 1;
-	return !strcmp(name, "cross") ? 9 : elements;
 }
 
 static void count_vector_access(LLVMBuilderRef builder, LLVMValueRef call, const struct signature *signature)
@@ -108,6 +90,13 @@ static void count_group_copy(LLVMBuilderRef builder, LLVMValueRef call, const st
 	count_bytes(builder, LOAD, LLVMGetOperand(call, 1), bytes);
 }
 
+static LLVMValueRef pixel_bytes(LLVMBuilderRef builder, LLVMValueRef image)
+{
+	LLVMValueRef field =
+		build_offset(builder, image, const_i64(offsetof(struct kernel_image, pixel_bytes)));
+	return build_load(builder, LLVMInt32Type(), field, 4);
+}
+
 static void count_builtin(LLVMBuilderRef builder, LLVMValueRef call)
 {
 	struct signature signature = parse_signature(callee_name(call));
@@ -115,16 +104,18 @@ static void count_builtin(LLVMBuilderRef builder, LLVMValueRef call)
 	if (!signature.mangled || !signature.param_count)
 		return;
 	if (strstr(name, "barrier")) {
-		count(builder, KERNEL_COUNT_BARRIERS, const_i64(1));
+		build_count(builder, KERNEL_COUNT_BARRIERS, const_i64(1));
 	} else if (starts_with(name, "atom")) {
 		if (!strstr(name, "fence"))
-			count(builder, KERNEL_COUNT_ATOMICS, const_i64(1));
+			build_count(builder, KERNEL_COUNT_ATOMICS, const_i64(1));
 	} else if (starts_with(name, "vload") || starts_with(name, "vstore")) {
 		count_vector_access(builder, call, &signature);
+	} else if (starts_with(name, "read_image") || starts_with(name, "write_image")) {
+		build_count(builder, KERNEL_COUNT_IMAGE_LOAD_BYTES + (*name == 'w' ? STORE : LOAD),
+		            pixel_bytes(builder, LLVMGetOperand(call, 0)));
 	} else if (starts_with(name, "async_work_group")) {
 		count_group_copy(builder, call, &signature);
 	} else if (is_floating(element_type(LLVMTypeOf(call))) && !signature.params[0].indirection) {
-		count(builder, KERNEL_COUNT_FLOPS, const_i64(builtin_flops(name, signature.params[0].count)));
 		unsigned last = signature.param_count - 1;
 		if (signature.params[last].indirection)
 			count_bytes(builder, STORE, LLVMGetOperand(call, last),
@@ -134,10 +125,7 @@ static void count_builtin(LLVMBuilderRef builder, LLVMValueRef call)
 
 static void count_call(LLVMBuilderRef builder, LLVMValueRef call)
 {
-	const char *name = callee_name(call);
-	if (starts_with(name, "llvm.fmuladd") || starts_with(name, "llvm.fma.")) {
-		count(builder, KERNEL_COUNT_FLOPS, const_i64(2 * element_count(LLVMTypeOf(call))));
-	} else if (LLVMIsAMemIntrinsic(call)) {
+	if (LLVMIsAMemIntrinsic(call)) {
 		count_bytes(builder, STORE, LLVMGetOperand(call, 0), LLVMGetOperand(call, 2));
 		if (!LLVMIsAMemSetInst(call))
 			count_bytes(builder, LOAD, LLVMGetOperand(call, 1), LLVMGetOperand(call, 2));
@@ -146,23 +134,27 @@ static void count_call(LLVMBuilderRef builder, LLVMValueRef call)
 	}
 }
 
+static void count_operation(LLVMBuilderRef builder, struct operation_cost cost)
+{
+	if (cost.flops)
+		build_count(builder, KERNEL_COUNT_FLOPS, const_i64(cost.flops));
+	if (cost.integer_ops)
+		build_count(builder, KERNEL_COUNT_INTEGER_OPS, const_i64(cost.integer_ops));
+	if (cost.weight)
+		build_count(builder, KERNEL_COUNT_WEIGHTED_OPS, const_i64(cost.weight));
+}
+
 static void count_instruction(LLVMBuilderRef builder, LLVMValueRef instruction)
 {
+	count_operation(builder, cost_of_operation(instruction));
 	switch (opcode_of(instruction)) {
 	case LLVMLoad:
 	case LLVMStore:
 		count_bytes(builder, LLVMIsAStoreInst(instruction) ? STORE : LOAD, address_of(instruction),
 		            const_i64(allocated_size(accessed_type(instruction))));
 		break;
-	case LLVMFAdd:
-	case LLVMFSub:
-	case LLVMFMul:
-	case LLVMFDiv:
-	case LLVMFRem:
-		count(builder, KERNEL_COUNT_FLOPS, const_i64(element_count(LLVMTypeOf(instruction))));
-		break;
 	case LLVMAtomicRMW:
-	case LLVMAtomicCmpXchg: count(builder, KERNEL_COUNT_ATOMICS, const_i64(1)); break;
+	case LLVMAtomicCmpXchg: build_count(builder, KERNEL_COUNT_ATOMICS, const_i64(1)); break;
 	case LLVMCall: count_call(builder, instruction); break;
 	default: break;
 	}
@@ -182,9 +174,10 @@ bool count_source_operations(struct kernel *kernel)
 }
 
 /* Leaves one call for each counter in a block, and adds the block's length to the lane counters. */
-static void merge_block(LLVMBasicBlockRef block, bool is_entry)
+static void merge_block(const struct kernel *kernel, LLVMBasicBlockRef block)
 {
-	uint64_t amounts[KERNEL_COUNTS] = { [KERNEL_COUNT_WORK_ITEMS] = is_entry };
+	uint64_t amounts[KERNEL_COUNTS] = { [KERNEL_COUNT_WORK_ITEMS] =
+		                                    block == LLVMGetEntryBasicBlock(kernel->entry) };
 	for_each_instruction_in(instruction, block) {
 		int64_t kind, amount;
 		if (!is_count(instruction)) {
@@ -196,10 +189,12 @@ static void merge_block(LLVMBasicBlockRef block, bool is_entry)
 		}
 	}
 	amounts[KERNEL_COUNT_ISSUED_LANES] = amounts[KERNEL_COUNT_ACTIVE_LANES];
+	if (has_flag(kernel, VARIANT_WARPS))
+		amounts[KERNEL_COUNT_WASTED_OPS] = amounts[KERNEL_COUNT_WEIGHTED_OPS];
 	LLVMBuilderRef builder = builder_before(LLVMGetBasicBlockTerminator(block));
 	for (int kind = 0; kind < KERNEL_COUNTS; kind++)
 		if (amounts[kind])
-			count(builder, kind, const_i64(amounts[kind]));
+			build_count(builder, kind, const_i64(amounts[kind]));
 }
 
 bool merge_counts(struct kernel *kernel)
@@ -208,7 +203,12 @@ bool merge_counts(struct kernel *kernel)
 		return false;
 	for_each_item_function(function, kernel->ir)
 		for_each_block(block, function)
-			merge_block(block, block == LLVMGetEntryBasicBlock(kernel->entry));
+			merge_block(kernel, block);
+	/* Or else the lines of a table would depend on where the linker puts it. */
+	for_each_global(table, kernel->ir)
+		if (has_flag(kernel, VARIANT_WARPS) && declared_space(table) == SPACE_CONSTANT &&
+		    !LLVMIsDeclaration(table))
+			LLVMSetAlignment(table, max_u64(LLVMGetAlignment(table), KERNEL_ALIGNMENT));
 	return true;
 }
 

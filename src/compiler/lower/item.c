@@ -58,7 +58,7 @@ static LLVMValueRef copy_image(LLVMBuilderRef builder, LLVMValueRef image, const
 {
 	LLVMValueRef copy = LLVMBuildAlloca(
 		builder, LLVMArrayType2(LLVMInt64Type(), sizeof(struct kernel_image) / 8), "");
-	for (size_t at = 0; at <= offsetof(struct kernel_image, format);) {
+	for (size_t at = 0; at < sizeof(struct kernel_image);) {
 		LLVMTypeRef type =
 			at < offsetof(struct kernel_image, width) ? LLVMInt64Type() : LLVMInt32Type();
 		LLVMValueRef field = format && at == offsetof(struct kernel_image, format)

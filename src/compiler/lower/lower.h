@@ -36,6 +36,7 @@ bool apply_and_canonicalise(struct kernel *kernel, const char *passes);
 void tidy_up(struct kernel *kernel);
 
 /* counters.c */
+void build_count(LLVMBuilderRef builder, enum kernel_count kind, LLVMValueRef amount);
 void add_up_counts(const struct kernel *kernel, LLVMBuilderRef builder, LLVMValueRef sums,
                    LLVMValueRef counts, LLVMValueRef groups);
 

@@ -40,7 +40,8 @@ unsigned unrolling_limit(const struct kernel *kernel)
 
 unsigned longest_run(const struct shapes *shapes, LLVMValueRef instruction)
 {
-	if (!is_plain_access(instruction))
+	/* Accesses that are merged would count as one. */
+	if (!is_plain_access(instruction) || has_flag(shapes->kernel, VARIANT_WARPS))
 		return 0;
 	LLVMTypeRef type = accessed_type(instruction);
 	uint64_t size = stored_size(type);

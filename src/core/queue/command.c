@@ -89,9 +89,9 @@ struct command *command_create_holding(struct queue *queue, struct mem *const *m
 	return command;
 }
 
-bool command_counts_exactly(const struct command *command)
+enum counting command_counting(const struct command *command)
 {
-	return command->counts && command->counts->set->instruments_kernels;
+	return command->counts ? command->counts->set->counting : COUNTING_OFF;
 }
 
 size_t command_bytes(const struct command *command)

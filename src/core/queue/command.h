@@ -3,6 +3,7 @@
 
 #include "core/memory/transfer.h"
 #include "core/queue/event.h"
+#include "counters/directory.h"
 #include "util/list.h"
 
 enum command_kind {
@@ -67,8 +68,8 @@ static inline void *command_payload(const struct command *command)
 	return (void *)command->payload;
 }
 
-/* Whether it has exact counters, which need a kernel of their own. */
-bool command_counts_exactly(const struct command *command);
+/* What its exact counters need of a kernel. */
+enum counting command_counting(const struct command *command);
 
 /* What a copy or a fill writes; 0 for the other kinds. */
 size_t command_bytes(const struct command *command);

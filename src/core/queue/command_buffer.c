@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 cl_int launch_settings_record(struct launch_settings *settings, const struct recorded_launch *launch,
-                              bool counting)
+                              enum counting counting)
 {
 	const struct kernel *kernel = settings->kernel;
 	struct queue *queue = launch->buffer->queue;
@@ -115,7 +115,7 @@ static cl_int add_entry(struct command_buffer *buffer, struct buffer_entry entry
 	if (!error) {
 		if (sync_point)
 			*sync_point = buffer->count;
-		buffer->incomplete_launches += entry.launch && !entry.launch->settings.commands[false];
+		buffer->incomplete_launches += entry.launch && !entry.launch->settings.commands[COUNTING_OFF];
 		buffer->entries[buffer->count++] = entry;
 	}
 	lock_release(&buffer->lock);
@@ -156,7 +156,7 @@ cl_int command_buffer_finalize(struct command_buffer *buffer)
 	                     : CL_SUCCESS;
 }
 
-static cl_int make_recording(struct command_buffer *buffer, bool counting)
+static cl_int make_recording(struct command_buffer *buffer, enum counting counting)
 {
 	for (size_t i = 0; i < buffer->count; i++) {
 		struct recorded_launch *launch = buffer->entries[i].launch;
@@ -176,7 +176,8 @@ static cl_int make_recording(struct command_buffer *buffer, bool counting)
 	return CL_SUCCESS;
 }
 
-static cl_int hold_recording(struct command_buffer *buffer, bool counting, struct recording **recording)
+static cl_int hold_recording(struct command_buffer *buffer, enum counting counting,
+                             struct recording **recording)
 {
 	if (!buffer->is_finalized)
 		return api_error(CL_INVALID_OPERATION, "the command buffer has not been finalized");
@@ -197,7 +198,7 @@ cl_int command_buffer_replay(struct command_buffer *buffer, struct queue *queue,
 		return out_of_memory();
 	struct replay *replay = command_payload(command);
 	lock_acquire(&buffer->lock);
-	cl_int error = hold_recording(buffer, command_counts_exactly(command), &replay->recording);
+	cl_int error = hold_recording(buffer, command_counting(command), &replay->recording);
 	lock_release(&buffer->lock);
 	if (error) {
 		command_discard(command);

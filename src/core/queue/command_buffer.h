@@ -14,9 +14,8 @@ struct launch_settings {
 	size_t global_offset[3], global_size[3], local_size[3];
 	bool has_local_size;
 	struct ndrange range; /* As launch_create() takes it. */
-	/* By whether it has exact counters. The first is NULL while an argument is unset, the second until
-	 * needed. */
-	struct recorded_command *commands[2];
+	/* The first is NULL while an argument is unset, and the others until they are needed. */
+	struct recorded_command *commands[COUNTING_KINDS];
 };
 
 /* A cl_mutable_command_khr. It lasts as long as its buffer. */
@@ -52,8 +51,9 @@ struct command_buffer {
 	bool is_finalized;
 	size_t incomplete_launches; /* Those with an unset argument. */
 	size_t count, capacity;
-	struct buffer_entry *entries;    /* An entry's index is its sync point. */
-	struct recording *recordings[2]; /* Made when needed; indexed as launch_settings.commands is. */
+	struct buffer_entry *entries; /* An entry's index is its sync point. */
+	struct recording
+		*recordings[COUNTING_KINDS]; /* Made when needed; indexed as launch_settings.commands is. */
 };
 
 static inline struct command_buffer *command_buffer_from_handle(cl_command_buffer_khr handle)
@@ -81,7 +81,7 @@ cl_int recorded_launch_create(struct command_buffer *buffer, struct kernel *kern
 
 /* Makes commands[counting] from the rest of the settings, unless an argument is unset. */
 cl_int launch_settings_record(struct launch_settings *settings, const struct recorded_launch *launch,
-                              bool counting);
+                              enum counting counting);
 /* Returns once their machine code is made, or has failed. */
 void launch_settings_await_code(const struct launch_settings *settings);
 void launch_settings_fini(struct launch_settings *settings);

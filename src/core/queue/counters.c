@@ -106,7 +106,8 @@ static cl_int add_to_set(struct counter_set *set, struct device *device, const s
 	group->local_ids[group->count] = counter->spec.local_id;
 	group->places[group->count++] = set->count;
 	set->counters[set->count++] = counter;
-	set->instruments_kernels |= counter->provider->instruments_kernels;
+	if (counter->provider->counting)
+		set->counting = max_u64(set->counting, counter->provider->counting(counter->spec.local_id));
 	return CL_SUCCESS;
 }
 

@@ -42,7 +42,7 @@ struct counter_group {
 struct counter_set {
 	atomic_uint refs;
 	unsigned count, group_count, part_count;
-	bool instruments_kernels;
+	enum counting counting;
 	const struct counter *counters[SET_MAX_COUNTERS];
 	struct counter_group groups[SET_MAX_PROVIDERS];
 };

@@ -90,7 +90,7 @@ static cl_int encode(struct launch *launch, const struct launch_request *request
 	return ops->encode(launch, request);
 }
 
-enum counting { NOT_COUNTING, COUNTING, AS_THE_QUEUE };
+#define AS_THE_QUEUE COUNTING_KINDS
 
 static cl_int create(struct queue *queue, const struct kernel *kernel, struct build *build,
                      struct ndrange *range, enum counting counting, struct command **created)
@@ -125,7 +125,7 @@ static cl_int create(struct queue *queue, const struct kernel *kernel, struct bu
 		.build = build,
 		.arguments = kernel->arguments,
 		.range = range,
-		.counting = counting == AS_THE_QUEUE ? command_counts_exactly(command) : counting == COUNTING,
+		.counting = counting == AS_THE_QUEUE ? command_counting(command) : counting,
 	};
 	if ((err = encode(launch, &request))) {
 		command_discard(command);
@@ -143,7 +143,7 @@ cl_int launch_create(struct queue *queue, const struct kernel *kernel, struct bu
 }
 
 cl_int launch_record(struct queue *queue, const struct kernel *kernel, struct build *build,
-                     struct ndrange range, bool counting, struct command **command)
+                     struct ndrange range, enum counting counting, struct command **command)
 {
-	return create(queue, kernel, build, &range, counting ? COUNTING : NOT_COUNTING, command);
+	return create(queue, kernel, build, &range, counting, command);
 }

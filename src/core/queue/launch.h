@@ -20,7 +20,7 @@ struct launch_request {
 	struct build *build;
 	const char *arguments; /* As in struct kernel. */
 	struct ndrange *range; /* The device may change it. */
-	bool counting;         /* Exact counters are on. */
+	enum counting counting;
 };
 
 static inline struct launch *command_launch(const struct command *command)
@@ -57,4 +57,4 @@ cl_int launch_create(struct queue *queue, const struct kernel *kernel, struct bu
                      struct ndrange *range, struct command **command);
 /* The same for a command buffer, whatever counters the queue has now. */
 cl_int launch_record(struct queue *queue, const struct kernel *kernel, struct build *build,
-                     struct ndrange range, bool counting, struct command **command);
+                     struct ndrange range, enum counting counting, struct command **command);
