@@ -106,7 +106,8 @@ static double idle_cpu_percent(void)
 int main(void)
 {
 	struct probe probe = probe_open();
-	cl_program program = probe_program(&probe, "kernel void count_run(global uint *runs) { ++*runs; }", NULL);
+	cl_program program =
+		probe_program(&probe, "kernel void count_run(global uint *runs) { ++*runs; }", NULL);
 	cl_uint runs = 0;
 	cl_mem buffer = probe_buffer(&probe, sizeof(runs), &runs);
 	struct launcher launcher = { .queue = probe_queue(&probe, 0),

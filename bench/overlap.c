@@ -43,10 +43,12 @@ static double measure(const struct probe *probe, cl_kernel kernel, cl_command_qu
 int main(void)
 {
 	struct probe probe = probe_open();
-	cl_program program = probe_program(&probe, "kernel void mix_bits(global uint *out, int rounds) {"
-	                                           "  uint x = get_global_id(0);"
-	                                           "  while (rounds--) x = (x ^ x >> 7) * 2654435761u + 1;"
-	                                           "  out[get_global_id(0)] = x; }", NULL);
+	cl_program program = probe_program(&probe,
+	                                   "kernel void mix_bits(global uint *out, int rounds) {"
+	                                   "  uint x = get_global_id(0);"
+	                                   "  while (rounds--) x = (x ^ x >> 7) * 2654435761u + 1;"
+	                                   "  out[get_global_id(0)] = x; }",
+	                                   NULL);
 	cl_kernel kernel = probe_kernel(program, "mix_bits");
 	CHECK(clSetKernelArg(kernel, 1, sizeof(cl_int), &(cl_int){ ROUNDS }));
 	printf("in_order_ms %.3f\n", measure(&probe, kernel, 0));

@@ -132,7 +132,7 @@ TEST(the_gate_sees_cost_and_not_the_size_of_groups)
 	                   "uint i = get_global_id(0), h = i; float v = in[i]; if (i >= 1000) return; "
 	                   "CHANGE; out[i] = v; }");
 	static const char record[] = "CHRONOCL_COUNTERS=exact CHRONOCL_TRACE=%s chronocl run k.cl "
-	                             "in=ones:65536 %s -b '-D \"CHANGE=%s\"'";
+				     "in=ones:65536 %s -b '-D \"CHANGE=%s\"'";
 	static const char *const slower[] = { "v = in[i * 64]", "v = pow(v, v)", "v = v / in[0]",
 		                              "while (h & 7) h++; v += h" };
 	sh(record, "old", "-g 1000 -l 250", "v = v * v");

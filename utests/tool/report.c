@@ -82,6 +82,24 @@ TEST(version_1_splits_overlapping_time_once)
 	assert_null(strchr(out, '\033'));
 }
 
+/* In the sample, the rest is from 0 to 100 us, 300 to 350, and 749.999 to 1000. */
+TEST(calls_explain_the_rest)
+{
+	write_file("calls", "{\"cat\":\"call\",\"name\":\"Across\",\"ts\":90,\"dur\":230},\n"
+	                    "{\"cat\":\"call\",\"name\":\"Across\",\"ts\":740,\"dur\":20},\n"
+	                    "{\"cat\":\"call\",\"name\":\"Within\",\"ts\":510,\"dur\":100},\n"
+	                    "{\"cat\":\"call\",\"name\":\"Whole\",\"ts\":0,\"dur\":1000},\n");
+	sh("sed '2r calls' " SAMPLE " >t.json");
+	json_t *calls = at(sh_json("chronocl report --json t.json"), "calls");
+	assert_int_equal(number_at(calls, "0.rest_ns"), 400001);
+	assert_int_equal(number_at(calls, "1.rest_ns"), 10000 + 20000 + 10001);
+	assert_int_equal(number_at(calls, "1.total_ns"), 250000);
+	assert_int_equal(number_at(find(calls, "name", "Within"), "rest_ns"), 0);
+	sh("chronocl report t.json");
+	assert_has(out, "\nAcross ");
+	assert_null(strstr(out, "Within"));
+}
+
 TEST(version_1_converts_to_csv_html_and_itself)
 {
 	sh("chronocl report --csv - --html r.html --trace t.json " SAMPLE " && cmp t.json " SAMPLE);
@@ -225,7 +243,7 @@ TEST(names_stay_text)
 TEST(diff_judges_counters_and_not_noise)
 {
 	sh("cp " SAMPLE " old && sed 's/199.999/399.999/; s/100.001/300.001/' old >slower && sed "
-	                "'9s/300000/306000/' old >more");
+	   "'9s/300000/306000/' old >more");
 	sh("chronocl diff --fail-above 0 old slower");
 	expect(1, "chronocl diff --fail-above 50 --on time old slower");
 	sh("chronocl diff --fail-above 1 old more && chronocl diff --fail-above 0 more old");
@@ -293,6 +311,7 @@ int main(int argc, char **argv)
 		SHELL_TEST(mistakes_on_the_command_line_are_named),
 		SHELL_TEST(counters_lists_the_directory),
 		SHELL_TEST(version_1_splits_overlapping_time_once),
+		SHELL_TEST(calls_explain_the_rest),
 		SHELL_TEST(version_1_converts_to_csv_html_and_itself),
 		SHELL_TEST(many_unordered_spans_agree_with_a_count_of_each_microsecond),
 		SHELL_TEST(numbers_of_every_length_are_written_as_they_were_read),

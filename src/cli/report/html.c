@@ -89,6 +89,17 @@ static void write_rows(FILE *out, const struct summary *summary)
 	free(notes);
 }
 
+static void write_calls(FILE *out, const struct summary *summary)
+{
+	struct table table = { 0 };
+	calls_table(&summary->calls, summary->wall_ns, &table);
+	if (!table.count)
+		return;
+	fputs("<h2>Calls in the rest</h2>\n<div class=\"wide\">", out);
+	table_print_html(&table, out);
+	fputs("</div>\n", out);
+}
+
 bool write_html(FILE *out, struct trace_set *traces, const struct summary *summary)
 {
 	fputs(head, out);
@@ -97,6 +108,7 @@ bool write_html(FILE *out, struct trace_set *traces, const struct summary *summa
 	fputs("<h2>Timeline</h2>\n", out);
 	bool ok = draw_timeline(out, traces, summary);
 	write_rows(out, summary);
+	write_calls(out, summary);
 	fputs("<h2>Roofline</h2>\n", out);
 	draw_roofline(out, summary);
 	fputs("</html>\n", out);

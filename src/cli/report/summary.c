@@ -40,6 +40,10 @@ static void split_wall_time(struct summary *summary, struct samples *edges)
 {
 	samples_sort(edges);
 	int64_t open[ACTIVITIES] = { 0 };
+	/* Each gap takes the room of two edges, and at least two have been read for it. */
+	struct gap *gaps = (struct gap *)edges->values;
+	size_t gap_count = 0;
+	bool in_gap = false;
 	for (size_t i = 0; i < edges->count; i++) {
 		uint64_t edge = edges->values[i], now_ns = edge >> EDGE_TIME_SHIFT;
 		if (!i)
@@ -51,9 +55,16 @@ static void split_wall_time(struct summary *summary, struct samples *edges)
 			summary->activity_ns[activity] += now_ns - summary->last_ns;
 			summary->wall_ns += now_ns - summary->last_ns;
 		}
+		if (activity == ACTIVITY_REST) {
+			if (!in_gap)
+				gaps[gap_count++].start_ns = summary->last_ns;
+			gaps[gap_count - 1].rest_until_end_ns = summary->activity_ns[ACTIVITY_REST];
+		}
+		in_gap = activity == ACTIVITY_REST;
 		summary->last_ns = now_ns;
 		open[(edge >> EDGE_ACTIVITY_SHIFT) % ACTIVITIES] += edge & EDGE_OPENS ? 1 : -1;
 	}
+	calls_finish(&summary->calls, gaps, gap_count);
 }
 
 static int compare_keys(const void *left, const void *right)
@@ -177,6 +188,7 @@ static bool add_record(void *context, const struct trace_record *record)
 	case TRACE_PEAKS:
 		summary->peaks = (struct peaks){ record->flops_per_second, record->bytes_per_second };
 		break;
+	case TRACE_HOST_CALL: calls_add(&summary->calls, record); break;
 	case TRACE_BUILD:
 		summary->builds++;
 		summary->cache_hits += record->cached != 0;
@@ -232,6 +244,7 @@ void summary_free(struct summary *summary)
 {
 	tdestroy(summary->row_tree, free_row);
 	free(summary->rows);
+	calls_free(&summary->calls);
 	for (size_t i = 0; i < summary->counter_count; i++)
 		free(summary->counter_names[i]);
 	free(summary->title);

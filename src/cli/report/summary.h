@@ -1,7 +1,8 @@
-/* What a set of traces adds up to. It takes 24 bytes for each command. */
+/* What a set of traces adds up to. It takes 24 bytes for each command, and 16 for each call. */
 #pragma once
 
 #include "cli/output.h"
+#include "cli/report/calls.h"
 #include "cli/report/trace_set.h"
 #include "cli/samples.h"
 #include "cli/table.h"
@@ -48,6 +49,7 @@ struct summary {
 	char *counter_names[TRACE_MAX_COUNTERS];
 	size_t counter_count;
 	void *row_tree;
+	struct calls calls;
 };
 
 /* False after a message. A summary needs freeing either way. */

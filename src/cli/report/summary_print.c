@@ -110,6 +110,9 @@ void summary_print(const struct summary *summary, FILE *stream)
 	summary_rows_table(summary, &table);
 	fputs(table.count ? "\n" : "", stream);
 	table_print(&table, stream);
+	calls_table(&summary->calls, summary->wall_ns, &table);
+	fputs(table.count ? "\n" : "", stream);
+	table_print(&table, stream);
 
 	char **notes = summary_notes(summary);
 	for (char **note = notes; *note; note++) {
@@ -160,5 +163,6 @@ json_t *summary_json(const struct summary *summary)
 	json_put(object, "wall_ns", json_count(summary->wall_ns));
 	json_put(object, "split_ns", split);
 	json_put(object, "rows", rows);
+	json_put(object, "calls", calls_json(&summary->calls));
 	return object;
 }

@@ -42,7 +42,8 @@ static unsigned find_accesses(const struct kernel *kernel, LLVMValueRef array, s
 					return 0;
 				largest = max_u64(largest, size);
 				vec_push(accesses, user);
-			} else if (is_pointer(LLVMTypeOf(user)) && underlying_object(user) == underlying_object(array)) {
+			} else if (is_pointer(LLVMTypeOf(user)) &&
+			           underlying_object(user) == underlying_object(array)) {
 				if (map_add(&seen, user))
 					vec_push(&pointers, user);
 			} else if (!LLVMIsAICmpInst(user)) {
