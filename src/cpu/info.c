@@ -88,7 +88,8 @@ static cl_uint pci_vendor_id(const char *vendor)
 static cl_uint vector_register_bytes(void)
 {
 #ifdef __x86_64__
-	if (CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ) && CPU_FEATURE_ACTIVE(AVX512VL))
+	/* Every processor with these has VL too, whose bit the C library's macro shifts into the sign. */
+	if (CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ))
 		return 64;
 	if (CPU_FEATURE_ACTIVE(AVX2))
 		return 32;

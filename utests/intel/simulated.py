@@ -12,7 +12,8 @@ from typing import Any
 HERE = Path(__file__).resolve().parent
 PIGLIT = str(HERE.parent / "piglit/run")
 CHRONOCL = os.environ["CHRONOCL"]
-MODELS = {"skl": "Skylake", "apl": "Apollo Lake", "glk": "Gemini Lake", "icl": "Ice Lake", "jsl": "Jasper Lake",
+MODELS = {"skl": "Skylake", "apl": "Apollo Lake", "glk": "Gemini Lake", "icl": "Ice Lake",
+          "jsl": "Jasper Lake",
           "tgl": "Tiger Lake", "adln": "Alder Lake-N"}
 DRIVERS = {"intel": os.environ["INTEL_ICD"], "ours": os.environ["OCL_ICD_VENDORS"]}
 
@@ -126,7 +127,8 @@ class Tool(Case):
             self.assertEqual(done.returncode, 1)
             self.assertRegex(done.stdout, "No intel device: no ocloc, .*intel-opencl-icd")
             Path(folder, "libocloc_legacy1.so").symlink_to(installed("libocloc.so"))
-            self.succeeded(simulate([], os.environ["VECTOR_ADD"], LD_LIBRARY_PATH=folder, CHRONOCL_CACHE_DIR=folder))
+            self.succeeded(simulate([], os.environ["VECTOR_ADD"], LD_LIBRARY_PATH=folder,
+                                    CHRONOCL_CACHE_DIR=folder))
 
     def test_cached_code_does_not_outlive_a_library_behind_ocloc(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
@@ -143,7 +145,8 @@ class Selftest(Case):
     def checks(self, options: list[str], *arguments: str, **environment: str) -> list[dict[str, Any]]:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "report.json")
-            done = simulate(options, CHRONOCL, "selftest", "--json", "-o", str(path), *arguments, **environment)
+            done = simulate(options, CHRONOCL, "selftest", "--json", "-o", str(path), *arguments,
+                            **environment)
             report = json.loads(done.stdout)
             self.assertEqual(report, json.loads(path.read_text()))
         self.assertEqual(done.returncode, report["failed"] > 0)
@@ -152,9 +155,11 @@ class Selftest(Case):
     def test_results_are_right_on_both_devices(self) -> None:
         checks = self.checks(["--device", "icl", "--wrap-in", "1500"], CHRONOCL_DEVICES="cpu,intel")
         # This one compares with the wall clock, which a loaded machine spoils.
-        self.assertEqual([check for check in checks if not check["passed"] and check["name"] != "duration"], [])
+        failures = [check for check in checks if not check["passed"] and check["name"] != "duration"]
+        self.assertEqual(failures, [])
         on_gpu = checks[len(checks) // 2:]
-        self.assertEqual({check["name"] for check in on_gpu if check["skipped"]} - {"far_memory"}, {"doubles", "reset"})
+        self.assertEqual({check["name"] for check in on_gpu if check["skipped"]} - {"far_memory"},
+                         {"doubles", "reset"})
 
     def test_a_reset_and_a_wrong_frequency_are_found(self) -> None:
         checks = self.checks(["--hang", "1", "--skew", "40000"], "transfers", "atomics", "clock_rate")
@@ -168,7 +173,8 @@ class Selftest(Case):
     def test_a_check_that_never_ends_is_given_up(self) -> None:
         self.checks([], "reset", "stamp_order", CHRONOCL_SIM_HANGCHECK_MS="500")  # Fills the kernel cache.
         stuck, after = self.checks(["--hangcheck", "900000"], "--timeout", "4", "reset", "stamp_order")
-        self.assertEqual((stuck["passed"], stuck["detail"], after["passed"]), (False, "no answer in 4 s", True))
+        self.assertEqual((stuck["passed"], stuck["detail"], after["passed"]),
+                         (False, "no answer in 4 s", True))
 
     def test_a_report_that_cannot_be_written_is_a_failure(self) -> None:
         done = simulate([], CHRONOCL, "selftest", "-o", "/dev/null/report", "constants")
@@ -190,6 +196,13 @@ def without_addresses(line: str) -> str:
     return " ".join([name, *values])
 
 
+def with_last_level_cache(line: str) -> str:
+    """Intel's driver asks the host's processor for the GPU's last-level cache. Where that has no answer, as
+    AMD's has none, it takes MOCS 3 on Skylake. A real Skylake gets MOCS 2."""
+    return line.replace("STATE_BASE_ADDRESS 61010011 1 0 60000 1 0 1 0 1 0 61 ",
+                        "STATE_BASE_ADDRESS 61010011 1 0 40000 1 0 1 0 1 0 41 ")
+
+
 @unittest.skipUnless(os.path.exists(DRIVERS["intel"]), "Intel's driver is not installed")
 class Witness(Case):
     def first_batch(self, device: str, driver: str) -> list[str]:
@@ -203,6 +216,7 @@ class Witness(Case):
         lines = []
         for device in ("skl", "icl", "tgl"):
             intel, ours = (self.first_batch(device, driver) for driver in ("intel", "ours"))
+            intel = [with_last_level_cache(line) for line in intel]
             differences = difflib.unified_diff(intel, ours, n=1000, lineterm="")
             lines += [f"# {device}", *list(differences)[3:]]
         self.maxDiff = None

@@ -22,7 +22,7 @@ static LLVMValueRef multiply_by_inverse(LLVMValueRef quotient)
 	LLVMTypeRef type = LLVMTypeOf(quotient);
 	if (!LLVMIsConstant(divisor) || element_type(type) == LLVMHalfType())
 		return NULL;
-	LLVMValueRef inverses[element_count(type)];
+	LLVMValueRef *inverses = NEW(LLVMValueRef, element_count(type));
 	for (unsigned i = 0; i < element_count(type); i++) {
 		LLVMValueRef element = is_vector(type) ? LLVMGetAggregateElement(divisor, i) : divisor;
 		double size =
