@@ -4,12 +4,17 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <getopt.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_COMPARED = 127, HELP_COLUMN = 28 };
+/* What getopt_long() returns besides letters. An option without a letter is FIRST_WORD plus its index. */
+enum { OPERAND = 1, LACKS_VALUE = ':', MISTAKE = '?', FIRST_WORD = 256 };
+
+static const struct cli_option help_option = { .name = "help", .letter = 'h', .help = "show this help" };
 
 /* Insertions, deletions, changes and swaps of neighbours, whatever the case. */
 static size_t edit_distance(const char *a, const char *b)
@@ -74,43 +79,12 @@ static void print_help(const struct cli_command *command)
 	       command->operands, toupper(*command->summary), command->summary + 1);
 	for (const struct cli_option *option = command->options; option && option->name; option++)
 		print_option(option);
-	print_option(&(struct cli_option){ .name = "help", .letter = 'h', .help = "show this help" });
+	print_option(&help_option);
 	if (command->details)
 		printf("\n%s", command->details);
 	if (command->more_help)
 		command->more_help();
 	printf("\nExample:\n  %s\n", command->example);
-}
-
-/* Sets *attached to a value that is part of the word, as in --name=VALUE and -nVALUE. */
-static const struct cli_option *find_option(const struct cli_command *command, const char *word,
-                                            const char **attached)
-{
-	bool is_long = word[1] == '-';
-	const char *start = word + 1 + is_long;
-	size_t length = strcspn(start, "=");
-	char name[LONGEST_COMPARED];
-	snprintf(name, sizeof name, "%.*s", (int)length, start);
-
-	struct suggestion suggestion = { .wanted = name };
-	const struct cli_option *by_letter = NULL;
-	suggestion_offer(&suggestion, "help");
-	for (const struct cli_option *option = command->options; option && option->name; option++) {
-		if (is_long && !strcmp(option->name, name)) {
-			*attached = start[length] ? start + length + 1 : NULL;
-			return option;
-		}
-		if (!is_long && option->letter == *start)
-			by_letter = option;
-		suggestion_offer(&suggestion, option->name);
-	}
-	bool lacks_a_dash = !strcmp(suggestion.nearest, name);
-	if (by_letter && !lacks_a_dash) {
-		*attached = start[1] ? start + 1 : NULL;
-		return by_letter;
-	}
-	fail("%s has no option '%s'%s", command->name, word, suggestion_hint(&suggestion, "--"));
-	return NULL;
 }
 
 static bool store_value(const struct cli_option *option, const char *value)
@@ -135,26 +109,114 @@ static bool store_value(const struct cli_option *option, const char *value)
 	return true;
 }
 
-/* Takes the option at **next and its values, and leaves *next on the last word used. */
-static bool take_option(const struct cli_command *command, char ***next)
+struct parser {
+	const struct cli_command *command;
+	size_t option_count; /* Without --help, which comes last. */
+	struct option *long_options;
+	char *letters;
+	char **argv;
+};
+
+static const struct cli_option *option_at(const struct parser *parser, size_t index)
 {
-	const char *value;
-	const struct cli_option *option = find_option(command, **next, &value);
+	return index < parser->option_count ? &parser->command->options[index] : &help_option;
+}
+
+static struct parser parser_create(const struct cli_command *command, int count, char **words)
+{
+	struct parser parser = { .command = command, .argv = allocate(count + 2, sizeof *words) };
+	parser.argv[0] = "chronocl";
+	memcpy(parser.argv + 1, words, count * sizeof *words);
+	while (command->options && command->options[parser.option_count].name)
+		parser.option_count++;
+	parser.long_options = allocate(parser.option_count + 2, sizeof *parser.long_options);
+	parser.letters = allocate(2 * parser.option_count + sizeof "+:h", 1);
+	/* Neither mode reorders the words, so an option can take a second value. */
+	char *letters = stpcpy(parser.letters, command->wraps_command ? "+:" : "-:");
+	for (size_t i = 0; i <= parser.option_count; i++) {
+		const struct cli_option *option = option_at(&parser, i);
+		bool has_value = option->kind != OPTION_FLAG;
+		parser.long_options[i] =
+			(struct option){ option->name, has_value, NULL,
+			                 option->letter ? option->letter : FIRST_WORD + (int)i };
+		if (option->letter)
+			*letters++ = option->letter;
+		if (option->letter && has_value)
+			*letters++ = ':';
+	}
+	return parser;
+}
+
+/*
+ * NULL after a message. This is stricter than getopt_long(): an abbreviation would change its meaning when an
+ * option is added, and -kernel is no way to write -k ernel.
+ */
+static const struct cli_option *identify(const struct parser *parser, int code, const char *word)
+{
+	bool is_long = word[1] == '-';
+	const char *start = word + 1 + is_long;
+	char name[LONGEST_COMPARED];
+	snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
+	struct suggestion suggestion = { .wanted = name };
+	const struct cli_option *found = NULL;
+	for (size_t i = 0; i <= parser->option_count; i++) {
+		suggestion_offer(&suggestion, option_at(parser, i)->name);
+		if (parser->long_options[i].val == code)
+			found = option_at(parser, i);
+	}
+	if (found && is_long == !strcmp(found->name, name) &&
+	    (is_long || strcmp(suggestion.nearest, name) != 0))
+		return found;
+	print_message("%s has no option '%s'%s", parser->command->name, word,
+	              suggestion_hint(&suggestion, "--"));
+	return NULL;
+}
+
+static bool take_value(const struct cli_option *option, const char *value)
+{
+	if (!value || !*value || !strncmp(value, "--", 2))
+		return fail("--%s needs %s", option->name, option->value_name);
+	return store_value(option, value);
+}
+
+static bool take_option(const struct parser *parser, int code, const char *word, bool *wants_help)
+{
+	const struct cli_option *option =
+		identify(parser, code == MISTAKE || code == LACKS_VALUE ? optopt : code, word);
 	if (!option)
 		return false;
 	if (option->kind == OPTION_FLAG) {
-		*(bool *)option->target = true;
-		return !value || fail("--%s takes no value", option->name);
+		*(option == &help_option ? wants_help : (bool *)option->target) = true;
+		return code != MISTAKE || fail("--%s takes no value", option->name);
 	}
-	for (int left = option->kind == OPTION_PAIRS ? 2 : 1; left; left--, value = NULL) {
-		if (!value)
-			value = *++*next;
-		if (!value || !*value || !strncmp(value, "--", 2))
-			return fail("--%s needs %s", option->name, option->value_name);
-		if (!store_value(option, value))
-			return false;
+	return take_value(option, code == LACKS_VALUE ? NULL : optarg) &&
+	       (option->kind != OPTION_PAIRS || take_value(option, parser->argv[optind++]));
+}
+
+/* Leaves the operands in words, and gives their number; or -1 after a message. */
+static int parse_words(const struct cli_command *command, int count, char **words, bool *wants_help)
+{
+	struct parser parser = parser_create(command, count, words);
+	int operands = 0;
+	bool ok = true;
+	optind = 0;
+	while (ok && !*wants_help) {
+		const char *word = parser.argv[optind ? optind : 1];
+		int code = getopt_long(count + 1, parser.argv, parser.letters, parser.long_options, NULL);
+		if (code == -1)
+			break;
+		if (code == OPERAND)
+			words[operands++] = optarg;
+		else
+			ok = take_option(&parser, code, word, wants_help);
 	}
-	return true;
+	while (optind <= count)
+		words[operands++] = parser.argv[optind++];
+	words[operands] = NULL;
+	free(parser.argv);
+	free(parser.letters);
+	free(parser.long_options);
+	return ok ? operands : -1;
 }
 
 static int misused(const struct cli_command *command)
@@ -165,23 +227,14 @@ static int misused(const struct cli_command *command)
 
 int command_run(const struct cli_command *command, int count, char **words)
 {
-	int operands = 0;
-	bool options_ended = false;
-	for (char **next = words; next < words + count; next++) {
-		const char *word = *next;
-		if (options_ended || word[0] != '-' || !word[1]) {
-			words[operands++] = *next;
-			options_ended |= command->wraps_command;
-		} else if (!strcmp(word, "--")) {
-			options_ended = true;
-		} else if (!strcmp(word, "--help") || !strcmp(word, "-h")) {
-			print_help(command);
-			return EXIT_SUCCESS;
-		} else if (!take_option(command, &next)) {
-			return misused(command);
-		}
+	bool wants_help = false;
+	int operands = parse_words(command, count, words, &wants_help);
+	if (operands < 0)
+		return misused(command);
+	if (wants_help) {
+		print_help(command);
+		return EXIT_SUCCESS;
 	}
-	words[operands] = NULL;
 	if (operands < command->min_operands)
 		fail("%s needs %s", command->name, command->operands);
 	else if (command->max_operands >= 0 && operands > command->max_operands)
