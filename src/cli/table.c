@@ -3,9 +3,11 @@
 #include "cli/output.h"
 
 #include <ctype.h>
+#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 struct table_cell {
 	char *text;
@@ -43,11 +45,25 @@ void table_end_row(struct table *table)
 	table->column = 0;
 }
 
+/* In terminal cells. The tool's text is UTF-8 whatever the locale, and what is not printable takes one cell.
+ */
 static size_t text_width(const char *text)
 {
+	static locale_t utf8;
+	if (!utf8)
+		utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+	locale_t previous = uselocale(utf8);
 	size_t width = 0;
-	for (; *text; text++)
-		width += (*text & 0xc0) != 0x80;
+	for (size_t left = strlen(text); left;) {
+		wchar_t character;
+		size_t length = mbrtowc(&character, text, left, &(mbstate_t){ 0 });
+		int cells = length <= left ? wcwidth(character) : -1;
+		width += cells < 0 ? 1 : cells;
+		length = length <= left ? length : 1;
+		text += length;
+		left -= length;
+	}
+	uselocale(previous);
 	return width;
 }
 
