@@ -1,10 +1,12 @@
 find_package(OpenCL REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(chronocl_cli STATIC ${sources})
 target_link_libraries(chronocl_cli PUBLIC chronocl_trace OpenCL::OpenCL PkgConfig::JANSSON Threads::Threads m)
+target_link_libraries(chronocl_cli PRIVATE chronocl_build ${CSV_LIBRARY})
 
 file(RELATIVE_PATH bin_to_lib ${CHRONOCL_BIN_DIR} ${CHRONOCL_LIB_DIR})
 file(RELATIVE_PATH bin_to_libexec ${CHRONOCL_BIN_DIR} ${CHRONOCL_LIBEXEC_DIR})

@@ -8,7 +8,7 @@ target_link_libraries(tool_test_shell PUBLIC chronocl_test_support PkgConfig::JA
 target_compile_definitions(tool_test_shell PRIVATE
   PROGRAM_PATH="${CHRONOCL_BIN_DIR}:${CMAKE_CURRENT_BINARY_DIR}" PROJECT_DIR="${PROJECT_SOURCE_DIR}")
 
-foreach(name report profile run)
+foreach(name report profile run run_text run_types run_npy run_images)
   chronocl_test(tool_${name} SOURCES ${name}.c LIBRARIES tool_test_shell DEPENDS chronocl_tool workload LABELS asan)
 endforeach()
 
@@ -18,8 +18,10 @@ add_dependencies(tsan_tests test_tool_profile)
 
 # A sanitizer's runtime has to be loaded first, and so does the simulator.
 get_property(simulator GLOBAL PROPERTY CHRONOCL_SIM_ENVIRONMENT)
+set(has_simulated_gpu 0)
 if(simulator AND NOT CHRONOCL_SANITIZE)
-  target_compile_definitions(test_tool_profile PRIVATE HAS_SIMULATED_GPU=1)
-else()
-  target_compile_definitions(test_tool_profile PRIVATE HAS_SIMULATED_GPU=0)
+  set(has_simulated_gpu 1)
 endif()
+foreach(name profile run_types)
+  target_compile_definitions(test_tool_${name} PRIVATE HAS_SIMULATED_GPU=${has_simulated_gpu})
+endforeach()

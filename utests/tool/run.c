@@ -62,42 +62,35 @@ TEST(vectors_wide_integers_typedefs_and_local_arrays_work)
 	assert_has(err, "'-1' does not fit the type ulong");
 }
 
-TEST(numbers_are_read_as_people_save_them)
+TEST(options_are_written_in_the_usual_ways)
 {
-	static const char *const files[] = {
-		"\uFEFF1.5\r\n-2\r\n\r\n30\r\n", "1.5, -2,30,\n,,\n",     "1,5;-2;30\n",     "1,5\t-2\t30",
-		"# x\n 1.5 -2  3e1 # end\n",     "\"1,5\",\"-2\",\"30\"", "[1.5f, -2, +30]", "1.5\r-2\r30\r",
-	};
 	write_file("k.cl", kernels);
-	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
-		write_file("x.csv", files[i]);
-		sh(SAXPY "a=1 x=@x.csv");
-		assert_has(out, "  y = 1.5 -2 30\n");
-	}
-	sh("sed 's/$/\\r/' k.cl | iconv -t UTF-16 >wide.cl && echo 4 5 | chronocl run wide.cl -k saxpy a=1 "
-	   "x=@/dev/stdin");
-	assert_has(out, "  y = 4 5\n");
-}
-
-TEST(numbers_that_are_unclear_are_refused_with_their_line)
-{
+	write_file("-k.cl", kernels);
+	sh("chronocl run -ksaxpy k.cl a=2 --global=2 x=1,2,3 -r 2 && chronocl run --kernel saxpy -- -k.cl "
+	   "a=3 x=1");
+	assert_has(out, "2 work-items");
+	assert_has(out, "  y = 2 4\n");
+	assert_has(out, "  y = 3\n");
 	static const char *const cases[][2] = {
-		{ "weight\n1\n", "line 1: 'weight' is not a number" },
-		{ "1\n\n2 kg\n", "line 3: 'kg'" },
-		{ "1.0,,3\n", "line 1: '' is an empty field" },
-		{ "7\n1,5\n2,5\n", "line 2: '1,5' may be one number or two" },
-		{ "1,234;5\n", "may mark thousands" },
-		{ "1.0,2\n3,\n", "line 2: '3' or a line above it ends in an empty field" },
-		{ "1\n#N/A\n", "line 2: '#N/A' is not a number" },
-		{ "1e39\n", "does not fit the type float" },
-		{ "\n", "has no numbers" },
+		{ "--kern saxpy", "no option '--kern'; did you mean '--kernel'?" },
+		{ "-z", "no option '-z'" },
+		{ "--kernel --json", "--kernel needs NAME" },
+		{ "-k", "--kernel needs NAME" },
+		{ "--cycles=1", "--cycles takes no value" },
+		{ "-help", "did you mean '--help'?" },
 	};
-	write_file("k.cl", kernels);
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		write_file("x.txt", cases[i][0]);
-		expect(1, SAXPY "a=1 x=@x.txt");
+		expect(2, "chronocl run k.cl %s", cases[i][0]);
 		assert_has(err, cases[i][1]);
 	}
+}
+
+TEST(a_table_makes_room_for_wide_characters)
+{
+	write_file("k.cl", "kernel void \u8d28\u91cf(global int *x) {}");
+	sh("LC_ALL=C chronocl profile -- chronocl run k.cl x=1");
+	assert_has(err, "\n(write buffer)      1  ");
+	assert_has(err, "\n\u8d28\u91cf                1  ");
 }
 
 TEST(a_run_that_crashes_or_times_out_spoils_no_other)
@@ -206,8 +199,8 @@ int main(int argc, char **argv)
 		SHELL_TEST(group_sizes_make_runs_and_build_options_add_up),
 		SHELL_TEST(outputs_go_to_files_that_read_back_the_same),
 		SHELL_TEST(vectors_wide_integers_typedefs_and_local_arrays_work),
-		SHELL_TEST(numbers_are_read_as_people_save_them),
-		SHELL_TEST(numbers_that_are_unclear_are_refused_with_their_line),
+		SHELL_TEST(options_are_written_in_the_usual_ways),
+		SHELL_TEST(a_table_makes_room_for_wide_characters),
 		SHELL_TEST(a_run_that_crashes_or_times_out_spoils_no_other),
 		SHELL_TEST(compiling_does_not_count_towards_the_timeout),
 		SHELL_TEST(mistakes_in_a_run_are_named),

@@ -2,6 +2,7 @@
 
 #include "cli/counters.h"
 #include "cli/run/arguments.h"
+#include "cli/run/values_output.h"
 #include "cli/samples.h"
 #include "util/cl_status.h"
 
@@ -22,6 +23,7 @@ struct launch {
 	cl_command_queue queue;
 	cl_program program;
 	cl_kernel kernel;
+	char *source, *build_options, *kernel_name;
 	struct arguments arguments;
 
 	struct samples durations, counts[MAX_CHOSEN_COUNTERS + 1];
@@ -90,16 +92,15 @@ static bool build(struct launch *launch)
 	const char *path = launch->request->path, *slash = strrchr(path, '/');
 	char *name = quoted(path, strlen(path)),
 	     *folder = slash ? quoted(path, slash + 1 - path) : quoted(".", 1);
-	char *source = format_text("#line 1 %s\n%s", name, launch->request->source_code);
+	launch->source = format_text("#line 1 %s\n%s", name, launch->request->source_code);
 	char *options = format_text("-I %s", folder);
 	for (size_t i = 0; i < launch->options->build_options.count; i++) {
 		char *longer = format_text("%s %s", options, launch->options->build_options.items[i]);
 		free(options);
 		options = longer;
 	}
-	launch->program = build_program(launch->context, source, options);
-	free(options);
-	free(source);
+	launch->program = build_program(launch->context, launch->source, options);
+	launch->build_options = options;
 	free(folder);
 	free(name);
 	return launch->program;
@@ -130,6 +131,7 @@ static bool create_kernel(struct launch *launch, json_t *result)
 	char *names = allocate(size + 1, 1);
 	clGetProgramInfo(launch->program, CL_PROGRAM_KERNEL_NAMES, size, names, NULL);
 	const char *name = launch->options->kernel ? launch->options->kernel : names;
+	launch->kernel_name = format_text("%s", name);
 	cl_int error;
 	launch->kernel = clCreateKernel(launch->program, name, &error);
 	if (error == CL_INVALID_KERNEL_NAME)
@@ -146,18 +148,20 @@ static const struct argument *output_argument(const struct launch *launch, const
 	char *name = format_text("%.*s", (int)strcspn(output, "="), output);
 	const struct argument *argument = arguments_find(&launch->arguments, name);
 	free(name);
-	if (!argument || argument->space == CL_KERNEL_ARG_ADDRESS_GLOBAL ||
-	    argument->space == CL_KERNEL_ARG_ADDRESS_CONSTANT)
+	if (!argument || argument->kind == ARGUMENT_BUFFER || argument->kind == ARGUMENT_IMAGE)
 		return argument;
-	print_message("%s is not a buffer, so it cannot be an output", argument->name);
+	print_message("%s is not a buffer or an image, so it cannot be an output", argument->name);
 	return NULL;
 }
 
 static bool prepare(struct launch *launch, json_t *result)
 {
-	bool ok = open_queue(launch) && build(launch) && create_kernel(launch, result) &&
-	          parse_range("local", launch->request->local_size, &launch->arguments.local) &&
-	          arguments_describe(&launch->arguments, launch->kernel, launch->request);
+	if (!open_queue(launch) || !build(launch) || !create_kernel(launch, result))
+		return false;
+	const struct kernel_source source = { launch->context, launch->device, launch->source,
+		                              launch->build_options, launch->kernel_name };
+	bool ok = parse_range("--local", launch->request->local_size, &launch->arguments.local) &&
+	          arguments_describe(&launch->arguments, launch->kernel, &source, launch->request);
 	for (size_t i = 0; ok && i < launch->options->outputs.count; i++)
 		ok = output_argument(launch, launch->options->outputs.items[i]);
 	return ok;
@@ -254,7 +258,7 @@ static json_t *shown_values(const struct launch *launch, const struct values *va
 	size_t size;
 	FILE *out = open_memstream(&text, &size);
 	if (out) {
-		values_print(out, values, limit, values->type.components > 1 ? "; " : " ");
+		values_print(out, values, limit);
 		if (values->count > limit)
 			fprintf(out, " ... (%zu in all; --output shows them)", values->count);
 		fclose(out);
@@ -264,12 +268,13 @@ static json_t *shown_values(const struct launch *launch, const struct values *va
 	return line;
 }
 
-static bool save_output(const struct launch *launch, const struct values *values, const char *path)
+static bool save_output(const struct launch *launch, const struct argument *argument, const char *path)
 {
+	size_t per_line = argument->image.size.dimensions > 1 ? argument->image.size.size[0] : 1;
 	if (launch->request->run_count == 1 || path_is_stream(path))
-		return values_save(values, path);
+		return values_save(&argument->values, path, per_line);
 	char *numbered = numbered_path(path, launch->request->number);
-	bool ok = values_save(values, numbered);
+	bool ok = values_save(&argument->values, numbered, per_line);
 	free(numbered);
 	return ok;
 }
@@ -283,7 +288,7 @@ static bool deliver_outputs(const struct launch *launch, json_t *result)
 		const struct argument *argument = output_argument(launch, outputs->items[i]);
 		const char *equals = strchr(outputs->items[i], '=');
 		if (equals)
-			ok &= save_output(launch, &argument->values, equals + 1);
+			ok &= save_output(launch, argument, equals + 1);
 		else
 			json_put(shown, argument->name, shown_values(launch, &argument->values, SIZE_MAX));
 	}
@@ -307,6 +312,9 @@ static void launch_free(struct launch *launch)
 	if (launch->program)
 		clReleaseProgram(launch->program);
 	arguments_free(&launch->arguments);
+	free(launch->source);
+	free(launch->build_options);
+	free(launch->kernel_name);
 	if (launch->context)
 		clReleaseContext(launch->context);
 	samples_free(&launch->durations);
@@ -319,7 +327,7 @@ enum run_outcome launch_run(const struct run_request *request, json_t *result)
 	struct launch launch = { .request = request, .options = request->options };
 	enum run_outcome outcome = prepare(&launch, result) ? RUN_FAILED : RUN_IMPOSSIBLE;
 	if (outcome != RUN_IMPOSSIBLE &&
-	    parse_range("global", request->global_size, &launch.arguments.global) &&
+	    parse_range("--global", request->global_size, &launch.arguments.global) &&
 	    arguments_bind(&launch.arguments, launch.context, launch.kernel) && repeat(&launch)) {
 		add_figures(&launch, result);
 		outcome = deliver_outputs(&launch, result) ? RUN_OK : RUN_FAILED;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "cli/run/values.h"
+#include "cli/output.h"
 
 struct run_options {
 	const char *kernel, *counters;
@@ -12,7 +12,7 @@ struct run_options {
 	bool cycles, json;
 };
 
-/* NAME[:TYPE]=SOURCE from the command line. */
+/* NAME[:TYPE]=SOURCE from the command line. An image's type is its size and format. */
 struct assignment {
 	char *name;
 	const char *type, *source;

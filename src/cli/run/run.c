@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -235,9 +236,12 @@ const struct cli_command run_command = {
 	.operands = "FILE.cl [NAME=VALUES]...",
 	.summary = "run one kernel, with no host code",
 	.details =
-		"VALUES are numbers (1,2,3), a text file (@x.txt), a raw file (@x.bin), or zeros, ones,\n"
-		"range or random, with :COUNT or one for each work-item. A buffer that the kernel may write\n"
-		"starts as zeros. A local array takes its length. NAME:TYPE=VALUES states the type.\n"
+		"VALUES are numbers (1,2,3), a text file (@x.csv), some of its columns (@x.csv:a,b), a "
+		"NumPy\n"
+		"or raw file (@x.npy, @x.bin), or zeros, ones, range or random, with :COUNT or one for each\n"
+		"work-item. A struct takes its members in order. What the kernel may write starts as zeros.\n"
+		"A local array takes its length, and a sampler modes, as in s=linear,repeat,normalized.\n"
+		"NAME:TYPE=VALUES states a type, or an image's size and format, as in in:64x32:rgba:unorm8.\n"
 		"Giving a NAME, --global or --local several times makes several runs.\n",
 	.example = "chronocl run saxpy.cl a=2 x=1,2,3 x=random:1000 y=ones --counters exact",
 	.options =
@@ -249,7 +253,7 @@ const struct cli_command run_command = {
 			{ "local", 'l', OPTION_LIST, &options.local_sizes, "SIZES", "work-items in a group",
 	                  0, 0 },
 			{ "output", 'o', OPTION_LIST, &options.outputs, "NAME[=FILE]",
-	                  "show all of a buffer, or save it; repeatable", 0, 0 },
+	                  "show all of a buffer or image, or save it; repeatable", 0, 0 },
 			{ "build", 'b', OPTION_LIST, &options.build_options, "OPTIONS",
 	                  "OpenCL build options, as '-D N=4'; several add up", 0, 0 },
 			{ "counters", 0, OPTION_TEXT, &options.counters, "LIST",

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <iconv.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_FILE_GIB = 2 };
 
@@ -33,61 +34,54 @@ bool read_binary_file(const char *path, struct blob *contents)
 	return fail("cannot read %s: %s", path, strerror(error ? error : ENOMEM));
 }
 
-/* By the byte order mark, or by the zero that a first character in ASCII comes with. */
-static const char *utf16_encoding(const unsigned char *bytes, size_t size)
+static bool has_prefix(struct blob text, const char *prefix)
 {
-	if (size < 2 || size % 2)
-		return NULL;
-	if ((bytes[0] == 0xff && bytes[1] == 0xfe) || (bytes[0] && !bytes[1]))
-		return "UTF-16LE";
-	return (bytes[0] == 0xfe && bytes[1] == 0xff) || (!bytes[0] && bytes[1]) ? "UTF-16BE" : NULL;
+	return text.size >= strlen(prefix) && !memcmp(text.data, prefix, strlen(prefix));
 }
 
-static void convert_to_utf8(struct blob *text, const char *encoding)
+/* iconv takes the byte order from the mark, and drops it. */
+static bool decode_utf16(struct blob *text, const char *path)
 {
-	iconv_t converter = iconv_open("UTF-8", encoding);
+	iconv_t converter = iconv_open("UTF-8", "UTF-16");
 	if (converter == (iconv_t)-1)
-		return;
+		return fail("cannot decode %s, which is UTF-16: %s", path, strerror(errno));
 	size_t in_left = text->size, out_left = 2 * text->size;
-	char *converted = allocate(out_left + 1, 1), *in = text->data, *out = converted;
-	if (iconv(converter, &in, &in_left, &out, &out_left) == (size_t)-1) {
-		free(converted);
-	} else {
-		free(text->data);
-		*text = (struct blob){ converted, out - converted };
-	}
+	char *decoded = allocate(out_left + 1, 1), *in = text->data, *out = decoded;
+	bool ok =
+		iconv(converter, &in, &in_left, &out, &out_left) != (size_t)-1 ||
+		fail("%s has the mark of UTF-16, but is not UTF-16 at byte %zu", path, text->size - in_left);
 	iconv_close(converter);
+	free(text->data);
+	*text = (struct blob){ decoded, out - decoded };
+	return ok;
 }
 
-/* Also drops byte order marks, which joined files have in the middle, and the end mark of DOS. */
-static void normalise(char *text)
+static void copy_with_plain_line_ends(char *out, const char *in)
 {
-	char *out = text;
-	for (const char *in = text; *in; in++) {
-		if (*in == '\xef' && !strncmp(in, "\xef\xbb\xbf", 3))
-			in += 2;
-		else if (*in == '\r' && in[1] != '\n')
-			*out++ = '\n';
-		else if (*in != '\r' && (*in != '\x1a' || in[1]))
-			*out++ = *in;
-	}
+	for (; *in; in++)
+		if (*in != '\r' || in[1] != '\n')
+			*out++ = *in == '\r' ? '\n' : *in;
 	*out = '\0';
 }
 
 char *read_text_file(const char *path)
 {
+	static const char utf8_mark[] = "\xef\xbb\xbf";
 	struct blob text;
 	if (!read_binary_file(path, &text))
 		return NULL;
-	const char *encoding = utf16_encoding(text.data, text.size);
-	if (encoding)
-		convert_to_utf8(&text, encoding);
-	if (strlen(text.data) != text.size) {
-		print_message("%s is not text: it has zero bytes (raw data needs a name that ends in .bin)",
-		              path);
+	bool ok =
+		!(has_prefix(text, "\xff\xfe") || has_prefix(text, "\xfe\xff")) || decode_utf16(&text, path);
+	if (ok && strlen(text.data) != text.size)
+		ok = fail("%s has zero bytes: UTF-16 needs a byte order mark, and other data a name that "
+		          "ends in "
+		          ".bin or .npy",
+		          path);
+	if (!ok) {
 		free(text.data);
 		return NULL;
 	}
-	normalise(text.data);
+	copy_with_plain_line_ends(text.data,
+	                          (char *)text.data + (has_prefix(text, utf8_mark) ? strlen(utf8_mark) : 0));
 	return text.data;
 }

@@ -4,5 +4,5 @@
 #include "util/file.h"
 
 bool read_binary_file(const char *path, struct blob *contents);
-/* Text as editors save it, in UTF-8 or UTF-16, with no byte order mark and only \n for line ends. Or NULL. */
+/* Takes UTF-8, or UTF-16 with a byte order mark. Gives UTF-8 with no mark and \n for line ends, or NULL. */
 char *read_text_file(const char *path);

@@ -1,39 +1,36 @@
-/* Arrays of OpenCL C numbers: from text, files and generators, and back to text. Failures say why. */
+/* Arrays of OpenCL C values, from text, files and generators. Failures say why. */
 #pragma once
 
-#include "cli/output.h"
+#include "cli/run/value_type.h"
 
-enum number_class { NUMBER_UNKNOWN, NUMBER_SIGNED, NUMBER_UNSIGNED, NUMBER_FLOAT };
+enum { MAX_RANK = 32 };
 
-/* A type that is not known counts in bytes. */
-struct value_type {
-	const char *scalar_name;
-	enum number_class class;
-	unsigned scalar_bytes;
-	unsigned components;
+/* As NumPy's: the last size varies fastest. */
+struct shape {
+	unsigned rank;
+	size_t size[MAX_RANK];
 };
-
-/* From a name such as "float4" or "uint*". */
-struct value_type value_type_named(const char *name);
-size_t value_type_bytes(struct value_type type);
 
 struct values {
 	struct value_type type;
-	void *data;   /* From malloc. */
-	size_t count; /* Of whole vectors. */
+	char *data;         /* From malloc. */
+	size_t count;       /* Of whole vectors or structs. */
+	struct shape shape; /* Of the table or the array that they came from. Its rank is 0 if none. */
 };
 
 static inline size_t values_bytes(const struct values *values)
 {
-	return values->count * value_type_bytes(values->type);
+	return values->count * values->type.bytes;
 }
 
+#define MAX_VALUES_BYTES (UINT64_C(1) << 34)
+
+enum file_format { FILE_TEXT, FILE_RAW, FILE_NPY };
+enum file_format file_format(const char *path);
+
+bool source_is_generator(const char *source);
 /* Whether a source is a generator that is not told how many values to make. */
 bool source_needs_count(const char *source);
-/* Fills values, whose type is set, from a list, @FILE or GENERATOR[:COUNT]. name is for messages. */
+/* Fills values, whose type is known, from a list, @FILE or GENERATOR[:COUNT]. name is for messages. */
 bool values_load(struct values *values, const char *name, const char *source, size_t default_count);
-
-/* These take at most `limit` vectors. */
-void values_print(FILE *out, const struct values *values, size_t limit, const char *separator);
-json_t *values_json(const struct values *values, size_t limit);
-bool values_save(const struct values *values, const char *path);
+void values_free(struct values *values);
