@@ -13,6 +13,11 @@
  * /dev/fd/N; no other file is written. The build log goes to standard error, as do the decisions that
  * --explain asks for.
  *
+ * The chronocl tool also runs `build`, to learn types; see abi/private_info.h.
+ *
+ * With --lines, `build` and `compile` put line tables and the source's text into the module, and `kernel`
+ * describes the lines as abi/lines.h says. The machine code stays the same.
+ *
  * The file named by --depends gets a record for everything besides SOURCE, the headers and the options
  * that the result depends on. A record is a kind, its text, and a zero byte.
  */

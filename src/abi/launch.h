@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "abi/counts.h"
 #include "abi/sizes.h"
 
 #include <stdint.h>
@@ -31,33 +32,6 @@ struct kernel_launch {
 	void *print_output;
 };
 
-/* A warp is so many neighbours in a row, which the counters take to run in lockstep. */
-enum { KERNEL_WARP_SIZE = 32 };
-
-/* What a counting variant adds up. */
-enum kernel_count {
-	KERNEL_COUNT_WORK_ITEMS,
-	KERNEL_COUNT_WORK_GROUPS,
-	KERNEL_COUNT_BARRIERS, /* One for each work-item that reaches one. */
-	KERNEL_COUNT_GLOBAL_LOAD_BYTES,
-	KERNEL_COUNT_GLOBAL_STORE_BYTES,
-	KERNEL_COUNT_LOCAL_LOAD_BYTES,
-	KERNEL_COUNT_LOCAL_STORE_BYTES,
-	KERNEL_COUNT_ATOMICS,
-	KERNEL_COUNT_FLOPS,
-	KERNEL_COUNT_IMAGE_LOAD_BYTES,
-	KERNEL_COUNT_IMAGE_STORE_BYTES,
-	KERNEL_COUNT_INTEGER_OPS,
-	KERNEL_COUNT_WEIGHTED_OPS,
-	/* These two only if its chunks are warps. */
-	KERNEL_COUNT_CACHE_LINES,
-	KERNEL_COUNT_WASTED_OPS,
-	/* Over all the instructions that ran: the lanes that were active, and the lanes that there were. */
-	KERNEL_COUNT_ACTIVE_LANES,
-	KERNEL_COUNT_ISSUED_LANES,
-	KERNEL_COUNTS,
-};
-
 /*
  * Runs the work-groups from first_group up to end_group, numbered with dimension 0 fastest. scratch has
  * kernel_scratch_bytes() and belongs to the calling thread, as does counts, which only a counting variant
@@ -79,6 +53,9 @@ struct kernel_code {
 	uint64_t stack_bytes;      /* An upper bound for what run() needs of its caller's stack. */
 	uint32_t width, rows;
 	uint32_t groups; /* Above 1, a chunk is instead one item from each of so many neighbouring groups. */
+	/* With --lines: where a counting variant also adds its sums, and how many; see abi/lines.h. */
+	uint32_t line_sum_count;
+	uint64_t **line_sums; /* NULL until the runtime gives them a place. */
 };
 
 static inline uint64_t kernel_scratch_bytes(const struct kernel_code *code,

@@ -1,16 +1,21 @@
 find_package(OpenCL REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(YAJL REQUIRED IMPORTED_TARGET yajl)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(chronocl_cli STATIC ${sources})
 target_link_libraries(chronocl_cli PUBLIC chronocl_trace OpenCL::OpenCL PkgConfig::JANSSON Threads::Threads m)
-target_link_libraries(chronocl_cli PRIVATE chronocl_build ${CSV_LIBRARY})
+target_link_libraries(chronocl_cli PRIVATE chronocl_build chronocl_counters PkgConfig::YAJL ${CSV_LIBRARY})
 
 file(RELATIVE_PATH bin_to_lib ${CHRONOCL_BIN_DIR} ${CHRONOCL_LIB_DIR})
 file(RELATIVE_PATH bin_to_libexec ${CHRONOCL_BIN_DIR} ${CHRONOCL_LIBEXEC_DIR})
 target_compile_definitions(chronocl_cli PRIVATE BIN_TO_LIB="${bin_to_lib}" BIN_TO_LIBEXEC="${bin_to_libexec}")
+
+file(GLOB report_assets html/*.css html/*.js)
+set_source_files_properties(html/html.c PROPERTIES
+  OBJECT_DEPENDS "${report_assets}" COMPILE_DEFINITIONS HTML_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/html")
 
 add_executable(chronocl_tool main.c)
 target_link_libraries(chronocl_tool PRIVATE chronocl_cli)

@@ -1,6 +1,7 @@
 #include "cli/child.h"
 
 #include "cli/output.h"
+#include "util/host_time.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,12 +15,31 @@ enum { EXIT_SIGNAL_BASE = 128 };
 
 static const int relayed[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH };
 
-static int wait_relaying(pid_t child, const sigset_t *signals)
+static pid_t command_pid;
+
+bool child_is_command(int pid)
+{
+	return pid == command_pid;
+}
+
+static int wait_until(const sigset_t *signals, siginfo_t *info, uint64_t deadline_ns)
+{
+	uint64_t left_ns = deadline_ns - min_u64(host_time_ns(), deadline_ns);
+	return sigtimedwait(signals, info,
+	                    &(struct timespec){ left_ns / NS_PER_SECOND, left_ns % NS_PER_SECOND });
+}
+
+static int wait_relaying(pid_t child, const sigset_t *signals, const struct ticker *ticker)
 {
 	int status = 0;
-	while (!waitpid(child, &status, WNOHANG)) {
+	for (uint64_t next_tick_ns = 0; !waitpid(child, &status, WNOHANG);) {
+		if (ticker && host_time_ns() >= next_tick_ns) {
+			uint64_t pause_ns = ticker->tick(ticker->context);
+			next_tick_ns = host_time_ns() + pause_ns;
+		}
 		siginfo_t info;
-		if (sigwaitinfo(signals, &info) < 0 || info.si_signo == SIGCHLD)
+		if ((ticker ? wait_until(signals, &info, next_tick_ns) : sigwaitinfo(signals, &info)) < 0 ||
+		    info.si_signo == SIGCHLD)
 			continue;
 		/* The terminal signals the whole group, but a hang-up only the session's leader. */
 		bool from_terminal =
@@ -30,7 +50,7 @@ static int wait_relaying(pid_t child, const sigset_t *signals)
 	return status;
 }
 
-bool child_run(char **argv, int *wait_status)
+bool child_run(char **argv, const struct ticker *ticker, int *wait_status)
 {
 	*wait_status = W_EXITCODE(EXIT_NOT_RUNNABLE, 0);
 	int failure_pipe[2];
@@ -46,7 +66,7 @@ bool child_run(char **argv, int *wait_status)
 	/* An ignored SIGCHLD would discard the exit status. */
 	sighandler_t inherited_action = signal(SIGCHLD, SIG_DFL);
 
-	pid_t child = fork();
+	pid_t child = command_pid = fork();
 	int error = child < 0 ? errno : 0;
 	if (!child) {
 		/* SIGKILL cannot be passed on in any other way. */
@@ -62,7 +82,7 @@ bool child_run(char **argv, int *wait_status)
 	bool started = child > 0 && read(failure_pipe[0], &error, sizeof error) <= 0;
 	close(failure_pipe[0]);
 	if (child > 0)
-		*wait_status = wait_relaying(child, &signals);
+		*wait_status = wait_relaying(child, &signals, ticker);
 
 	/* Signals that came with the child's last one must not cost the summary. Later ones act as usual. */
 	while (sigtimedwait(&signals, NULL, &(struct timespec){ 0 }) > 0)

@@ -161,6 +161,29 @@ void print_plain_text(FILE *stream, const char *text)
 	}
 }
 
+void print_sentences(FILE *stream, char **sentences, const char *before, const char *bullet)
+{
+	for (char **sentence = sentences; *sentence; sentence++) {
+		fprintf(stream, "%s%s%s", sentence == sentences ? before : "", style(stream, STYLE_WARNING),
+		        bullet);
+		print_plain_text(stream, *sentence);
+		fprintf(stream, "%s\n", style(stream, STYLE_PLAIN));
+		free(*sentence);
+	}
+	free(sentences);
+}
+
+void print_html_sentences(FILE *stream, char **sentences)
+{
+	for (char **sentence = sentences; *sentence; sentence++) {
+		fputs("<p class=\"note\">", stream);
+		print_html_text(stream, *sentence);
+		fputs("</p>\n", stream);
+		free(*sentence);
+	}
+	free(sentences);
+}
+
 json_t *json_text(const char *text)
 {
 	if (!text)
@@ -231,6 +254,12 @@ bool output_close(FILE *stream, const char *path)
 	else
 		clearerr(stream);
 	return written || fail("cannot write %s: %s", path, strerror(errno));
+}
+
+void keep_first(char **kept, const char *text)
+{
+	if (!*kept && text)
+		*kept = format_text("%s", text);
 }
 
 const char *plural(uint64_t count)

@@ -20,6 +20,8 @@ static inline bool failed(void)
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 char *format_text(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
 char *format_list(const char *format, va_list arguments) __attribute__((returns_nonnull));
+/* Stores a copy of the text, unless that is NULL or one is kept already. */
+void keep_first(char **kept, const char *text);
 /* Makes room for one more item, and zeroes it. The capacity follows from the count. */
 void *grow_array(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 /* Adds a zeroed item to an array that only APPEND has grown, and gives its address. */
@@ -44,6 +46,10 @@ const char *plural(uint64_t count);
 void print_html_text(FILE *stream, const char *text);
 /* With control characters replaced, so that a name cannot steer the terminal. */
 void print_plain_text(FILE *stream, const char *text);
+
+/* These take a list that ends in NULL, and free it and its texts. `before` comes once, if there is any. */
+void print_sentences(FILE *stream, char **sentences, const char *before, const char *bullet);
+void print_html_sentences(FILE *stream, char **sentences);
 
 /* Any bytes as a JSON string, and NULL as null. */
 json_t *json_text(const char *text);

@@ -40,6 +40,19 @@ void rate_cell(struct table *table, double rate)
 		table_cell(table, rate < 0.1 ? "%.2g" : rate < 10 ? "%.2f" : "%.1f", rate);
 }
 
+void source_cell(struct table *table, const char *text)
+{
+	enum { LONGEST_TEXT = 100 };
+	char *shown = format_text("%s", text ? text + strspn(text, " \t") : "");
+	for (char *tab = shown; (tab = strchr(tab, '\t'));)
+		*tab = ' ';
+	int length = strnlen(shown, LONGEST_TEXT);
+	while (length && (shown[length] & 0xc0) == 0x80)
+		length--;
+	table_cell(table, "%.*s%s", length, shown, shown[length] ? "..." : "");
+	free(shown);
+}
+
 void table_end_row(struct table *table)
 {
 	table->column = 0;
@@ -90,6 +103,11 @@ static struct column *measure_columns(const struct table *table)
 static bool ends_row(const struct table *table, size_t i)
 {
 	return i + 1 == table->count || !table->cells[i + 1].column;
+}
+
+const char *table_text(const struct table *table, size_t index)
+{
+	return table->cells[index].text;
 }
 
 void table_clear(struct table *table)

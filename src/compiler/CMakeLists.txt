@@ -27,7 +27,8 @@ add_custom_command(
 set_source_files_properties(library_index.c PROPERTIES OBJECT_DEPENDS "${bitcode}")
 
 # What is generated or is C++, and the libraries. LLVM's headers change under ASan, so none of this is sanitized.
-add_library(chronocl_toolchain OBJECT toolchain.cpp ir/extras.cpp library_index.c)
+add_library(chronocl_toolchain OBJECT toolchain.cpp ir/extras.cpp ir/debug_variables.cpp lines/object_file.cpp
+            library_index.c)
 set_target_properties(chronocl_toolchain PROPERTIES CXX_STANDARD 17 POSITION_INDEPENDENT_CODE OFF)
 target_compile_options(chronocl_toolchain PRIVATE -g0 -O1 -fno-sanitize=all)
 target_compile_definitions(chronocl_toolchain INTERFACE OPENCL_BASE_HEADER="${llvm_lib}/clang/19/include/opencl-c-base.h")

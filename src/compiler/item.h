@@ -33,7 +33,7 @@ enum { STATE_FINISHED, STATE_START, STATE_SUB_GROUP = 1 << 30 };
 
 /* Calls that stand for themselves until a late step replaces them. */
 #define BARRIER_SYMBOL "chronocl.barrier" /* (i32 STATE_SUB_GROUP or 0) */
-#define COUNT_SYMBOL "chronocl.count"     /* (i32 enum kernel_count, i64 amount) */
+#define COUNT_SYMBOL "chronocl.count"     /* (i32 slot, i64 amount); see abi/lines.h */
 
 #define ITEM_ATTRIBUTE "chronocl-item"
 

@@ -16,7 +16,7 @@ struct scratch {
 	unsigned barrier_count;
 	/* In instructions: the entry, and the sum of what each of its states reaches before a barrier. */
 	uint64_t entry_length, length_by_states;
-	struct vec count_sums; /* What each 64-bit sum at ITEM_COUNTS stands for. */
+	struct vec count_sums; /* What each 64-bit sum at ITEM_COUNTS stands for: struct slot_amounts. */
 };
 
 /* Spare bytes at each end of scratch, so that a whole row may be accessed around any one element. */
@@ -36,6 +36,8 @@ struct kernel {
 	LLVMValueRef entry;         /* The item function that the group loop calls. */
 	LLVMValueRef run;           /* The kernel_run_fn. */
 	LLVMMetadataRef subprogram; /* The source's debug information, or NULL. */
+	bool has_variables;         /* That information describes variables too. */
+	struct kernel_lines *lines; /* NULL without --lines. */
 	bool flushes_subnormals;
 	bool lanes_own_local_memory; /* Each lane's local accesses already go to its own copy. */
 	LLVMModuleRef scalar_ir;     /* A copy from before the steps that only lanes need. */

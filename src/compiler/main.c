@@ -1,5 +1,7 @@
 /* chronocl-cc, the CPU device's compiler. abi/compiler.h describes the command line. */
 #include "compiler/frontend/frontend.h"
+#include "compiler/lines/lines.h"
+#include "compiler/lines/object_file.h"
 #include "compiler/pipeline.h"
 #include "compiler/plan/plan.h"
 #include "util/host_time.h"
@@ -14,13 +16,13 @@
 
 static const char usage[] =
 	"usage: chronocl-cc build|compile -o MODULE [--depends FILE] [--bitcode] [--header NAME FILE]...\n"
-	"                            [--source-path FILE] SOURCE [-- OPTION...]\n"
+	"                            [--source-path FILE] [--lines] SOURCE [-- OPTION...]\n"
 	"       chronocl-cc link     -o MODULE [--library] MODULE...\n"
 	"       chronocl-cc describe -o MODULE MODULE\n"
 	"       chronocl-cc kernel   -o SHARED_OBJECT --name KERNEL --variant TEXT [--target NAME] "
 	"[--explain]\n"
 	"                            [--disable STEPS] [--print-before STEPS] [--print-after STEPS]\n"
-	"                            [--verify-after STEPS] [--time-steps] MODULE\n"
+	"                            [--verify-after STEPS] [--time-steps] [--lines] MODULE\n"
 	"       chronocl-cc steps\n"
 	"STEPS is a list of names, separated by commas, or all.";
 
@@ -51,6 +53,7 @@ static struct command_line parse_command_line(int argc, char **argv)
 		{ "explain", no_argument, NULL, 'e' },
 		{ "header", required_argument, NULL, 'H' },
 		{ "library", no_argument, NULL, 'l' },
+		{ "lines", no_argument, NULL, 'L' },
 		{ "name", required_argument, NULL, 'n' },
 		{ "print-after", required_argument, NULL, 'A' },
 		{ "print-before", required_argument, NULL, 'B' },
@@ -69,6 +72,7 @@ static struct command_line parse_command_line(int argc, char **argv)
 		case 'B': line.pipeline.print_before = optarg; break;
 		case 'D': line.pipeline.disable = optarg; break;
 		case 'H': vec_push(&line.source.headers, read_header(optarg, argv[optind++])); break;
+		case 'L': line.source.keeps_lines = true; break;
 		case 'T': line.pipeline.time_steps = true; break;
 		case 'V': line.pipeline.verify_after = optarg; break;
 		case 'b': line.bitcode = true; break;
@@ -140,9 +144,15 @@ static void compile_kernel(const struct command_line *line)
 	kernel.target = target_create(line->target, !has_flag(&kernel, VARIANT_REFERENCE));
 	kernel.program = read_module_file(line->inputs.items[0]);
 	kernel.info = find_kernel(&kernel.program, line->name);
+	if (line->source.keeps_lines) {
+		kernel.lines = NEW(struct kernel_lines, 1);
+		record_block_starts(kernel.target.machine);
+	}
 	run_pipeline(&kernel, &line->pipeline);
 	uint64_t start_ns = host_time_ns();
 	write_shared_object(kernel.ir, &kernel.target, choose_shortcuts(&kernel), line->output);
+	if (kernel.lines)
+		append_description(&kernel, line->output);
 	if (line->pipeline.time_steps)
 		print_time(start_ns, "(machine code)");
 }

@@ -1,6 +1,7 @@
 #include "compiler/pipeline.h"
 
 #include "compiler/emit/emit.h"
+#include "compiler/lines/lines.h"
 #include "compiler/lower/lower.h"
 #include "compiler/plan/plan.h"
 #include "compiler/transform/transform.h"
@@ -16,6 +17,7 @@ enum when {
 	IN_LANES,
 	OVER_GROUPS /* In lanes that are groups. */,
 	ALONE,
+	WITH_LINES,
 	AFTER_A_CHANGE /* By the step before. */
 };
 
@@ -35,7 +37,10 @@ static const struct step {
 } pipeline[] = {
 	/* clang-format off */
 	{ "load", REQUIRED, ALWAYS, load_kernel, 0, "takes the kernel and what it calls out of the program" },
+	{ "lines", REQUIRED, WITH_LINES, collect_lines, 0, "finds the source lines, for a line profile" },
+	{ "line-facts", REQUIRED, WITH_LINES, note_source_facts, 0, "notes what may make each slow" },
 	{ "count", REQUIRED, ALWAYS, count_source_operations, 0, "adds the exact counters, if they are on" },
+	{ "line-sites", REQUIRED, WITH_LINES, assign_sites, 0, "gives each count its line" },
 	{ "roundings", REQUIRED, ALWAYS, settle_roundings, 0, "makes relaxed arithmetic the same in every variant" },
 	{ "builtins", REQUIRED, ALWAYS, add_builtins, 0, "links the builtin library" },
 	{ "retarget", REQUIRED, ALWAYS, retarget, 0, "moves from spir64 to the host" },
@@ -74,6 +79,7 @@ static const struct step {
 	  "gives each lane its copy of local memory" },
 	{ "interleave-local", OPTIONAL, OVER_GROUPS, interleave_local_memory, 0, "interleaves those copies" },
 	{ "narrow-addresses", OPTIONAL, IN_LANES, narrow_addresses, 0, "computes addresses as 32-bit offsets" },
+	{ "line-facts", REQUIRED, WITH_LINES, note_shape_facts, 0, NULL },
 	{ "plan-payoff", REQUIRED, IN_LANES, plan_payoff, 0, "decides between lanes and one item at a time" },
 	{ "scalar", REQUIRED, ALONE, return_to_scalar, 0, "returns to the code from before canonicalise" },
 	{ "unroll-row-walks", OPTIONAL, IN_LANES, unroll_row_walks, 0, "unrolls loops along an item's own row" },
@@ -106,6 +112,7 @@ static const struct step {
 	{ "transposes", OPTIONAL, IN_LANES, NULL, CHOICE_TRANSPOSES, "moves each lane's vector whole, and transposes" },
 	{ "word-moves", OPTIONAL, IN_LANES, NULL, CHOICE_WORD_MOVES, "moves vectors of small elements as words" },
 	{ "plan", REQUIRED, IN_LANES, plan_emission, 0, "chooses the form of each access and block" },
+	{ "line-facts", REQUIRED, WITH_LINES, note_code_facts, 0, NULL },
 	{ "vectorise", OPTIONAL, IN_LANES, vectorise, CHOICE_LANES, "writes the functions that run a chunk" },
 	{ "sub-group-barriers", OPTIONAL, IN_LANES, drop_sub_group_barriers, 0,
 	  "drops those of a chunk that is a whole sub-group" },
@@ -119,6 +126,8 @@ static const struct step {
 	{ "test-extremes", OPTIONAL, ALWAYS, test_extremes, 0, "skips an atomic minimum that changes nothing" },
 	{ "variables", REQUIRED, ALWAYS, place_variables, 0, "places local and private variables in scratch" },
 	{ "barriers", REQUIRED, ALWAYS, split_at_barriers, 0, "makes the entry a coroutine" },
+	{ "debug-variables", REQUIRED, ALWAYS, place_debug_variables, 0,
+	  "tells a debugger where the variables and the work-item's ids are" },
 	{ "alignment", REQUIRED, ALWAYS, relax_alignment, 0, "allows for memory that the host has aligned less" },
 	{ "barrier-loops", OPTIONAL, ALWAYS, NULL, CHOICE_BARRIER_LOOPS,
 	  "gives the code after each barrier its own loop over the chunks" },
@@ -179,6 +188,8 @@ static void print(const struct kernel *kernel, const char *moment, const struct 
 
 static bool is_due(const struct kernel *kernel, const struct step *step, bool last_changed)
 {
+	if (step->when == WITH_LINES)
+		return kernel->lines;
 	if (step->when == OVER_GROUPS)
 		return kernel->plan->spans_groups;
 	if (step->when == IN_LANES || step->when == ALONE)

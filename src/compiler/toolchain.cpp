@@ -90,14 +90,16 @@ struct Compilation : clang::EmitLLVMOnlyAction {
 		return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
 	}
 };
+
+// Never destroyed: the process is about to end, and taking the syntax tree apart is slow.
+clang::CompilerInstance *instance;
 } // namespace
 
 LLVMModuleRef run_clang(const char *const *args, unsigned arg_count, const struct memory_file *source,
                         const struct memory_file *headers, unsigned header_count, file_observer *observe,
                         void *observer)
 {
-	// Never destroyed: the process is about to end, and taking the syntax tree apart is slow.
-	static auto *clang = new clang::CompilerInstance;
+	auto *clang = instance = new clang::CompilerInstance;
 	clang->createDiagnostics();
 	if (!clang::CompilerInvocation::CreateFromArgs(clang->getInvocation(), { args, arg_count },
 	                                               clang->getDiagnostics()))
@@ -118,6 +120,30 @@ LLVMModuleRef run_clang(const char *const *args, unsigned arg_count, const struc
 	input = { llvm::MemoryBufferRef({ source->data, source->size }, source->name), input.getKind() };
 	Compilation action({ headers, header_count });
 	return clang->ExecuteAction(action) ? llvm::wrap(action.takeModule().release()) : nullptr;
+}
+
+void visit_source_lines(line_observer *observe, void *observer)
+{
+	const clang::SourceManager &sources = instance->getSourceManager();
+	llvm::SmallPtrSet<const char *, 16> seen;
+	for (unsigned i = 1; i < sources.local_sloc_entry_size(); i++) {
+		const clang::SrcMgr::SLocEntry &entry = sources.getLocalSLocEntry(i);
+		if (!entry.isFile() || entry.getFile().getFileCharacteristic() != clang::SrcMgr::C_User)
+			continue;
+		auto start = clang::SourceLocation::getFromRawEncoding(entry.getOffset());
+		llvm::StringRef text = sources.getBufferData(sources.getFileID(start)), rest = text;
+		if (sources.isWrittenInBuiltinFile(start) || !seen.insert(text.data()).second)
+			continue;
+		rest.consume_front("\xef\xbb\xbf");
+		while (!rest.empty()) {
+			llvm::StringRef line = rest.substr(0, rest.find_first_of("\r\n"));
+			clang::PresumedLoc place =
+				sources.getPresumedLoc(start.getLocWithOffset(rest.data() - text.data()));
+			observe(observer, place.getFilename(), place.getLine(), line.data(), line.size());
+			rest = rest.substr(line.size());
+			rest = rest.substr(rest.starts_with("\r\n") ? 2 : 1);
+		}
+	}
 }
 
 bool run_lld(const char *const *args, unsigned arg_count)

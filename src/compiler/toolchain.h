@@ -25,6 +25,11 @@ LLVMModuleRef run_clang(const char *const *args, unsigned arg_count, const struc
                         const struct memory_file *headers, unsigned header_count, file_observer *observe,
                         void *observer);
 
+/* The file and the number are those that messages would give, so #line counts. */
+typedef void line_observer(void *observer, const char *file, unsigned number, const char *text, size_t size);
+/* After run_clang(): each line of each file that it read, but for the standard header. */
+void visit_source_lines(line_observer *observe, void *observer);
+
 bool run_lld(const char *const *args, unsigned arg_count);
 
 #ifdef __cplusplus

@@ -3,38 +3,13 @@
 
 #include <string.h>
 
-#define EXACT CL_COUNTER_EXACT_CHRONOCL
-
-static const struct counter_spec counters[KERNEL_COUNTS] = {
-	{ KERNEL_COUNT_WORK_ITEMS, "work-items", "Work-items that ran", "count", EXACT },
-	{ KERNEL_COUNT_WORK_GROUPS, "work-groups", "Work-groups that ran", "count", EXACT },
-	{ KERNEL_COUNT_BARRIERS, "barriers", "Barriers reached, by each work-item", "count", EXACT },
-	{ KERNEL_COUNT_GLOBAL_LOAD_BYTES, "global-load-bytes", "Loads from global memory", "bytes", EXACT },
-	{ KERNEL_COUNT_GLOBAL_STORE_BYTES, "global-store-bytes", "Stores to global memory", "bytes", EXACT },
-	{ KERNEL_COUNT_LOCAL_LOAD_BYTES, "local-load-bytes", "Loads from local memory", "bytes", EXACT },
-	{ KERNEL_COUNT_LOCAL_STORE_BYTES, "local-store-bytes", "Stores to local memory", "bytes", EXACT },
-	{ KERNEL_COUNT_ATOMICS, "atomics", "Atomic operations", "count", EXACT },
-	{ KERNEL_COUNT_FLOPS, "flops", "Floating-point operations; a fused multiply-add is 2", "count",
-	  EXACT },
-	{ KERNEL_COUNT_IMAGE_LOAD_BYTES, "image-load-bytes", "Pixels read from images", "bytes", EXACT },
-	{ KERNEL_COUNT_IMAGE_STORE_BYTES, "image-store-bytes", "Pixels written to images", "bytes", EXACT },
-	{ KERNEL_COUNT_INTEGER_OPS, "integer-ops", "Integer operations", "count", EXACT },
-	{ KERNEL_COUNT_WEIGHTED_OPS, "weighted-ops", "All operations by their cost; an addition is 1",
-	  "count", EXACT },
-	{ KERNEL_COUNT_CACHE_LINES, "cache-lines", "64-byte lines in each access by 32 neighbouring items",
-	  "count", EXACT },
-	{ KERNEL_COUNT_WASTED_OPS, "wasted-ops",
-	  "Weighted operations that items sit out while their neighbours work", "count", EXACT },
-	{ KERNEL_COUNT_ACTIVE_LANES, "simd-active-lanes", "SIMD lanes that did work, over all instructions",
-	  "count", 0 },
-	{ KERNEL_COUNT_ISSUED_LANES, "simd-issued-lanes",
-	  "SIMD lanes, working or idle, over all instructions", "count", 0 },
-};
+#define AS_SPEC(id, name, unit, is_exact, description) \
+	{ KERNEL_COUNT_##id, name, description, unit, (is_exact) ? CL_COUNTER_EXACT_CHRONOCL : 0 },
+static const struct counter_spec counters[KERNEL_COUNTS] = { KERNEL_COUNT_LIST(AS_SPEC) };
 
 static enum counting counting_for(uint32_t local_id)
 {
-	return local_id == KERNEL_COUNT_CACHE_LINES || local_id == KERNEL_COUNT_WASTED_OPS ? COUNTING_WARPS
-	                                                                                   : COUNTING_ITEMS;
+	return count_needs_warps(local_id) ? COUNTING_WARPS : COUNTING_ITEMS;
 }
 
 static void *enter(const struct counter_group *group, const struct counted_share *share)

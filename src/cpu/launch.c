@@ -8,12 +8,14 @@
 #include "cpu/job.h"
 #include "cpu/program.h"
 #include "cpu/variant_choice.h"
+#include "trace/board.h"
 
 /* A launch's encoding. */
 struct kernel_job {
 	struct cpu_job job; /* Its `run` is NULL until the launch is bound. */
 	const struct variant_slot *slot;
 	kernel_run_fn *run;
+	const char *name;
 	uint64_t workers;
 	struct kernel_launch launch;
 	char arguments[]; /* As abi/launch.h describes them, and then a struct kernel_image for each image. */
@@ -182,11 +184,18 @@ static void run_groups(const struct cpu_job *job, struct cpu_worker *worker, uin
 	kernel->run(&kernel->launch, kernel->arguments, worker->scratch, worker->counts, first, end);
 }
 
+static void run_in_view(const struct cpu_job *job, struct cpu_worker *worker, uint64_t first, uint64_t end)
+{
+	struct board_seat *seat = board_enter(((const struct kernel_job *)job)->name);
+	run_groups(job, worker, first, end);
+	board_leave(seat);
+}
+
 /* For a kernel that was to run in warps, and cannot run in lanes. */
 static void run_without_warps(const struct cpu_job *job, struct cpu_worker *worker, uint64_t first,
                               uint64_t end)
 {
-	run_groups(job, worker, first, end);
+	(tool_board ? run_in_view : run_groups)(job, worker, first, end);
 	worker->counts[KERNEL_COUNT_CACHE_LINES] = worker->counts[KERNEL_COUNT_WASTED_OPS] =
 		CL_COUNTER_NO_VALUE_CHRONOCL;
 }
@@ -204,8 +213,10 @@ cl_int cpu_bind_launch(struct launch *launch)
 	uint64_t groups = range->group_count[0] * range->group_count[1] * range->group_count[2];
 	uint64_t grain = code->groups > 1 ? min_u64(code->groups, divide_up(groups, job->workers)) : 1;
 	job->run = code->run;
+	job->name = launch->info->name;
 	job->job = (struct cpu_job){
 		.run = job->slot->variant.flags & VARIANT_WARPS && code->scalar_reason ? run_without_warps
+		       : tool_board                                                    ? run_in_view
 		                                                                       : run_groups,
 		.units = groups,
 		.grain = in_order ? groups : grain,

@@ -1,12 +1,15 @@
 #include "cpu/machine_code.h"
 
+#include "abi/lines.h"
 #include "build/cache.h"
+#include "trace/board.h"
 #include "util/debug.h"
 #include "util/host_tsan.h"
 #include "util/library.h"
 #include "util/process.h"
 
 #include <errno.h>
+#include <link.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,7 +71,7 @@ static void name_descriptor(int fd, char path[PATH_MAX])
 static void *open_from_memory(const char *name, struct span object, struct build_log *log)
 {
 	char path[PATH_MAX];
-	int fd = file_in_memory(name, object);
+	int fd = file_in_memory("kernel", object);
 	if (fd < 0) {
 		log_error(log, "cannot make a file for the code of %s: %s", name, strerrordesc_np(errno));
 		return NULL;
@@ -111,7 +114,8 @@ static void close_retired(void)
 	host_tsan_acquire(&retired);
 	for (struct machine_code *next; code; code = next) {
 		next = code->next;
-		library_close(code->library);
+		if (!board_wants(BOARD_WANTS_SAMPLES))
+			library_close(code->library);
 		free(code);
 	}
 }
@@ -142,9 +146,26 @@ cl_int machine_object_recall(struct machine_object *object, struct span module, 
 		tool_add_arguments(tool, (const char *[]){ "--disable", disabled, NULL });
 	if (is_switched_on("CHRONOCL_CPU_VERIFY"))
 		tool_add_arguments(tool, (const char *[]){ "--verify-after", "all", NULL });
+	if (board_wants(BOARD_WANTS_LINES))
+		tool_add_argument(tool, "--lines");
 	add_processor(&tool->key);
 	tool_add_input(tool, module);
 	return tool_recall(tool, &object->bytes, log);
+}
+
+/* Programs with the same source share a library, which is posted once. */
+static void post_lines(const struct machine_object *object, const struct kernel_code *code, void *library)
+{
+	struct link_map *map;
+	struct lines_trailer trailer;
+	if (!code->line_sums || __atomic_load_n(code->line_sums, __ATOMIC_RELAXED) ||
+	    dlinfo(library, RTLD_DI_LINKMAP, &map))
+		return;
+	const char *end = (const char *)object->bytes.data + object->bytes.size - sizeof trailer;
+	memcpy(&trailer, end, sizeof trailer);
+	uint64_t *sums = board_post_code(object->name, map->l_addr, trailer.code_bytes, code->line_sum_count,
+	                                 (struct span){ end - trailer.json_bytes, trailer.json_bytes });
+	__atomic_store_n(code->line_sums, sums, __ATOMIC_RELEASE);
 }
 
 cl_int machine_code_load(const struct machine_object *object, struct machine_code **loaded,
@@ -164,6 +185,7 @@ cl_int machine_code_load(const struct machine_object *object, struct machine_cod
 		          code ? "does not fit in memory" : "has no entry point");
 		return code ? CL_OUT_OF_HOST_MEMORY : CL_BUILD_PROGRAM_FAILURE;
 	}
+	post_lines(object, code, library);
 	**loaded = (struct machine_code){ .code = code, .library = library };
 	return CL_SUCCESS;
 }

@@ -3,6 +3,7 @@
 
 #include "abi/variant.h"
 #include "build/tool.h"
+#include "trace/record.h"
 
 #define CPU_COMPILER ((struct tool){ .name = "chronocl-cc", .home = TOOL_IN_LIBEXEC })
 
@@ -10,7 +11,7 @@
 struct machine_object {
 	struct tool tool;
 	struct blob bytes;
-	char name[128]; /* The kernel's, cut short. */
+	char name[TRACE_MAX_TEXT + 1]; /* The kernel's, cut as a trace cuts it. */
 };
 
 struct machine_code {

@@ -4,6 +4,7 @@
 #include "abi/compiler.h"
 #include "build/cache.h"
 #include "cpu/launch.h"
+#include "trace/board.h"
 
 #include <stdlib.h>
 
@@ -41,6 +42,8 @@ static cl_int compile(const struct build_request *request, struct span source, s
 	                                            TOOL_OUTPUT, "--depends", TOOL_DEPENDENCIES, NULL });
 	if (request->form == INPUT_SPIRV)
 		tool_add_argument(&tool, "--bitcode");
+	if (board_wants(BOARD_WANTS_LINES))
+		tool_add_argument(&tool, "--lines");
 	char path[PATH_MAX];
 	if (request->form == INPUT_SOURCE && options_have(request->options, "-g") &&
 	    cache_keep_source(source, path))

@@ -59,8 +59,10 @@ static void compile(struct compilation *compilation)
 
 static void report(struct compilation *compilation, const struct machine_code *loaded)
 {
-	trace_build(compilation->start_ns, compilation->name, !compilation->log.ran_tool,
-	            loaded ? loaded->code->scalar_reason : NULL);
+	trace_build(compilation->start_ns,
+	            (struct trace_record){ .name = compilation->name,
+	                                   .cached = !compilation->log.ran_tool,
+	                                   .scalar_reason = loaded ? loaded->code->scalar_reason : NULL });
 	build_add_late_log(compilation->build, &compilation->log, !loaded);
 }
 

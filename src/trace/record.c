@@ -1,10 +1,9 @@
 #include "trace/record.h"
 
-#include <endian.h>
 #include <string.h>
 
 /* A record with every member at its longest, but for the texts, has fewer bytes than this. */
-enum { FRAME_BYTES = 768, MAX_DIGITS = 20 };
+enum { FRAME_BYTES = 1280, MAX_DIGITS = 20 };
 
 const struct trace_kind_info trace_kinds[TRACE_KINDS] = {
 	[TRACE_PROCESS] = { "process", 'M', "process_name" },
@@ -18,6 +17,10 @@ const struct trace_kind_info trace_kinds[TRACE_KINDS] = {
 	[TRACE_KERNEL] = { "kernel", 'X', NULL },
 	[TRACE_TRANSFER] = { "transfer", 'X', NULL },
 	[TRACE_SYNC] = { "sync", 'X', NULL },
+	[TRACE_COUNTER_STEP] = { "counter", 'C', NULL },
+	[TRACE_UNFINISHED] = { "unfinished", 'i', NULL },
+	[TRACE_SAMPLING] = { "sampling", 'M', "sampling" },
+	[TRACE_LINE] = { "line", 'M', "line" },
 };
 
 #define TEXT(key, member) { key, sizeof(key) - 1, offsetof(struct trace_record, member), true }
@@ -37,42 +40,58 @@ const struct trace_argument trace_arguments[TRACE_ARGUMENTS] = {
 	NUMBER("origin_unix_ns", origin_unix_ns),
 	NUMBER("flops_per_second", flops_per_second),
 	NUMBER("bytes_per_second", bytes_per_second),
+	NUMBER("cache_bytes_per_second", cache_bytes_per_second),
+	TEXT("program", program),
+	TEXT("options", options),
+	TEXT("global_size", global_size),
+	TEXT("local_size", local_size),
+	TEXT("buffer_sizes", buffer_sizes),
+	NUMBER("compute_units", compute_units),
+	TEXT("method", method),
+	TEXT("reason", reason),
+
+	TEXT("file", line.file),
+	NUMBER("line", line.number),
+	TEXT("function", line.function),
+	TEXT("text", line.text),
+	NUMBER("text_hash", line.text_hash),
+	NUMBER("samples", line.samples),
+	NUMBER("executions", line.executions),
+	NUMBER("active_lanes", line.active_lanes),
+	NUMBER("issued_lanes", line.issued_lanes),
+	NUMBER("facts", line.facts),
+	TEXT("costly", line.costly),
+	TEXT("accesses", line.accesses),
 };
+
+static size_t argument_count(const struct trace_record *record)
+{
+	return record->kind == TRACE_LINE ? TRACE_ARGUMENTS : TRACE_COMMON_ARGUMENTS;
+}
 
 #define PUT(out, literal) ((char *)memcpy(out, literal, sizeof(literal) - 1) + sizeof(literal) - 1)
 
-enum { EIGHT_DIGITS = 100000000 };
-#define ZERO_CHARACTERS UINT64_C(0x3030303030303030)
-
-/*
- * The digits of a value below 10^8, one to a byte, the first in the lowest. The method is the well-known SWAR
- * one: each step divides all its fields at once by a reciprocal, into halves, then pairs, then digits.
- */
-static inline uint64_t spread_digits(uint32_t value)
-{
-	uint64_t halves = value / 10000 | (uint64_t)(value % 10000) << 32;
-	uint64_t hundreds = (halves * 10486 >> 20) & UINT64_C(0x0000007f0000007f);
-	uint64_t pairs = hundreds | (halves - 100 * hundreds) << 16;
-	uint64_t tens = (pairs * 103 >> 10) & UINT64_C(0x000f000f000f000f);
-	return tens | (pairs - 10 * tens) << 8;
-}
-
-/* Writes eight bytes, whatever the count. */
-static char *put_digits(char *out, uint64_t digits, unsigned count)
-{
-	uint64_t characters = htole64((digits | ZERO_CHARACTERS) >> 8 * (8 - count));
-	return (char *)memcpy(out, &characters, sizeof characters) + count;
-}
-
 static char *put_unsigned(char *out, uint64_t value)
 {
-	if (value < 10)
-		return put_digits(out, value << 56, 1);
-	if (value >= EIGHT_DIGITS)
-		return put_digits(put_unsigned(out, value / EIGHT_DIGITS),
-		                  spread_digits(value % EIGHT_DIGITS), 8);
-	uint64_t digits = spread_digits(value);
-	return put_digits(out, digits, 8 - __builtin_ctzll(digits) / 8);
+	char digits[MAX_DIGITS], *first = digits + MAX_DIGITS;
+	do
+		*--first = (char)('0' + value % 10);
+	while (value /= 10);
+	while (first < digits + MAX_DIGITS)
+		*out++ = *first++;
+	return out;
+}
+
+const char *trace_join_numbers(char *text, const uint64_t *numbers, size_t count, char joint)
+{
+	char *out = text;
+	for (size_t i = 0; i < count; i++) {
+		if (i)
+			*out++ = joint;
+		out = put_unsigned(out, numbers[i]);
+	}
+	*out = '\0';
+	return text;
 }
 
 static char *put_signed(char *out, int64_t value)
@@ -103,19 +122,18 @@ static char *close_object(char *out)
 
 static char *put_counters(char *out, const struct trace_record *record)
 {
-	out = PUT(out, "\"counters\":{");
 	for (size_t i = 0; i < record->counter_count && i < TRACE_MAX_COUNTERS; i++) {
 		out = json_string_put(out, record->counters[i].name, TRACE_MAX_COUNTER_NAME);
 		out = put_unsigned(PUT(out, ":"), record->counters[i].value);
 		out = PUT(out, ",");
 	}
-	return close_object(out);
+	return out;
 }
 
 static char *put_arguments(char *start, const struct trace_record *record)
 {
 	char *first = PUT(start, "\"args\":{"), *out = first;
-	for (size_t i = 0; i < TRACE_ARGUMENTS; i++) {
+	for (size_t i = 0; i < argument_count(record); i++) {
 		const struct trace_argument *argument = &trace_arguments[i];
 		const void *member = (const char *)record + argument->offset;
 		const char *text = argument->is_text ? *(const char *const *)member : NULL;
@@ -129,7 +147,9 @@ static char *put_arguments(char *start, const struct trace_record *record)
 		out = PUT(out, ",");
 	}
 	if (record->counter_count)
-		out = put_counters(out, record);
+		out = record->kind == TRACE_COUNTER_STEP
+		              ? put_counters(out, record)
+		              : close_object(put_counters(PUT(out, "\"counters\":{"), record));
 	return out == first ? start : close_object(out);
 }
 
@@ -141,7 +161,7 @@ static size_t text_bytes(const char *text, size_t max_length)
 size_t trace_record_bytes(const struct trace_record *record)
 {
 	size_t bytes = FRAME_BYTES + text_bytes(record->name, TRACE_MAX_TEXT);
-	for (size_t i = 0; i < TRACE_ARGUMENTS; i++)
+	for (size_t i = 0; i < argument_count(record); i++)
 		if (trace_arguments[i].is_text)
 			bytes += text_bytes(
 				*(const char *const *)((const char *)record + trace_arguments[i].offset),

@@ -45,6 +45,10 @@ enum trace_kind {
 	TRACE_KERNEL,
 	TRACE_TRANSFER,
 	TRACE_SYNC,
+	TRACE_COUNTER_STEP, /* For viewers: the commands have the same values. */
+	TRACE_UNFINISHED,   /* A kernel that was running when its process, or the run, ended. */
+	TRACE_SAMPLING,     /* How the lines were sampled. */
+	TRACE_LINE,         /* What one source line of a kernel came to, over a whole run. */
 	TRACE_KINDS,
 };
 
@@ -74,14 +78,27 @@ struct trace_record {
 	int64_t start_ns, duration_ns; /* The start counts from the process's origin. */
 	int64_t flow;                  /* Joins a command to the call that enqueued it. */
 
-	const char *label;  /* Of a process, queue or compiler. */
+	const char *label;  /* Of a process, queue or compiler; or a line's kernel. */
 	const char *device; /* Short, as in "cpu:1". */
 	const char *model;  /* CL_DEVICE_NAME */
 	const char *scalar_reason, *variant;
 	int64_t version, origin_unix_ns;
 	int64_t queued_ns, submit_ns; /* How long before the start. */
 	int64_t bytes, status, cached;
-	int64_t flops_per_second, bytes_per_second;
+	int64_t flops_per_second, bytes_per_second, cache_bytes_per_second;
+	const char *program, *options;
+	const char *global_size, *local_size; /* As in "640x480". */
+	const char *buffer_sizes;             /* As in "4096,16". */
+	int64_t compute_units;
+	const char *method, *reason;
+
+	struct trace_line {
+		const char *file, *function, *text;
+		int64_t number, text_hash, samples, executions, active_lanes, issued_lanes;
+		int64_t facts; /* enum line_fact */
+		const char *costly, *accesses;
+	} line;
+
 	const struct trace_counter *counters;
 	size_t counter_count;
 };
@@ -99,8 +116,12 @@ struct trace_argument {
 	size_t key_length, offset;
 	bool is_text;
 };
-enum { TRACE_ARGUMENTS = 14 };
+/* Only lines have those past the common ones. */
+enum { TRACE_COMMON_ARGUMENTS = 23, TRACE_ARGUMENTS = TRACE_COMMON_ARGUMENTS + 12 };
 extern const struct trace_argument trace_arguments[TRACE_ARGUMENTS];
+
+/* The text needs 21 bytes for each number, and is returned. */
+const char *trace_join_numbers(char *text, const uint64_t *numbers, size_t count, char joint);
 
 /* An upper bound. */
 size_t trace_record_bytes(const struct trace_record *record);

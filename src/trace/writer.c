@@ -1,5 +1,6 @@
 #include "trace/writer.h"
 
+#include "trace/board.h"
 #include "trace/file.h"
 #include "util/bytes.h"
 #include "util/lock.h"
@@ -11,7 +12,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { SHORT_LINE_BYTES = 3072, MAX_COMPILER_TRACKS = 1024 };
+enum { SHORT_LINE_BYTES = 4096, MAX_COMPILER_TRACKS = 1024 };
 
 atomic_bool trace_active;
 
@@ -166,6 +167,7 @@ static void start_once(void)
 		stop(failure);
 	else
 		atomic_store(&trace_active, true);
+	board_attach();
 }
 
 void trace_start(void)
@@ -219,18 +221,13 @@ static void move_to_compiler_track(struct trace_record *build)
 		.kind = TRACE_COMPILER, .track = build->track, .start_ns = build->start_ns, .label = label });
 }
 
-void trace_build(uint64_t start_ns, const char *name, bool cached, const char *scalar_reason)
+void trace_build(uint64_t start_ns, struct trace_record build)
 {
 	if (!start_ns)
 		return;
-	struct trace_record build = {
-		.kind = TRACE_BUILD,
-		.name = name,
-		.start_ns = start_ns,
-		.duration_ns = host_time_ns() - start_ns,
-		.cached = cached,
-		.scalar_reason = scalar_reason,
-	};
+	build.kind = TRACE_BUILD;
+	build.start_ns = start_ns;
+	build.duration_ns = host_time_ns() - start_ns;
 	if (!thread.call_start_ns || start_ns < thread.call_start_ns)
 		move_to_compiler_track(&build);
 	trace_write(&build);

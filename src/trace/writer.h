@@ -25,11 +25,10 @@ static inline uint64_t trace_begin(void)
 }
 
 /*
- * Ends a span of building. name is the step, or the kernel whose machine code was made or loaded. cached
- * says that no compiler ran, and scalar_reason, if not NULL, why the kernel is not vectorised.
- * A span that does not lie within the thread's current call goes on a compiler's track.
+ * Ends a span of building. The record's name is the step, or the kernel whose machine code was made or
+ * loaded. A span that does not lie within the thread's current call goes on a compiler's track.
  */
-void trace_build(uint64_t start_ns, const char *name, bool cached, const char *scalar_reason);
+void trace_build(uint64_t start_ns, struct trace_record build);
 
 struct trace_call {
 	const char *name; /* NULL if the call is not recorded. */

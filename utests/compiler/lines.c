@@ -11,8 +11,9 @@ static const char functions[] = "int scaled(int x)\n"
 				"		x = scaled(x) >> 9;\n"
 				"	return x;\n"
 				"}";
-static const char body[] = "barrier(CLK_LOCAL_MEM_FENCE);\n"
-			   "out[i] = stirred(i);";
+static const char body[] =
+	"local int tile[64]; tile[get_local_id(0)] = 10 * i; barrier(CLK_LOCAL_MEM_FENCE);\n"
+	"out[i] = stirred(i);";
 
 static int stirred(int x)
 {

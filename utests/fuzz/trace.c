@@ -25,7 +25,10 @@ static void write_outputs(struct trace_set *traces, const struct summary *summar
 		abort();
 	fclose(merged);
 	write_csv(out, traces, summary);
+	write_lines_csv(out, traces, summary);
+	write_baseline(out, traces, summary);
 	write_html(out, traces, summary);
+	lines_print(summary, out);
 	summary_print(summary, out);
 	print_json_to(out, summary_json(summary));
 	fclose(out);

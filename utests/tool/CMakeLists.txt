@@ -8,9 +8,15 @@ target_link_libraries(tool_test_shell PUBLIC chronocl_test_support PkgConfig::JA
 target_compile_definitions(tool_test_shell PRIVATE
   PROGRAM_PATH="${CHRONOCL_BIN_DIR}:${CMAKE_CURRENT_BINARY_DIR}" PROJECT_DIR="${PROJECT_SOURCE_DIR}")
 
-foreach(name report profile run run_text run_types run_npy run_images)
+add_executable(refuse refuse.c)
+add_dependencies(workload refuse)
+
+foreach(name report profile lines gate run run_text run_types run_npy run_images)
   chronocl_test(tool_${name} SOURCES ${name}.c LIBRARIES tool_test_shell DEPENDS chronocl_tool workload LABELS asan)
 endforeach()
+
+chronocl_test_command(tool_report_in_browser TIMEOUT 300
+  COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/browser.py $<TARGET_FILE:chronocl_tool>)
 
 # ThreadSanitizer cannot follow the tests that fork or exit with threads running.
 chronocl_test_command(tool_threads COMMAND test_tool_profile *several_threads* LABELS tsan)

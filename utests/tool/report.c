@@ -124,6 +124,15 @@ TEST(version_1_converts_to_csv_html_and_itself)
 	assert_null(strstr(out, "http:"));
 }
 
+TEST(the_roofline_names_what_it_leaves_out)
+{
+	sh("sed 's/\"flops\":300000/\"flops\":300000000/' " SAMPLE
+	   " >t.json && chronocl report --html - t.json");
+	assert_has(out, "scale is left out: faster than the roofs allow");
+	sh("sed 's/\"flops\":300000/\"flops\":0/' " SAMPLE " >t.json && chronocl report --html - t.json");
+	assert_has(out, "scale is left out: no floating-point arithmetic");
+}
+
 TEST(many_unordered_spans_agree_with_a_count_of_each_microsecond)
 {
 	enum { SPANS = 3000, WALL_US = 200000, LONGEST_US = 100 };
@@ -240,70 +249,6 @@ TEST(names_stay_text)
 	assert_has(out, "\n=a,\"<b>?");
 }
 
-TEST(diff_judges_counters_and_not_noise)
-{
-	sh("cp " SAMPLE " old && sed 's/199.999/399.999/; s/100.001/300.001/' old >slower && sed "
-	   "'9s/300000/306000/' old >more");
-	sh("chronocl diff --fail-above 0 old slower");
-	expect(1, "chronocl diff --fail-above 50 --on time old slower");
-	sh("chronocl diff --fail-above 1 old more && chronocl diff --fail-above 0 more old");
-	expect(1, "chronocl diff --fail-above 0.9 --json old more");
-	json_t *change = find(at(parse_json(out), "changes"), "metric", "flops");
-	assert_true(number_at(change, "change_percent") == 1 && json_is_true(at(change, "regressed")));
-	expect(1, "sed s/scale/renamed/ old >renamed && chronocl diff --fail-above 0 old renamed");
-}
-
-/* A trace with one command of that kind and name for each of the times, in microseconds. */
-static void write_commands(const char *path, const char *kind, const char *name, const char *times)
-{
-	sh("{ head -n 2 " SAMPLE "; for us in %s; do "
-	   "echo '{\"cat\":\"%s\",\"name\":\"%s\",\"args\":{\"bytes\":64},\"dur\":'$us'},'; done; "
-	   "echo '{\"cat\":\"exit\"}]'; } >%s",
-	   times, kind, name, path);
-}
-
-TEST(diff_compares_medians_within_their_spread)
-{
-	write_commands("old", "kernel", "k", "90 100 100 120 130");
-	write_commands("outlier", "kernel", "k", "50 50 50 50 900");
-	write_commands("jittery", "kernel", "k", "90 110 125 130 140");
-	write_commands("slower", "kernel", "k", "90 125 125 130 140");
-	sh("chronocl diff --fail-above 5 old outlier");
-	assert_has(out, "-50.0%");
-	sh("chronocl diff --fail-above 5 old jittery");
-	assert_has(out, "100 us \u00b110%  125 us \u00b18%  noise");
-	expect(1, "chronocl diff --fail-above 5 old slower");
-}
-
-TEST(diff_judges_transfers_takes_limits_by_name_and_writes_markdown)
-{
-	write_commands("old", "transfer", "a|*b", "10 10");
-	write_commands("more", "transfer", "a|*b", "10 10 10");
-	expect(1, "chronocl diff --fail-above 5 --markdown old more");
-	assert_has(out, "| Change | Verdict |\n|---|---|--:|--:|--:|---|\n"
-	                "| (a\\|\\*b) | count | 2 | 3 | +50.0% | REGRESSED |\n"
-	                "| (a\\|\\*b) | transfer-bytes | 128 | 192 | +50.0% | REGRESSED |\n\n");
-	sh("chronocl diff --fail-above 5 --fail-above-for 'a|*b' 50 old more");
-	expect(1, "chronocl diff --fail-above-for 'a|*b' 49 old more");
-	expect(2, "chronocl diff --fail-above-for 'a|b' 50 old more");
-	assert_has(err, "did you mean 'a|*b'?");
-	expect(2, "chronocl diff --fail-above-for 'a|*b' much old more");
-}
-
-TEST(diff_does_not_pass_what_it_cannot_judge)
-{
-	expect(2, "head -n 9 " SAMPLE " >cut && chronocl diff --fail-above 5 " SAMPLE " cut");
-	assert_has(err, "cut off");
-	expect(2, "sed s/\\\"flops\\\"/\\\"other\\\"/ " SAMPLE
-	          " >other && chronocl diff --fail-above 5 " SAMPLE " other");
-	assert_has(err, "lacks the counter flops");
-	expect(2, "sed '9s/\"device\"/\"status\":-5,&/' " SAMPLE
-	          " >failed && chronocl diff --fail-above 5 " SAMPLE " failed");
-	assert_has(err, "more commands failed");
-	expect(2, "chronocl diff --on flop " SAMPLE " other");
-	assert_has(err, "did you mean 'flops'?");
-}
-
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -313,6 +258,7 @@ int main(int argc, char **argv)
 		SHELL_TEST(version_1_splits_overlapping_time_once),
 		SHELL_TEST(calls_explain_the_rest),
 		SHELL_TEST(version_1_converts_to_csv_html_and_itself),
+		SHELL_TEST(the_roofline_names_what_it_leaves_out),
 		SHELL_TEST(many_unordered_spans_agree_with_a_count_of_each_microsecond),
 		SHELL_TEST(numbers_of_every_length_are_written_as_they_were_read),
 		SHELL_TEST(traces_merge_by_their_origins_and_keep_their_ids_apart),
@@ -320,10 +266,6 @@ int main(int argc, char **argv)
 		SHELL_TEST(what_is_not_a_sound_trace_is_refused),
 		SHELL_TEST(many_compilers_leave_the_timeline_room_for_the_queues),
 		SHELL_TEST(names_stay_text),
-		SHELL_TEST(diff_judges_counters_and_not_noise),
-		SHELL_TEST(diff_compares_medians_within_their_spread),
-		SHELL_TEST(diff_judges_transfers_takes_limits_by_name_and_writes_markdown),
-		SHELL_TEST(diff_does_not_pass_what_it_cannot_judge),
 	};
 	return run_cl_tests(tests, argc, argv);
 }

@@ -238,6 +238,54 @@ static void replay_twice(void)
 	        !clReleaseCommandQueue(queue));
 }
 
+enum { SIGNALS = 20000 };
+static atomic_int signals_seen;
+
+static void count_signal(int number)
+{
+	(void)number;
+	signals_seen++;
+}
+
+static void *send_signals(void *thread)
+{
+	for (int sent = 1; sent <= SIGNALS; sent++) {
+		REQUIRE(!pthread_kill(*(pthread_t *)thread, SIGUSR1));
+		while (signals_seen < sent)
+			usleep(1);
+	}
+	return NULL;
+}
+
+/* This thread runs the kernels that it waits for. A lost signal would leave the sender waiting. */
+static void work_among_signals(void)
+{
+	const char *source =
+		"kernel void spin(global uint *x) { for (int i = 0; i < 4000000; i++) *x = *x * *x + 1; }";
+	cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+	REQUIRE(program && !clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+	cl_kernel spin = clCreateKernel(program, "spin", NULL);
+	cl_command_queue queue = new_queue();
+	pthread_t self = pthread_self(), sender;
+	REQUIRE(!clSetKernelArg(spin, 0, sizeof buffer, &buffer) &&
+	        signal(SIGUSR1, count_signal) != SIG_ERR &&
+	        !pthread_create(&sender, NULL, send_signals, &self));
+	alarm(60);
+	while (signals_seen < SIGNALS)
+		REQUIRE(!clEnqueueNDRangeKernel(queue, spin, 1, NULL, &(size_t){ 1 }, NULL, 0, NULL, NULL) &&
+		        !clFinish(queue));
+	REQUIRE(!pthread_join(sender, NULL) && !clReleaseCommandQueue(queue) && !clReleaseKernel(spin) &&
+	        !clReleaseProgram(program));
+	printf("%d signals\n", signals_seen);
+}
+
+static void print_version(void)
+{
+	char version[64];
+	REQUIRE(!clGetDeviceInfo(device, CL_DRIVER_VERSION, sizeof version, version, NULL));
+	puts(version);
+}
+
 static void die(void)
 {
 	raise(SIGKILL);
@@ -262,7 +310,8 @@ int main(int argc, char **argv)
 		{ "move", change_surroundings },    { "part", work_on_sub_device },
 		{ "wait", wait_for_signal },        { "die", die },
 		{ "last", work_after_destructors }, { "overlap", overlap_commands },
-		{ "replay", replay_twice },
+		{ "replay", replay_twice },         { "signalled", work_among_signals },
+		{ "version", print_version },
 	};
 	REQUIRE(argc == 3);
 	launches = strtol(argv[2], NULL, 10);

@@ -1,4 +1,4 @@
-/* The outputs that have a line for each record: the merged trace and the CSV. */
+/* The outputs that have a line for each record: the merged trace and the CSV files. */
 #include "cli/report/report.h"
 
 #include <inttypes.h>
@@ -35,6 +35,7 @@ static bool copy_record(void *context, const struct trace_record *record)
 			.model = writing->summary->model,
 			.flops_per_second = peaks->flops_per_second,
 			.bytes_per_second = peaks->bytes_per_second,
+			.cache_bytes_per_second = peaks->cache_bytes_per_second,
 		};
 		write_trace_record(writing->out, &measured, writing->records++);
 	}
@@ -95,13 +96,58 @@ static bool write_csv_row(void *context, const struct trace_record *record)
 	return true;
 }
 
-bool write_csv(FILE *out, struct trace_set *traces, const struct summary *summary)
+static void end_csv_heading(FILE *out, const struct summary *summary)
 {
-	fputs("name,type,device,queued_ns,submit_ns,start_ns,end_ns", out);
 	for (size_t i = 0; i < summary->counter_count; i++) {
 		fputc(',', out);
 		write_csv_text(out, summary->counter_names[i]);
 	}
 	fputc('\n', out);
+}
+
+bool write_csv(FILE *out, struct trace_set *traces, const struct summary *summary)
+{
+	fputs("name,type,device,queued_ns,submit_ns,start_ns,end_ns", out);
+	end_csv_heading(out, summary);
 	return trace_set_read(traces, write_csv_row, &(struct writing){ .out = out, .summary = summary });
+}
+
+static void write_csv_count(FILE *out, bool is_known, uint64_t count)
+{
+	fputc(',', out);
+	if (is_known)
+		fprintf(out, "%" PRIu64, count);
+}
+
+static void write_line_row(FILE *out, const struct summary *summary, const char *kernel,
+                           const struct line_row *line)
+{
+	write_csv_text(out, kernel);
+	fputc(',', out);
+	write_csv_text(out, line->file ? line->file : "");
+	write_csv_count(out, line->file, line->number);
+	write_csv_count(out, summary->sampling_method, line->samples);
+	for (size_t i = 0; i < summary->counter_count; i++) {
+		uint64_t value;
+		bool is_known =
+			line_counter(&summary->line_counters, line, summary->counter_names[i], &value);
+		write_csv_count(out, is_known, value);
+	}
+	fputc('\n', out);
+}
+
+bool write_lines_csv(FILE *out, struct trace_set *traces, const struct summary *summary)
+{
+	(void)traces;
+	fputs("kernel,file,line,samples", out);
+	end_csv_heading(out, summary);
+	for (size_t i = 0; i < summary->row_count; i++) {
+		const struct summary_row *row = summary->rows[i];
+		struct ranked_line *ranked = rank_lines(&summary->line_counters, &row->lines);
+		for (size_t j = 0; j < row->lines.count; j++)
+			if (line_has_figures(ranked[j].line))
+				write_line_row(out, summary, row->name, ranked[j].line);
+		free(ranked);
+	}
+	return true;
 }

@@ -1,13 +1,12 @@
 #include "cli/report/report.h"
 
 #include "cli/command.h"
+#include "cli/html/html.h"
 #include "util/path.h"
 
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
-
-typedef bool report_writer(FILE *out, struct trace_set *traces, const struct summary *summary);
 
 static bool write_output(const char *path, report_writer *writer, struct trace_set *traces,
                          const struct summary *summary)
@@ -27,10 +26,14 @@ static bool write_output(const char *path, report_writer *writer, struct trace_s
 static bool write_outputs(const struct report_options *options, struct trace_set *traces,
                           const struct summary *summary)
 {
-	const char *paths[] = { options->trace, options->csv, options->html };
-	report_writer *const writers[] = { write_merged_trace, write_csv, write_html };
+	static report_writer *const writers[] = {
+		[REPORT_TRACE] = write_merged_trace,  [REPORT_CSV] = write_csv,
+		[REPORT_LINES_CSV] = write_lines_csv, [REPORT_HTML] = write_html,
+		[REPORT_BASELINE] = write_baseline,
+	};
+	const char *const *paths = options->files;
 	bool ok = true;
-	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+	for (size_t i = 0; i < REPORT_FILES; i++) {
 		bool is_taken = false;
 		for (size_t earlier = 0; paths[i] && earlier < i; earlier++)
 			is_taken |= paths[earlier] && !path_is_stream(paths[i]) &&
@@ -43,7 +46,7 @@ static bool write_outputs(const struct report_options *options, struct trace_set
 
 static bool wants_peaks(const struct report_options *options, const struct summary *summary)
 {
-	return options->html && summary->model && !summary->several_models &&
+	return options->files[REPORT_HTML] && summary->model && !summary->several_models &&
 	       !summary->peaks.flops_per_second &&
 	       summary_find_counter(summary, "flops") < summary->counter_count;
 }
@@ -58,9 +61,11 @@ bool report_traces(char *const *paths, size_t count, const struct report_options
 			print_json_to(stream, summary_json(&summary));
 		else
 			summary_print(&summary, stream);
+		if (!options->json && (options->lines || summary.was_sampled))
+			lines_print(&summary, stream);
 		fflush(stream);
 		if (wants_peaks(options, &summary))
-			summary.peaks = measure_peaks(summary.model);
+			summary.peaks = device_peaks(summary.model);
 		ok = write_outputs(options, &traces, &summary);
 	}
 	summary_free(&summary);
@@ -93,8 +98,9 @@ static bool is_standard_output(const char *path)
 static int run_report(int count, char **paths)
 {
 	unsetenv("CHRONOCL_TRACE");
-	bool output_taken = is_standard_output(options.trace) || is_standard_output(options.csv) ||
-	                    is_standard_output(options.html);
+	bool output_taken = false;
+	for (int kind = 0; kind < REPORT_FILES; kind++)
+		output_taken |= is_standard_output(options.files[kind]);
 	if (!report_traces(paths, count, &options, output_taken ? stderr : stdout))
 		return EXIT_FAILURE;
 	if (count == 1)

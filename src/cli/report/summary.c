@@ -1,5 +1,7 @@
 #include "cli/report/summary.h"
 
+#include "abi/counts.h"
+
 #include <math.h>
 #include <search.h>
 #include <stdlib.h>
@@ -26,6 +28,7 @@ struct totals {
 	/* The process whose records are being read. */
 	bool in_process, exited, is_tool;
 	uint64_t born_ns, last_seen_ns;
+	json_t *compute_units; /* By the device's name. */
 };
 
 static void add_span(struct totals *totals, enum activity activity, uint64_t start_ns, uint64_t end_ns)
@@ -116,15 +119,26 @@ static bool add_counter(struct summary *summary, struct summary_row *row, const 
 	return true;
 }
 
-static bool add_command(struct summary *summary, const struct trace_record *record)
+static void add_traffic(struct summary_row *row, const struct trace_record *record)
 {
-	struct summary_row *row = row_for(summary, record->kind, record->name);
-	if (!row->durations.count && !row->failures)
-		*APPEND(summary->rows, summary->row_count) = row;
-	summary->commands++;
+	static const char *const names[] = { "global-load-bytes", "global-store-bytes", "image-load-bytes",
+		                             "image-store-bytes" };
+	uint64_t asked = 0, buffers = launch_buffer_bytes(record);
+	bool is_counted = false;
+	for (size_t i = 0; i < record->counter_count; i++)
+		for (size_t j = 0; j < ARRAY_SIZE(names); j++)
+			if (!strcmp(record->counters[i].name, names[j])) {
+				asked += record->counters[i].value;
+				is_counted = true;
+			}
+	row->least_traffic.value += buffers ? min_u64(asked, buffers) : asked;
+	row->least_traffic.duration_ns += is_counted ? record->duration_ns : 0;
+}
+
+static bool add_to_row(struct summary *summary, struct summary_row *row, const struct trace_record *record)
+{
 	if (record->status) {
 		row->failures++;
-		summary->failed_commands++;
 		return true;
 	}
 	samples_add(&row->durations, record->duration_ns);
@@ -137,10 +151,37 @@ static bool add_command(struct summary *summary, const struct trace_record *reco
 	return true;
 }
 
-static void keep_first(char **kept, const char *text)
+static void add_launch(const struct totals *totals, struct summary_row *row,
+                       const struct trace_record *record)
 {
-	if (!*kept && text)
-		*kept = format_text("%s", text);
+	if (record->counter_count)
+		add_traffic(row, record);
+	uint64_t groups = launch_group_count(record),
+		 units = json_integer_value(json_object_get(totals->compute_units, record->device));
+	if (groups && groups < units)
+		row->few_groups =
+			(struct few_groups){ row->few_groups.launches + 1,
+			                     row->few_groups.total_ns + record->duration_ns, groups, units };
+}
+
+static struct summary_row *listed_row(struct summary *summary, enum trace_kind kind, const char *name)
+{
+	struct summary_row *row = row_for(summary, kind, name);
+	if (!row->durations.count && !row->failures && !row->unfinished)
+		*APPEND(summary->rows, summary->row_count) = row;
+	return row;
+}
+
+static bool add_command(const struct totals *totals, const struct trace_record *record)
+{
+	struct summary *summary = totals->summary;
+	struct summary_row *row = listed_row(summary, record->kind, record->name),
+			   *shape = shape_row_for(row, record);
+	summary->commands++;
+	summary->failed_commands += record->status != 0;
+	if (record->kind == TRACE_KERNEL && !record->status)
+		add_launch(totals, row, record);
+	return add_to_row(summary, row, record) && (!shape || add_to_row(summary, shape, record));
 }
 
 static void end_process(struct totals *totals)
@@ -184,9 +225,23 @@ static bool add_record(void *context, const struct trace_record *record)
 	case TRACE_QUEUE:
 		keep_first(&summary->model, record->model);
 		summary->several_models |= record->model && strcmp(summary->model, record->model) != 0;
+		if (record->device)
+			json_put(totals->compute_units, record->device, json_integer(record->compute_units));
+		break;
+	case TRACE_UNFINISHED: listed_row(summary, TRACE_KERNEL, record->name)->unfinished++; break;
+	case TRACE_SAMPLING:
+		summary->was_sampled = true;
+		keep_first(&summary->sampling_method, record->method);
+		keep_first(&summary->sampling_gap, record->reason);
+		break;
+	case TRACE_LINE:
+		if (record->label)
+			lines_add(&row_for(summary, TRACE_KERNEL, record->label)->lines,
+			          &summary->line_counters, record);
 		break;
 	case TRACE_PEAKS:
-		summary->peaks = (struct peaks){ record->flops_per_second, record->bytes_per_second };
+		summary->peaks = (struct peaks){ record->flops_per_second, record->bytes_per_second,
+			                         record->cache_bytes_per_second };
 		break;
 	case TRACE_HOST_CALL: calls_add(&summary->calls, record); break;
 	case TRACE_BUILD:
@@ -202,7 +257,7 @@ static bool add_record(void *context, const struct trace_record *record)
 	totals->last_seen_ns = max_u64(totals->last_seen_ns, end_ns);
 	if (activity_of(record->kind) != ACTIVITY_REST)
 		add_span(totals, activity_of(record->kind), record->start_ns, end_ns);
-	return !trace_is_command(record->kind) || add_command(summary, record);
+	return !trace_is_command(record->kind) || add_command(totals, record);
 }
 
 static int longest_first(const void *left, const void *right)
@@ -212,22 +267,31 @@ static int longest_first(const void *left, const void *right)
 	return a->total_ns == b->total_ns ? compare_keys(a, b) : a->total_ns < b->total_ns ? 1 : -1;
 }
 
+static void finish_rows(const struct summary *summary, struct summary_row **rows, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		samples_sort(&rows[i]->durations);
+		lines_finish(&rows[i]->lines, &summary->line_counters);
+		finish_rows(summary, rows[i]->shapes, rows[i]->shape_count);
+	}
+	if (rows)
+		qsort(rows, count, sizeof *rows, longest_first);
+}
+
 bool summary_read(struct summary *summary, struct trace_set *traces)
 {
 	*summary = (struct summary){ 0 };
-	struct totals totals = { .summary = summary };
+	struct totals totals = { .summary = summary, .compute_units = json_object() };
 	bool ok = trace_set_read(traces, add_record, &totals);
 	end_process(&totals);
 	split_wall_time(summary, &totals.edges);
 	samples_free(&totals.edges);
+	json_decref(totals.compute_units);
 
 	keep_first(&summary->title, "");
 	for (size_t i = 0; i < traces->count; i++)
 		summary->cut_off_files += traces->sources[i].cut_off;
-	for (size_t i = 0; i < summary->row_count; i++)
-		samples_sort(&summary->rows[i]->durations);
-	if (summary->rows)
-		qsort(summary->rows, summary->row_count, sizeof *summary->rows, longest_first);
+	finish_rows(summary, summary->rows, summary->row_count);
 	return ok;
 }
 
@@ -237,6 +301,10 @@ static void free_row(void *node)
 	free(row->name);
 	free(row->scalar_reason);
 	samples_free(&row->durations);
+	lines_free(&row->lines);
+	for (size_t i = 0; i < row->shape_count; i++)
+		free_row(row->shapes[i]);
+	free(row->shapes);
 	free(row);
 }
 
@@ -249,6 +317,20 @@ void summary_free(struct summary *summary)
 		free(summary->counter_names[i]);
 	free(summary->title);
 	free(summary->model);
+	for (size_t i = 0; i < summary->line_counters.count; i++)
+		free(summary->line_counters.names[i]);
+	free(summary->sampling_method);
+	free(summary->sampling_gap);
+}
+
+bool summary_is_instrumented(const struct summary *summary)
+{
+#define AS_NAME(id, name, ...) name,
+	static const char *const built_in[] = { KERNEL_COUNT_LIST(AS_NAME) };
+	for (size_t i = 0; i < ARRAY_SIZE(built_in); i++)
+		if (summary_find_counter(summary, built_in[i]) < summary->counter_count)
+			return true;
+	return false;
 }
 
 static double counted_per_ns(const struct summary *summary, const struct summary_row *row, const char *name)

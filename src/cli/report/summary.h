@@ -1,6 +1,7 @@
-/* What a set of traces adds up to. It takes 24 bytes for each command, and 16 for each call. */
+/* What a set of traces adds up to. It takes 32 bytes for each command, and 16 for each call. */
 #pragma once
 
+#include "cli/lines/lines.h"
 #include "cli/output.h"
 #include "cli/report/calls.h"
 #include "cli/report/trace_set.h"
@@ -19,17 +20,29 @@ struct counter_total {
 	uint64_t commands, duration_ns; /* Of the commands that have this counter. */
 };
 
-/* All the commands of one kind and name. */
+/* The launches that had fewer work-groups than their device has compute units, and the last one's figures. */
+struct few_groups {
+	uint64_t launches, total_ns, groups, compute_units;
+};
+
+/* All the commands of one kind and name; or those launches of a kernel that have one shape. */
 struct summary_row {
 	enum trace_kind kind;
 	char *name, *scalar_reason;
 	struct samples durations; /* Of those that ran. Sorted. */
-	uint64_t failures, total_ns, delay_ns, bytes;
+	uint64_t failures, unfinished, total_ns, delay_ns, bytes;
 	struct counter_total counters[TRACE_MAX_COUNTERS];
+
+	/* Of the launches with counts of bytes: those counts, but no more than their buffers have. */
+	struct counter_total least_traffic;
+	struct few_groups few_groups;
+	struct kernel_lines lines;
+	struct summary_row **shapes; /* Named as in "640x480/16x16". The longest first. */
+	size_t shape_count;
 };
 
 struct peaks {
-	int64_t flops_per_second, bytes_per_second;
+	int64_t flops_per_second, bytes_per_second, cache_bytes_per_second;
 };
 
 struct summary {
@@ -50,6 +63,10 @@ struct summary {
 	size_t counter_count;
 	void *row_tree;
 	struct calls calls;
+
+	struct line_counters line_counters;
+	bool was_sampled;                     /* Or was meant to be. */
+	char *sampling_method, *sampling_gap; /* Each may be NULL. */
 };
 
 /* False after a message. A summary needs freeing either way. */
@@ -60,9 +77,18 @@ struct summary_row *summary_find_row(const struct summary *summary, enum trace_k
 /* An index into counter_names, or counter_count. */
 size_t summary_find_counter(const struct summary *summary, const char *name);
 
+/* Whether the kernels were compiled with counters, which changes their times. */
+bool summary_is_instrumented(const struct summary *summary);
+
 /* NaN where the trace does not tell. */
 double row_gigabytes_per_second(const struct summary *summary, const struct summary_row *row);
 double row_gigaflops_per_second(const struct summary *summary, const struct summary_row *row);
+
+/* shapes.c: the row for a launch's shape, or NULL if the trace has none. */
+struct summary_row *shape_row_for(struct summary_row *kernel, const struct trace_record *launch);
+/* 0 if the trace does not tell. */
+uint64_t launch_group_count(const struct trace_record *launch);
+uint64_t launch_buffer_bytes(const struct trace_record *launch);
 
 /* summary_print.c */
 void summary_print(const struct summary *summary, FILE *stream);

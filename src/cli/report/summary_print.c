@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { BAR_WIDTH = 30 };
+enum { BAR_WIDTH = 30, MOST_SHAPE_ROWS = 6 };
 
 const enum activity activities_as_shown[ACTIVITIES] = { ACTIVITY_BUILDING, ACTIVITY_TRANSFERS,
 	                                                ACTIVITY_KERNELS, ACTIVITY_REST };
@@ -19,13 +19,34 @@ static uint64_t mean_delay_ns(const struct summary_row *row)
 	return row->durations.count ? row->delay_ns / row->durations.count : 0;
 }
 
+static bool has_flops(const struct summary *summary)
+{
+	return summary_find_counter(summary, "flops") < summary->counter_count;
+}
+
+static void figure_cells(const struct summary *summary, const struct summary_row *row, struct table *table)
+{
+	table_cell(table, "%" PRIu64, row->durations.count + row->failures);
+	table_cell(table, "%s", duration_text(row->total_ns).text);
+	table_cell(table, "%.1f%%", summary_percent(summary, row->total_ns));
+	const uint64_t times_ns[] = { samples_percentile(&row->durations, 50),
+		                      samples_percentile(&row->durations, 95), mean_delay_ns(row) };
+	for (size_t i = 0; i < ARRAY_SIZE(times_ns); i++)
+		table_cell(table, "%s", row->durations.count ? duration_text(times_ns[i]).text : "-");
+	rate_cell(table, row_gigabytes_per_second(summary, row));
+	if (has_flops(summary))
+		rate_cell(table, row_gigaflops_per_second(summary, row));
+	for (size_t i = 0; i < summary->counter_count; i++)
+		table_cell(table, "%s",
+		           row->counters[i].commands ? amount_text(row->counters[i].value).text : "-");
+}
+
 void summary_rows_table(const struct summary *summary, struct table *table)
 {
 	if (!summary->row_count)
 		return;
-	bool has_flops = summary_find_counter(summary, "flops") < summary->counter_count;
 	table_cells(table, "Command\tCount\tTotal\tShare\tMedian\tp95\tDelay\tGB/s");
-	if (has_flops)
+	if (has_flops(summary))
 		table_cell(table, "GFLOP/s");
 	for (size_t i = 0; i < summary->counter_count; i++)
 		table_cell(table, "%s", summary->counter_names[i]);
@@ -34,20 +55,13 @@ void summary_rows_table(const struct summary *summary, struct table *table)
 		const struct summary_row *row = summary->rows[i];
 		table_end_row(table);
 		table_cell(table, row->kind == TRACE_KERNEL ? "%s" : "(%s)", row->name);
-		table_cell(table, "%" PRIu64, row->durations.count + row->failures);
-		table_cell(table, "%s", duration_text(row->total_ns).text);
-		table_cell(table, "%.1f%%", summary_percent(summary, row->total_ns));
-		const uint64_t times_ns[] = { samples_percentile(&row->durations, 50),
-			                      samples_percentile(&row->durations, 95), mean_delay_ns(row) };
-		for (size_t j = 0; j < ARRAY_SIZE(times_ns); j++)
-			table_cell(table, "%s", row->durations.count ? duration_text(times_ns[j]).text : "-");
-		rate_cell(table, row_gigabytes_per_second(summary, row));
-		if (has_flops)
-			rate_cell(table, row_gigaflops_per_second(summary, row));
-		for (size_t j = 0; j < summary->counter_count; j++)
-			table_cell(table, "%s",
-			           row->counters[j].commands ? amount_text(row->counters[j].value).text
-			                                     : "-");
+		figure_cells(summary, row, table);
+		for (size_t j = 0; row->shape_count > 1 && j < min_u64(row->shape_count, MOST_SHAPE_ROWS);
+		     j++) {
+			table_end_row(table);
+			table_cell(table, "  %s %s", row->name, row->shapes[j]->name);
+			figure_cells(summary, row->shapes[j], table);
+		}
 	}
 }
 
@@ -60,10 +74,20 @@ char **summary_notes(const struct summary *summary)
 		if (row->scalar_reason)
 			*APPEND(notes, count) =
 				format_text("%s was not vectorised: %s", row->name, row->scalar_reason);
+		if (row->unfinished)
+			*APPEND(notes, count) =
+				format_text("%s was still running at the end: it crashed, hung or was "
+			                    "interrupted. That launch is in no figure.",
+			                    row->name);
 		if (row->failures)
 			*APPEND(notes, count) = format_text("%s failed %" PRIu64 " time%s.", row->name,
 			                                    row->failures, plural(row->failures));
 	}
+	if (summary_is_instrumented(summary))
+		*APPEND(notes, count) = format_text("Exact counters are compiled into the kernels, so take "
+		                                    "times from a run without them.");
+	if (summary->sampling_gap)
+		*APPEND(notes, count) = format_text("%s", summary->sampling_gap);
 	if (!summary->processes)
 		*APPEND(notes, count) = format_text("No process recorded any use of ChronoCL.");
 	if (summary->cut_off_files)
@@ -114,14 +138,7 @@ void summary_print(const struct summary *summary, FILE *stream)
 	fputs(table.count ? "\n" : "", stream);
 	table_print(&table, stream);
 
-	char **notes = summary_notes(summary);
-	for (char **note = notes; *note; note++) {
-		fprintf(stream, "%s%s", note == notes ? "\n" : "", style(stream, STYLE_WARNING));
-		print_plain_text(stream, *note);
-		fprintf(stream, "%s\n", style(stream, STYLE_PLAIN));
-		free(*note);
-	}
-	free(notes);
+	print_sentences(stream, summary_notes(summary), "\n", "");
 }
 
 static json_t *row_json(const struct summary *summary, const struct summary_row *row)
@@ -141,8 +158,26 @@ static json_t *row_json(const struct summary *summary, const struct summary_row 
 	json_put(object, "mean_delay_ns", json_count(mean_delay_ns(row)));
 	json_put(object, "gb_per_s", json_figure(row_gigabytes_per_second(summary, row)));
 	json_put(object, "gflop_per_s", json_figure(row_gigaflops_per_second(summary, row)));
-	json_put(object, "not_vectorised", json_text(row->scalar_reason));
 	json_put(object, "counters", counters);
+	return object;
+}
+
+static json_t *command_json(const struct summary *summary, const struct summary_row *row)
+{
+	json_t *object = row_json(summary, row), *shapes = json_array(), *advice = json_array();
+	for (size_t i = 0; i < row->shape_count; i++)
+		json_array_append_new(shapes, row_json(summary, row->shapes[i]));
+	char **sentences = kernel_advice(summary, row);
+	for (char **sentence = sentences; *sentence; sentence++) {
+		json_array_append_new(advice, json_text(*sentence));
+		free(*sentence);
+	}
+	free(sentences);
+	json_put(object, "not_vectorised", json_text(row->scalar_reason));
+	json_put(object, "unfinished", json_boolean(row->unfinished));
+	json_put(object, "shapes", shapes);
+	json_put(object, "lines", lines_json(summary, row));
+	json_put(object, "advice", advice);
 	return object;
 }
 
@@ -153,7 +188,7 @@ json_t *summary_json(const struct summary *summary)
 		json_put(split, activity_names[activities_as_shown[i]],
 		         json_count(summary->activity_ns[activities_as_shown[i]]));
 	for (size_t i = 0; i < summary->row_count; i++)
-		json_array_append_new(rows, row_json(summary, summary->rows[i]));
+		json_array_append_new(rows, command_json(summary, summary->rows[i]));
 	json_put(object, "program", json_text(summary->title));
 	json_put(object, "complete", json_boolean(!summary->cut_off_files && !summary->unfinished_processes));
 	json_put(object, "processes", json_count(summary->processes));
@@ -162,6 +197,7 @@ json_t *summary_json(const struct summary *summary)
 	json_put(object, "cache_hits", json_count(summary->cache_hits));
 	json_put(object, "wall_ns", json_count(summary->wall_ns));
 	json_put(object, "split_ns", split);
+	json_put(object, "sampled_by", json_text(summary->sampling_method));
 	json_put(object, "rows", rows);
 	json_put(object, "calls", calls_json(&summary->calls));
 	return object;

@@ -1,7 +1,7 @@
 /* Several traces, read onto one timeline. */
 #pragma once
 
-#include "trace/reader.h"
+#include "cli/report/reader.h"
 
 struct trace_source {
 	const char *path;

@@ -337,7 +337,7 @@ static void emit_version(struct controller *c, struct version *version)
 	LLVMPositionBuilderAtEnd(e->b, version->ir);
 	take_location(e->b, first_non_phi(block->ir));
 	e->defined = (struct map){ 0 };
-	e->active_count = NULL;
+	e->active_count = e->idle_count = NULL;
 	const struct block *owner = block->divergent ? block : block->loop->header;
 	e->mask = c->level == FULL ? NULL : read_variable(e, versions_of(c, owner)->mask);
 	if (is_header(block)) {

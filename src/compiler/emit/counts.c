@@ -10,19 +10,22 @@ static LLVMValueRef count_idle_lanes(struct emitter *e)
 {
 	if (!e->mask)
 		return const_i64(0);
+	if (e->idle_count)
+		return e->idle_count;
 	LLVMValueRef present =
 		LLVMBuildZExt(e->b, LLVMGetParam(e->function, ITEM_ROW_LEFT), LLVMInt64Type(), "");
-	return LLVMBuildSub(e->b, present, count_active_lanes(e), "");
+	return e->idle_count = LLVMBuildSub(e->b, present, count_active_lanes(e), "");
 }
 
 void emit_count(struct emitter *e, LLVMValueRef call)
 {
-	LLVMValueRef kind = LLVMGetOperand(call, 0), amount = LLVMGetOperand(call, 1), total;
+	LLVMValueRef slot = LLVMGetOperand(call, 0), amount = LLVMGetOperand(call, 1), total;
+	enum kernel_count kind = LLVMConstIntGetZExtValue(slot) % KERNEL_COUNTS;
 	if (is_uniform(shape_of(e->shapes, amount))) {
-		bool counts_all = !e->mask || kind == const_i32(KERNEL_COUNT_ISSUED_LANES);
-		LLVMValueRef lanes = kind == const_i32(KERNEL_COUNT_WASTED_OPS) ? count_idle_lanes(e)
-		                     : counts_all                               ? const_i64(e->lanes)
-		                                                                : count_active_lanes(e);
+		bool counts_all = !e->mask || kind == KERNEL_COUNT_ISSUED_LANES;
+		LLVMValueRef lanes = kind == KERNEL_COUNT_WASTED_OPS ? count_idle_lanes(e)
+		                     : counts_all                    ? const_i64(e->lanes)
+		                                                     : count_active_lanes(e);
 		total = LLVMBuildMul(e->b, lanes, row_value(e, amount, 0), "");
 	} else {
 		LLVMValueRef amounts = wide_value(e, amount);
@@ -32,7 +35,7 @@ void emit_count(struct emitter *e, LLVMValueRef call)
 			                          LLVMConstNull(type), "");
 		total = build_intrinsic(e->b, "llvm.vector.reduce.add", &type, 1, &amounts);
 	}
-	build_call(e->b, LLVMGetCalledValue(call), (LLVMValueRef[]){ kind, total });
+	build_call(e->b, LLVMGetCalledValue(call), (LLVMValueRef[]){ slot, total });
 }
 
 static LLVMValueRef as_bits(LLVMBuilderRef b, LLVMValueRef booleans)

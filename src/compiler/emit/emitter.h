@@ -34,11 +34,11 @@ struct emitter {
 
 	/* The active lanes in stored form, of which there is at least one; or NULL if all are active. */
 	LLVMValueRef mask;
-	LLVMValueRef active_count; /* Of the mask, once it has been asked for. */
-	struct map defined;        /* The values of the block being written, to struct parts. */
-	struct map variables;      /* The values that other blocks use, to struct parts. */
-	struct map masks;          /* Vectors of booleans to the masks that they were read from. */
-	struct vec buffers;        /* Stack space for a wide value each; one instruction's to use. */
+	LLVMValueRef active_count, idle_count; /* Of the mask, once they have been asked for. */
+	struct map defined;                    /* The values of the block being written, to struct parts. */
+	struct map variables;                  /* The values that other blocks use, to struct parts. */
+	struct map masks;   /* Vectors of booleans to the masks that they were read from. */
+	struct vec buffers; /* Stack space for a wide value each; one instruction's to use. */
 	unsigned buffers_used;
 };
 

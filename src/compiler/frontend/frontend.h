@@ -17,17 +17,31 @@
 /* Marks the functions that were built with -cl-opt-disable. */
 #define REFERENCE_ATTRIBUTE "chronocl-reference"
 
+/*
+ * With --lines, each function has this metadata: a list of passages, which are consecutive lines of one file.
+ */
+#define PASSAGES_METADATA "chronocl.passages"
+enum passage_part { PASSAGE_PATH /* In the line tables. */, PASSAGE_NAME, PASSAGE_FIRST, PASSAGE_TEXT };
+
+/* Folders that exist only in clang's memory. */
+#define STANDARD_FOLDER "/<opencl>"
+#define HEADERS_FOLDER "/<headers>"
+
 struct source {
 	struct contents text;
 	struct vec headers; /* struct memory_file, by include name */
 	struct vec options;
 	const char *depends_path;
 	const char *path; /* Of a copy for debuggers, or NULL. */
+	bool keeps_lines;
 };
 
 /* source.c */
 LLVMModuleRef compile_source(const struct source *source);
 LLVMModuleRef import_bitcode(const struct source *source);
+
+/* passages.c: for what run_clang() made. main_path is what its line tables call the source. */
+void attach_passages(LLVMModuleRef ir, const char *main_path);
 
 /* module_file.c */
 struct module read_module_file(const char *path);

@@ -13,9 +13,6 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-/* Folders that exist only in clang's memory. */
-#define STANDARD_FOLDER "/<opencl>"
-#define HEADERS_FOLDER "/<headers>"
 #define BASE_HEADER "opencl-c-base.h"
 #define FLUSH_OPTION "-cl-denorms-are-zero"
 
@@ -63,7 +60,6 @@ static const char *const fixed_args[] = {
 };
 
 static const char *const line_table_args[] = {
-	"-debug-info-kind=line-tables-only",
 	"-dwarf-version=4",
 	"-fdebug-info-for-profiling", /* Names every function, and not only those that have others inlined. */
 	"-fdebug-compilation-dir=.",  /* The cache and a program binary outlive the working folder. */
@@ -92,6 +88,24 @@ static bool has_option(const struct source *source, const char *wanted)
 	return false;
 }
 
+/* What the line tables call the source. Linked units need names that differ. */
+static const char *source_path(const struct source *source)
+{
+	if (source->path || !source->keeps_lines)
+		return source->path ? source->path : COMPILER_SOURCE_NAME;
+	return format_text("%016" PRIx64 "/" COMPILER_SOURCE_NAME,
+	                   (uint64_t)XXH3_64bits(source->text.data, source->text.size));
+}
+
+static void add_debug_args(struct vec *args, const struct source *source)
+{
+	bool has_variables = has_option(source, "-g") && has_option(source, "-cl-opt-disable");
+	vec_push(args, has_variables ? "-debug-info-kind=standalone" : "-debug-info-kind=line-tables-only");
+	for (size_t i = 0; i < ARRAY_SIZE(line_table_args); i++)
+		vec_push(args, line_table_args[i]);
+	vec_push(args, format_text("-fdebug-prefix-map=" COMPILER_SOURCE_NAME "=%s", source_path(source)));
+}
+
 static struct vec clang_args(const struct source *source)
 {
 	const struct vec *options = &source->options;
@@ -114,10 +128,8 @@ static struct vec clang_args(const struct source *source)
 	vec_for_each(const char *, option, options)
 		if (!is_not_for_clang(option) && !starts_with(option, "-cl-std="))
 			vec_push(&args, option);
-	for (size_t i = 0; has_option(source, "-g") && i < ARRAY_SIZE(line_table_args); i++)
-		vec_push(&args, line_table_args[i]);
-	if (source->path)
-		vec_push(&args, format_text("-fdebug-prefix-map=" COMPILER_SOURCE_NAME "=%s", source->path));
+	if (has_option(source, "-g") || source->keeps_lines)
+		add_debug_args(&args, source);
 	vec_push(&args, "-I.");
 	vec_push(&args, COMPILER_SOURCE_NAME);
 	return args;
@@ -227,7 +239,10 @@ LLVMModuleRef compile_source(const struct source *source)
 		fail(COMPILER_REJECTED, "the compiler ran out of memory");
 	if (source->depends_path)
 		write_file(source->depends_path, depends.data, depends.size);
-	return finish_module(ir, source);
+	ir = finish_module(ir, source);
+	if (source->keeps_lines)
+		attach_passages(ir, source_path(source));
+	return ir;
 }
 
 LLVMModuleRef import_bitcode(const struct source *source)

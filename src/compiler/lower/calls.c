@@ -145,7 +145,9 @@ bool lower_calls(struct kernel *kernel)
 {
 	if (kernel->source) {
 		struct map required = must_be_inlined(kernel);
-		inline_functions(kernel, &required, "sroa<preserve-cfg>");
+		/* A debugger can show a variable at any time only if it stays in memory. */
+		inline_functions(kernel, &required,
+		                 kernel->has_variables ? "no-op-function" : "sroa<preserve-cfg>");
 		remove_unreachable_blocks(kernel->ir);
 	}
 	struct map with_barriers = must_be_inlined(kernel), items = { 0 };

@@ -10,7 +10,6 @@
 #include "abi/image.h"
 #include "compiler/analysis/objects.h"
 #include "compiler/builtins/signature.h"
-#include "compiler/ir/shuffles.h"
 #include "compiler/lower/lower.h"
 #include "compiler/lower/operation_costs.h"
 
@@ -19,15 +18,11 @@
 
 enum direction { LOAD, STORE };
 
-struct count_sum {
-	uint64_t weights[KERNEL_COUNTS];
-};
-
-void build_count(LLVMBuilderRef builder, enum kernel_count kind, LLVMValueRef amount)
+void build_count(LLVMBuilderRef builder, unsigned slot, LLVMValueRef amount)
 {
 	/* The bits of memory(inaccessiblemem: readwrite): counting does not hold back loads and stores. */
 	enum { ONLY_INACCESSIBLE_MEMORY = 3 << 2 };
-	LLVMValueRef args[] = { const_i32(kind),
+	LLVMValueRef args[] = { const_i32(slot),
 		                LLVMBuildZExtOrBitCast(builder, amount, LLVMInt64Type(), "") };
 	LLVMValueRef function =
 		LLVMGetCalledValue(build_named_call(builder, COUNT_SYMBOL, LLVMVoidType(), args, 2));
@@ -171,115 +166,4 @@ bool count_source_operations(struct kernel *kernel)
 			count_instruction(builder, instruction);
 		}
 	return true;
-}
-
-/* Leaves one call for each counter in a block, and adds the block's length to the lane counters. */
-static void merge_block(const struct kernel *kernel, LLVMBasicBlockRef block)
-{
-	uint64_t amounts[KERNEL_COUNTS] = { [KERNEL_COUNT_WORK_ITEMS] =
-		                                    block == LLVMGetEntryBasicBlock(kernel->entry) };
-	for_each_instruction_in(instruction, block) {
-		int64_t kind, amount;
-		if (!is_count(instruction)) {
-			amounts[KERNEL_COUNT_ACTIVE_LANES] += !LLVMIsAPHINode(instruction);
-		} else if (is_const_int(LLVMGetOperand(instruction, 0), &kind) &&
-		           is_const_int(LLVMGetOperand(instruction, 1), &amount)) {
-			amounts[kind] += amount;
-			LLVMInstructionEraseFromParent(instruction);
-		}
-	}
-	amounts[KERNEL_COUNT_ISSUED_LANES] = amounts[KERNEL_COUNT_ACTIVE_LANES];
-	if (has_flag(kernel, VARIANT_WARPS))
-		amounts[KERNEL_COUNT_WASTED_OPS] = amounts[KERNEL_COUNT_WEIGHTED_OPS];
-	LLVMBuilderRef builder = builder_before(LLVMGetBasicBlockTerminator(block));
-	for (int kind = 0; kind < KERNEL_COUNTS; kind++)
-		if (amounts[kind])
-			build_count(builder, kind, const_i64(amounts[kind]));
-}
-
-bool merge_counts(struct kernel *kernel)
-{
-	if (!has_flag(kernel, VARIANT_COUNTING))
-		return false;
-	for_each_item_function(function, kernel->ir)
-		for_each_block(block, function)
-			merge_block(kernel, block);
-	/* Or else the lines of a table would depend on where the linker puts it. */
-	for_each_global(table, kernel->ir)
-		if (has_flag(kernel, VARIANT_WARPS) && declared_space(table) == SPACE_CONSTANT &&
-		    !LLVMIsDeclaration(table))
-			LLVMSetAlignment(table, max_u64(LLVMGetAlignment(table), KERNEL_ALIGNMENT));
-	return true;
-}
-
-/* The calls in a block have constant amounts, or constants times the number of active lanes. */
-static void lower_block(struct kernel *kernel, LLVMBasicBlockRef block)
-{
-	struct map by_factor = { 0 };
-	for_each_instruction_in(call, block) {
-		if (!is_count(call))
-			continue;
-		LLVMValueRef factor = LLVMGetOperand(call, 1);
-		int64_t weight = 1;
-		if (is_const_int(factor, &weight))
-			factor = const_i64(1);
-		else if (opcode_of(factor) == LLVMMul && is_const_int(LLVMGetOperand(factor, 1), &weight))
-			factor = LLVMGetOperand(factor, 0);
-		struct count_sum *sum = map_get(&by_factor, factor);
-		if (!sum) {
-			LLVMBuilderRef builder = builder_before(call);
-			LLVMValueRef total =
-				build_offset(builder, LLVMGetParam(function_of(call), ITEM_COUNTS),
-			                     const_i64(8 * kernel->scratch.count_sums.count));
-			build_store(builder,
-			            LLVMBuildAdd(builder, build_load(builder, LLVMInt64Type(), total, 8),
-			                         factor, ""),
-			            total, 8);
-			map_put(&by_factor, factor, sum = NEW(struct count_sum, 1));
-			vec_push(&kernel->scratch.count_sums, sum);
-		}
-		sum->weights[LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0))] += weight;
-		LLVMInstructionEraseFromParent(call);
-	}
-}
-
-/* A block adds to one or two sums, whatever it counts; add_up_counts() weighs them at the end. */
-bool lower_counts(struct kernel *kernel)
-{
-	if (!has_flag(kernel, VARIANT_COUNTING))
-		return false;
-	for_each_item_function(function, kernel->ir)
-		for_each_block(block, function)
-			lower_block(kernel, block);
-	return true;
-}
-
-static LLVMValueRef weight_table(const struct kernel *kernel)
-{
-	struct vec weights = { 0 };
-	vec_for_each(const struct count_sum *, sum, &kernel->scratch.count_sums)
-		for (int kind = 0; kind < KERNEL_COUNTS; kind++)
-			vec_push(&weights, const_i64(sum->weights[kind]));
-	LLVMValueRef table = LLVMConstArray2(LLVMInt64Type(), (LLVMValueRef *)weights.items, weights.count);
-	return add_constant(kernel->ir, "weights", table, LLVMPrivateLinkage);
-}
-
-void add_up_counts(const struct kernel *kernel, LLVMBuilderRef builder, LLVMValueRef sums,
-                   LLVMValueRef counts, LLVMValueRef groups)
-{
-	LLVMTypeRef all = LLVMVectorType(LLVMInt64Type(), KERNEL_COUNTS);
-	LLVMValueRef added = LLVMBuildInsertElement(builder, LLVMConstNull(all), groups,
-	                                            const_i32(KERNEL_COUNT_WORK_GROUPS), "");
-	build_store(builder, LLVMBuildAdd(builder, build_load(builder, all, counts, 8), added, ""), counts,
-	            8);
-
-	struct counted_loop loop = begin_loop(builder, LLVMInt64Type());
-	LLVMValueRef row = build_offset(builder, weight_table(kernel),
-	                                LLVMBuildMul(builder, loop.index, const_i64(KERNEL_COUNTS), ""));
-	LLVMValueRef sum = build_load(builder, LLVMInt64Type(), build_offset(builder, sums, loop.index), 8);
-	added = LLVMBuildMul(builder, build_load(builder, all, row, 8),
-	                     build_splat(builder, sum, KERNEL_COUNTS), "");
-	build_store(builder, LLVMBuildAdd(builder, build_load(builder, all, counts, 8), added, ""), counts,
-	            8);
-	end_loop(builder, loop, const_i64(8), const_i64(8 * kernel->scratch.count_sums.count));
 }

@@ -42,8 +42,10 @@ bool export_code(struct kernel *kernel)
 		const_i32(kernel->plan->width / plan_groups(kernel->plan)),
 		const_i32(kernel->plan->rows),
 		const_i32(plan_groups(kernel->plan)),
+		const_i32(kernel->scratch.count_sums.count),
+		kernel->lines ? line_sums_variable(kernel) : LLVMConstNull(pointer_type(SPACE_PRIVATE)),
 	};
-	_Static_assert(sizeof(struct kernel_code) == 56, "fields lists every member, in order");
+	_Static_assert(sizeof(struct kernel_code) == 64, "fields lists every member, in order");
 	add_constant(kernel->ir, KERNEL_CODE_SYMBOL, LLVMConstStruct(fields, ARRAY_SIZE(fields), false),
 	             LLVMExternalLinkage);
 	return true;

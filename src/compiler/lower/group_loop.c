@@ -171,6 +171,17 @@ static LLVMValueRef declare_run(const struct kernel *kernel)
 	return run;
 }
 
+/* Gives the loops the kernel's own line, so that a profile does not charge them to its first or last. */
+static void locate_loops(const struct kernel *kernel, const struct map *own)
+{
+	LLVMMetadataRef place = LLVMDIBuilderCreateDebugLocation(LLVMGetGlobalContext(),
+	                                                         LLVMDISubprogramGetLine(kernel->subprogram),
+	                                                         0, kernel->subprogram, NULL);
+	for_each_instruction(instruction, kernel->run)
+		if (map_get(own, instruction) && !LLVMGetDebugLocLine(instruction))
+			LLVMInstructionSetDebugLoc(instruction, place);
+}
+
 /* The kernel's own code has the name that perf and gdb show. A suffix keeps it apart from C's names. */
 static void settle_entry(struct kernel *kernel)
 {
@@ -187,7 +198,13 @@ static void settle_entry(struct kernel *kernel)
 		apply_passes(kernel, "function(sroa<preserve-cfg>)");
 	add_attribute(entry, LLVMAttributeFunctionIndex, "alwaysinline", 0);
 	LLVMSetSubprogram(entry, NULL);
+	struct map own = { 0 };
+	for_each_instruction(instruction, kernel->run)
+		if (kernel->lines && kernel->subprogram)
+			map_add(&own, instruction);
 	apply_passes(kernel, "always-inline,globaldce");
+	if (own.count)
+		locate_loops(kernel, &own);
 	set_name(kernel->run, format_text("%s.kernel", kernel->info->name));
 	LLVMSetSubprogram(kernel->run, kernel->subprogram);
 }

@@ -1,6 +1,7 @@
 /* Takes one kernel, and what it calls, out of the program and the builtin library. */
 #include "compiler/builtins/builtins.h"
 #include "compiler/frontend/frontend.h"
+#include "compiler/ir/debug_variables.h"
 #include "compiler/lower/lower.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -18,9 +19,10 @@ bool load_kernel(struct kernel *kernel)
 	LLVMAddFunction(kernel->ir, kernel->info->name, LLVMGlobalGetValueType(function));
 	link_needed(kernel->ir, program);
 	kernel->source = LLVMGetNamedFunction(kernel->ir, kernel->info->name);
-	if (!find_attribute(kernel->source, LLVMAttributeFunctionIndex, LINES_ATTRIBUTE) ||
-	    !LLVMGetSubprogram(kernel->source))
+	bool is_debugged = find_attribute(kernel->source, LLVMAttributeFunctionIndex, LINES_ATTRIBUTE);
+	if (!(is_debugged || kernel->lines) || !LLVMGetSubprogram(kernel->source))
 		LLVMStripModuleDebugInfo(kernel->ir);
+	kernel->has_variables = has_flag(kernel, VARIANT_REFERENCE) && describes_variables(kernel->source);
 	kernel->subprogram = LLVMGetSubprogram(kernel->source);
 	kernel->flushes_subnormals =
 		find_attribute(kernel->source, LLVMAttributeFunctionIndex, FLUSH_ATTRIBUTE);

@@ -12,7 +12,7 @@ step_fn settle_roundings, lower_calls, lower_primitives, lower_printf, merge_cou
 step_fn prepare_for_lanes, separate_private_memory, separate_local_memory, size_private_memory,
 	return_to_scalar;
 step_fn lower_counts, lower_vector_library_calls, place_variables, split_at_barriers, relax_alignment;
-step_fn create_group_loop, export_code;
+step_fn place_debug_variables, create_group_loop, export_code;
 
 /* guards.c */
 void guard_divisions(LLVMModuleRef ir);
@@ -35,10 +35,24 @@ bool apply_and_canonicalise(struct kernel *kernel, const char *passes);
 /* For passes that make no switch and no unreachable. */
 void tidy_up(struct kernel *kernel);
 
-/* counters.c */
-void build_count(LLVMBuilderRef builder, enum kernel_count kind, LLVMValueRef amount);
+/* counters.c: an enum kernel_count is the slot of a count that has no site. */
+void build_count(LLVMBuilderRef builder, unsigned slot, LLVMValueRef amount);
+
+/* count_sums.c */
+struct slot_amount {
+	unsigned slot;
+	uint64_t amount;
+};
+
+struct slot_amounts {
+	struct vec all;
+	struct map by_slot;
+};
+
 void add_up_counts(const struct kernel *kernel, LLVMBuilderRef builder, LLVMValueRef sums,
                    LLVMValueRef counts, LLVMValueRef groups);
+/* What kernel_code.line_sums points to. */
+LLVMValueRef line_sums_variable(const struct kernel *kernel);
 
 /* primitives.c: a builtin that the compiler lowers itself. */
 bool is_primitive(const char *name);

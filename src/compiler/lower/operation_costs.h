@@ -3,6 +3,9 @@
 
 #include "compiler/ir/ir.h"
 
+/* From this weight on, an operation on one element is far dearer than an addition. */
+enum { COSTLY_WEIGHT = 8 };
+
 struct operation_cost {
 	unsigned flops, integer_ops, weight;
 };

@@ -3,6 +3,7 @@
  * the kernel declares, and a private array survives a barrier.
  */
 #include "compiler/analysis/objects.h"
+#include "compiler/ir/debug_variables.h"
 #include "compiler/lower/lower.h"
 #include "compiler/plan/plan.h"
 
@@ -33,6 +34,8 @@ static void place_locals(struct kernel *kernel, LLVMValueRef function)
 		map_put(&replacements, variable,
 		        place(builder, base, &used, size,
 		              LLVMPreferredAlignmentOfGlobal(data_layout(), variable)));
+		if (kernel->has_variables)
+			describe_moved_global(function, variable, map_get(&replacements, variable));
 	}
 	if (base)
 		replace_globals(function, &replacements);

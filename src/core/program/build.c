@@ -158,7 +158,10 @@ static cl_int run_job(struct job *job, cl_int verdict)
 		err = make_code(job);
 	else if (err != CL_OUT_OF_HOST_MEMORY)
 		log_error(&job->log, "%s", job->options->complaint);
-	trace_build(start_ns, step_names[job->order->step], !job->log.ran_tool, NULL);
+	trace_build(start_ns, (struct trace_record){ .name = step_names[job->order->step],
+	                                             .cached = !job->log.ran_tool,
+	                                             .program = job->code ? job->code->id : NULL,
+	                                             .options = options && *options ? options : NULL });
 	show_log(&job->log);
 	publish(job, options, err);
 	return err;

@@ -2,7 +2,11 @@
 
 #include "build/binary.h"
 #include "build/spirv.h"
+#include "trace/writer.h"
+#include "util/hash.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 void code_unref(struct code *code)
@@ -24,6 +28,8 @@ cl_int code_create(struct device *device, cl_program_binary_type type, struct bl
 		return out_of_memory();
 	}
 	*code = (struct code){ .refs = 1, .ops = device->program_ops, .type = type, .bytes = bytes };
+	if (trace_enabled())
+		snprintf(code->id, sizeof code->id, "%016" PRIx64, hash64(bytes.data, bytes.size));
 	struct executable *executable = NULL;
 	cl_int err = CL_SUCCESS;
 	if (type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE)

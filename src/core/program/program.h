@@ -12,6 +12,7 @@ struct code {
 	cl_program_binary_type type;
 	struct blob bytes;
 	struct executable *executable; /* If that is its type. */
+	char id[17];                   /* For the trace: a hash of the bytes. */
 };
 
 static inline void code_ref(struct code *code)

@@ -87,6 +87,8 @@ static cl_int encode(struct launch *launch, const struct launch_request *request
 		range->group_count[d] = range->local_size[d] == 1
 		                                ? range->global_size[d]
 		                                : divide_up(range->global_size[d], range->local_size[d]);
+	if (trace_enabled())
+		*launch_traced_range(launch) = *range;
 	return ops->encode(launch, request);
 }
 
@@ -111,7 +113,8 @@ static cl_int create(struct queue *queue, const struct kernel *kernel, struct bu
 	size_t mem_count = info->arg_count + kernel->indirect_count;
 	struct command *command =
 		command_create(queue, COMMAND_KERNEL, &unencoded_hooks,
-	                       sizeof(struct launch) + encoding_bytes + mem_count * sizeof(struct mem *));
+	                       sizeof(struct launch) + encoding_bytes + mem_count * sizeof(struct mem *) +
+	                               (trace_enabled() ? sizeof(struct ndrange) : 0));
 	if (!command)
 		return out_of_memory();
 	struct launch *launch = command_launch(command);

@@ -43,6 +43,12 @@ static inline struct mem **launch_mems(const struct launch *launch)
 	return (struct mem **)(launch->encoding + launch->encoding_bytes);
 }
 
+/* Only a traced process keeps this. It has the local size that the device chose. */
+static inline struct ndrange *launch_traced_range(const struct launch *launch)
+{
+	return (struct ndrange *)(launch_mems(launch) + launch->mem_count);
+}
+
 static inline uint32_t launch_kernel_index(const struct launch *launch)
 {
 	return launch->info - launch->code->executable->kernels;

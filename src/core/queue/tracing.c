@@ -197,6 +197,7 @@ static void name_track(struct stream *stream)
 		.label = label,
 		.device = trace->device,
 		.model = device_root(queue->device)->info.name,
+		.compute_units = queue->device->info.max_compute_units,
 	});
 }
 
@@ -238,10 +239,56 @@ static size_t gather_counters(const struct counts *counts, struct trace_counter 
 	return known;
 }
 
-static const char *variant_of(const struct device *device, const struct command *command)
+enum { MOST_TRACED_BUFFERS = 32, NUMBER_BYTES = 21 };
+
+struct launch_texts {
+	char global[3 * NUMBER_BYTES], local[3 * NUMBER_BYTES], buffers[MOST_TRACED_BUFFERS * NUMBER_BYTES];
+};
+
+static void describe_launch(struct trace_record *record, const struct launch *launch,
+                            struct launch_texts *texts)
 {
-	const struct program_ops *ops = device->program_ops;
-	return command->kind == COMMAND_KERNEL && ops->variant ? ops->variant(command_launch(command)) : NULL;
+	const struct ndrange *range = launch_traced_range(launch);
+	const uint64_t local[] = { range->local_size[0], range->local_size[1], range->local_size[2] };
+	record->global_size = trace_join_numbers(texts->global, range->global_size, range->work_dim, 'x');
+	record->local_size = trace_join_numbers(texts->local, local, range->work_dim, 'x');
+	uint64_t sizes[MOST_TRACED_BUFFERS];
+	size_t count = 0;
+	for (uint32_t i = 0; i < launch->mem_count && count < MOST_TRACED_BUFFERS; i++)
+		if (launch_mems(launch)[i])
+			sizes[count++] = launch_mems(launch)[i]->size;
+	record->buffer_sizes = count ? trace_join_numbers(texts->buffers, sizes, count, ',') : NULL;
+	record->program = launch->code->id;
+	record->variant = launch->code->ops->variant ? launch->code->ops->variant(launch) : NULL;
+}
+
+/* Viewers draw these as a track for each counter, which has a command's value while it runs. */
+static void write_counter_steps(const struct stream *stream, const struct trace_record *command,
+                                struct trace_counter *counters)
+{
+	char name[48];
+	unsigned index = stream - stream->queue->streams;
+	snprintf(name, sizeof name, index ? "Queue %u, stream %u" : "Queue %u", stream->queue->trace.number,
+	         index + 1);
+	for (int is_end = 0; is_end < 2; is_end++) {
+		for (size_t i = 0; is_end && i < command->counter_count; i++)
+			counters[i].value = 0;
+		trace_write(&(struct trace_record){ .kind = TRACE_COUNTER_STEP,
+		                                    .name = name,
+		                                    .track = command->track,
+		                                    .start_ns = stream->trace.last_end_ns -
+		                                                (is_end ? 0 : command->duration_ns),
+		                                    .counters = counters,
+		                                    .counter_count = command->counter_count });
+	}
+}
+
+static bool counts_anything(const struct trace_record *record)
+{
+	for (size_t i = 0; i < record->counter_count; i++)
+		if (record->counters[i].value)
+			return true;
+	return false;
 }
 
 void trace_command_retired(const struct submission *submission, const struct command *command, cl_int status,
@@ -270,7 +317,6 @@ void trace_command_retired(const struct submission *submission, const struct com
 		.duration_ns = end_ns - start_ns,
 		.flow = command->trace_flow,
 		.device = queue->trace.device,
-		.variant = variant_of(queue->device, command),
 		.queued_ns = start_ns - min_u64(command->queued_ns, submit_ns),
 		.submit_ns = start_ns - submit_ns,
 		.bytes = command_bytes(command),
@@ -279,5 +325,10 @@ void trace_command_retired(const struct submission *submission, const struct com
 		.counter_count = status ? 0 : gather_counters(command->counts, counters),
 	};
 	trace->last_end_ns = record.start_ns + record.duration_ns;
+	struct launch_texts texts;
+	if (command->kind == COMMAND_KERNEL)
+		describe_launch(&record, command_launch(command), &texts);
 	trace_write(&record);
+	if (counts_anything(&record))
+		write_counter_steps(stream, &record, counters);
 }

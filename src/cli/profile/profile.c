@@ -5,7 +5,9 @@
 #include "cli/child.h"
 #include "cli/command.h"
 #include "cli/counters.h"
+#include "cli/profile/watch.h"
 #include "cli/report/report.h"
+#include "trace/board.h"
 #include "util/host_time.h"
 
 #include <dirent.h>
@@ -136,23 +138,39 @@ static char *join_words(char **words)
 	return line;
 }
 
-static void write_run(const char *folder, const struct trace_record *run, int64_t origin_unix_ns)
+struct run_file {
+	FILE *out; /* Or NULL. */
+	const struct trace_record *run;
+	uint64_t records;
+};
+
+static bool add_to_run(void *context, const struct trace_record *found)
+{
+	struct run_file *file = context;
+	struct trace_record record = *found;
+	record.pid = file->run->pid;
+	record.track = file->run->track;
+	record.start_ns = record.kind == TRACE_UNFINISHED ? file->run->duration_ns : 0;
+	if (file->out)
+		write_trace_record(file->out, &record, file->records++);
+	return true;
+}
+
+static void write_run(const char *folder, const struct trace_record *run, int64_t origin_unix_ns,
+                      struct watch *watch)
 {
 	char *path = format_text("%s/run.json", folder);
-	FILE *out = output_open(path);
-	if (out) {
-		struct trace_record process = {
-			.kind = TRACE_PROCESS,
-			.pid = run->pid,
-			.track = run->track,
-			.label = "chronocl profile",
-			.version = TRACE_VERSION,
-			.origin_unix_ns = origin_unix_ns,
-		};
-		write_trace_record(out, &process, 0);
-		write_trace_record(out, run, 1);
-		fputs(TRACE_FILE_END, out);
-		output_close(out, path);
+	struct run_file file = { .out = output_open(path), .run = run };
+	add_to_run(&file, &(struct trace_record){ .kind = TRACE_PROCESS,
+	                                          .label = "chronocl profile",
+	                                          .version = TRACE_VERSION,
+	                                          .origin_unix_ns = origin_unix_ns });
+	add_to_run(&file, run);
+	if (watch)
+		watch_end(watch, add_to_run, &file);
+	if (file.out) {
+		fputs(TRACE_FILE_END, file.out);
+		output_close(file.out, path);
 	}
 	free(path);
 }
@@ -196,10 +214,11 @@ static bool run_recorded(char **command, const char *folder, const struct report
 {
 	char *part = format_text("%s/trace.json", folder), *line = join_words(command);
 	setenv("CHRONOCL_TRACE", part, true);
+	struct watch *watch = watch_begin(outputs->lines, getenv("CHRONOCL_COUNTERS"));
 	int64_t origin_unix_ns = unix_time_ns();
 	uint64_t start_ns = host_time_ns();
 	int status;
-	bool ran = child_run(command, &status);
+	bool ran = child_run(command, watch && outputs->lines ? &(struct ticker){ watch_sample, watch } : NULL, &status);
 	struct trace_record run = {
 		.kind = TRACE_RUN,
 		.name = line,
@@ -212,7 +231,7 @@ static bool run_recorded(char **command, const char *folder, const struct report
 	/* An output that cannot be written must not hide how the command ended. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
-	write_run(folder, &run, origin_unix_ns);
+	write_run(folder, &run, origin_unix_ns, watch);
 	/* In one piece, so that the summaries of several ranks do not mix. */
 	static char buffer[1 << 16];
 	setvbuf(stderr, buffer, _IOFBF, sizeof buffer);
@@ -225,7 +244,10 @@ static bool run_recorded(char **command, const char *folder, const struct report
 
 static unsigned count_files(const struct report_options *outputs)
 {
-	return !!outputs->trace + !!outputs->csv + !!outputs->html;
+	unsigned count = 0;
+	for (int kind = 0; kind < REPORT_FILES; kind++)
+		count += outputs->files[kind] != NULL;
+	return count;
 }
 
 static int run_profile(int count, char **command)
@@ -233,23 +255,26 @@ static int run_profile(int count, char **command)
 	(void)count;
 	/* The tool's own use of the library is no part of the profile. */
 	unsetenv("CHRONOCL_TRACE");
+	unsetenv(BOARD_VARIABLE);
 	if (!point_loader_at_library())
 		return EXIT_FAILURE;
 	if (!pass_on_counters())
 		return EXIT_USAGE;
 
-	char *trace = output_name(options.report.trace), *csv = output_name(options.report.csv),
-	     *html = output_name(options.report.html), *folder = make_parts_folder(trace);
-	const struct report_options outputs = { trace, csv, html, options.report.json };
+	struct report_options outputs = options.report;
+	outputs.lines |= outputs.files[REPORT_LINES_CSV] != NULL;
+	char *names[REPORT_FILES];
+	for (int kind = 0; kind < REPORT_FILES; kind++)
+		outputs.files[kind] = names[kind] = output_name(options.report.files[kind]);
+	char *folder = make_parts_folder(names[REPORT_TRACE]);
 	int status;
 	bool reported = folder && run_recorded(command, folder, &outputs, &status);
 	if (!folder)
-		child_run(command, &status);
+		child_run(command, NULL, &status);
 	bool lacks_files = (reported ? count_files(&outputs) : 0) < count_files(&options.report);
 	free(folder);
-	free(trace);
-	free(csv);
-	free(html);
+	for (int kind = 0; kind < REPORT_FILES; kind++)
+		free(names[kind]);
 	return !status && lacks_files ? EXIT_FAILURE : child_mirror_status(status);
 }
 
@@ -261,7 +286,7 @@ const struct cli_command profile_command = {
 		   "but if that is 0 and a file cannot be written, it is 1.\n"
 		   "Under MPI each rank writes its own files, as trace.0.json for trace.json.\n"
 		   "The roofline of --html needs --counters flops,global-load-bytes,global-store-bytes.\n",
-	.example = "chronocl profile --counters exact --trace trace.json -- ./my-program input.dat",
+	.example = "chronocl profile --lines --html report.html -- ./my-program input.dat",
 	.options =
 		(const struct cli_option[]){
 			{ "counters", 0, OPTION_TEXT, &options.counters, "LIST",

@@ -1,12 +1,16 @@
-/* Measures the two limits of the roofline, in a fraction of a second. */
+/*
+ * Measures the limits of the roofline, in about a second. They are kept in the cache, so that two reports from
+ * one machine have the same roofs.
+ */
+#include "build/cache.h"
+#include "cli/html/html.h"
 #include "cli/opencl.h"
-#include "cli/report/report.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHAIN_FLOPS = 2 * 2048, STREAMED_FLOATS = 3, TRIES = 6 };
+enum { CHAIN_FLOPS = 2 * 2048, STREAMED_FLOATS = 3, TRIES = 12 };
 enum { FIRST_ITEMS = 1 << 8, MOST_ITEMS = 1 << 24, LONG_ENOUGH_NS = 10000000 };
 
 /* One chain for each work-item suits a compiler that runs many at once, and four suit one that does not. */
@@ -89,6 +93,7 @@ static struct peaks measure_device(cl_device_id device)
 		                           items_per_second(context, queue, program, "four_chains", false));
 		peaks.bytes_per_second = STREAMED_FLOATS * sizeof(float) *
 		                         items_per_second(context, queue, program, "stream", true);
+		peaks.cache_bytes_per_second = STREAMED_FLOATS * sizeof(float) * items_per_second(context, queue, program, "stream", false);
 		clReleaseProgram(program);
 	}
 	if (queue)
@@ -97,7 +102,29 @@ static struct peaks measure_device(cl_device_id device)
 	return peaks;
 }
 
-struct peaks measure_peaks(const char *model)
+static struct peaks recall_or_measure(cl_device_id device, const char *model)
+{
+	const char *target = getenv("CHRONOCL_CPU_TARGET");
+	char *identity = format_text("peaks " CHRONOCL_VERSION " %s %s %u", model, target ? target : "",
+	                             (unsigned)device_number(device, CL_DEVICE_MAX_COMPUTE_UNITS));
+	struct digest key = { 0 };
+	digest_add_text(&key, identity);
+	free(identity);
+	struct peaks peaks;
+	struct cache_entry entry;
+	struct blob file = { 0 };
+	if (cache_load(key, &entry, &file) && entry.output.size == sizeof peaks) {
+		memcpy(&peaks, entry.output.data, sizeof peaks);
+	} else {
+		peaks = measure_device(device);
+		if (peaks.flops_per_second && peaks.bytes_per_second)
+			cache_store(key, &(struct cache_entry){ .output = { &peaks, sizeof peaks } });
+	}
+	free(file.data);
+	return peaks;
+}
+
+struct peaks device_peaks(const char *model)
 {
 	cl_device_id devices[MAX_DEVICES];
 	for (cl_uint i = 0, count = list_devices(devices); i < count; i++) {
@@ -105,7 +132,7 @@ struct peaks measure_peaks(const char *model)
 		bool found = !strcmp(name, model);
 		free(name);
 		if (found)
-			return measure_device(devices[i]);
+			return recall_or_measure(devices[i], model);
 	}
 	return (struct peaks){ 0 };
 }
