@@ -242,4 +242,5 @@ def generate(seed: int, cache_bytes: int) -> Program:
     draft.declarations[KERNEL_NAME] = Declaration(Home.FUNCTION, body, f"kernel void {KERNEL_NAME}(")
     options = ["-cl-std=CL3.0"] * modern + ["-cl-fp32-correctly-rounded-divide-sqrt"] * ("floats" in features)
     options += ["-cl-unsafe-math-optimizations"] * ("floats" in features and draft.chance(0.3))
+    options += ["-g"] * draft.chance(0.15)
     return Program(draft.declarations, range_, " ".join(options))

@@ -135,7 +135,7 @@ TEST(a_launch_has_its_sizes_and_program_and_rows_split_by_shape)
 	assert_has(err, "\n  k 64x2/4x2  ");
 	json_t *events = sh_json("cat t.json"), *launch = find(events, "cat", "kernel");
 	assert_string_equal(text_at(launch, "args.global_size"), "64x2");
-	assert_string_equal(text_at(launch, "args.local_size"), "4x2");
+	assert_int_equal(occurrences(out, "\"local_size\":\"4x2\""), 1);
 	assert_string_equal(text_at(launch, "args.buffer_sizes"), "20,3");
 	assert_string_equal(text_at(launch, "args.program"),
 	                    text_at(find(events, "name", "build"), "args.program"));

@@ -4,6 +4,8 @@
 #include "compiler/ir/extras.h"
 #include "compiler/ir/passes.h"
 
+#include <llvm-c/DebugInfo.h>
+
 #define CANONICAL_LOOPS "fix-irreducible,loop-simplify,lcssa"
 
 /* No item gets there, so it may as well return. */
@@ -77,5 +79,6 @@ bool return_to_scalar(struct kernel *kernel)
 		return false;
 	kernel->ir = kernel->scalar_ir;
 	kernel->entry = LLVMGetNamedFunction(kernel->ir, name_of(kernel->entry));
+	kernel->subprogram = LLVMGetSubprogram(kernel->entry);
 	return true;
 }
