@@ -12,6 +12,7 @@
 struct table_cell {
 	char *text;
 	size_t column;
+	bool is_source; /* It stays on the left, whatever it begins with. */
 };
 
 void table_cell(struct table *table, const char *format, ...)
@@ -20,7 +21,7 @@ void table_cell(struct table *table, const char *format, ...)
 	va_start(arguments, format);
 	char *text = format_list(format, arguments);
 	va_end(arguments);
-	*APPEND(table->cells, table->count) = (struct table_cell){ text, table->column++ };
+	*APPEND(table->cells, table->count) = (struct table_cell){ text, table->column++, false };
 }
 
 void table_cells(struct table *table, const char *cells)
@@ -50,6 +51,7 @@ void source_cell(struct table *table, const char *text)
 	while (length && (shown[length] & 0xc0) == 0x80)
 		length--;
 	table_cell(table, "%.*s%s", length, shown, shown[length] ? "..." : "");
+	table->cells[table->count - 1].is_source = true;
 	free(shown);
 }
 
@@ -95,7 +97,8 @@ static struct column *measure_columns(const struct table *table)
 		const char *text = table->cells[i].text;
 		struct column *column = &columns[table->cells[i].column];
 		column->width = max_u64(column->width, text_width(text));
-		column->to_right |= isdigit((unsigned char)text[*text == '+' || *text == '-']) != 0;
+		column->to_right |= !table->cells[i].is_source &&
+		                    isdigit((unsigned char)text[*text == '+' || *text == '-']) != 0;
 	}
 	return columns;
 }

@@ -85,7 +85,8 @@
 			context.fillStyle = style.getPropertyValue("--line");
 			context.fillRect(x, 4, 1, height);
 			context.fillStyle = style.getPropertyValue("--dim");
-			context.fillText(tick ? timeText(tick * step, step) : "0", x + 4, 14);
+			if (x + 60 < canvas.clientWidth)
+				context.fillText(tick ? timeText(tick * step, step) : "0", x + 4, 14);
 		}
 	}
 

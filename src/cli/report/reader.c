@@ -218,10 +218,18 @@ static int close_level(void *context)
 	return parser->level != IN_LIST || end_record(parser);
 }
 
-/* A writer that died leaves part of a line and then padding. A file system that lost power leaves zeroes. */
-static bool is_on_last_line(FILE *file, const char *piece, size_t size)
+static uint64_t count_line_ends(const char *text, size_t size)
 {
-	int next = size && piece[size - 1] == '\n' ? '\n' : 0;
+	uint64_t count = 0;
+	for (const char *end = text + size; (text = memchr(text, '\n', end - text)); text++)
+		count++;
+	return count;
+}
+
+/* A writer that died leaves part of a line and then padding. A file system that lost power leaves zeroes. */
+static bool is_on_last_line(FILE *file, off_t offset)
+{
+	int next = fseeko(file, offset, SEEK_SET) ? EOF : 0;
 	while (next != '\n' && next != EOF)
 		next = getc(file);
 	while (next != EOF && strchr(" \r\n]", next))
@@ -244,23 +252,19 @@ static struct trace_result explain(const struct parser *parser, bool is_last_lin
 	return (struct trace_result){ TRACE_DAMAGED, is_ours ? "this is not valid JSON" : foreign, line };
 }
 
-/* To the end of the line, or as much as fits. */
-static size_t read_piece(FILE *file, char piece[PIECE_BYTES])
-{
-	size_t size = 0;
-	for (int next = 0; size < PIECE_BYTES && next != '\n' && (next = getc_unlocked(file)) != EOF;)
-		piece[size++] = next;
-	return size;
-}
-
 static struct trace_result read_file(struct parser *parser, yajl_handle json, FILE *file)
 {
 	char piece[PIECE_BYTES];
 	uint64_t line = 1;
-	for (size_t size; (size = read_piece(file, piece)); line += piece[size - 1] == '\n')
-		if (yajl_parse(json, (const unsigned char *)piece, size) != yajl_status_ok)
-			return explain(parser, !parser->is_stopped && is_on_last_line(file, piece, size),
-			               line);
+	for (size_t size; (size = fread(piece, 1, sizeof piece, file));
+	     line += count_line_ends(piece, size)) {
+		if (yajl_parse(json, (const unsigned char *)piece, size) == yajl_status_ok)
+			continue;
+		size_t fault = max_u64(min_u64(yajl_get_bytes_consumed(json), size), 1) - 1;
+		return explain(parser,
+		               !parser->is_stopped && is_on_last_line(file, ftello(file) - size + fault),
+		               line + count_line_ends(piece, fault));
+	}
 	if (ferror(file))
 		return (struct trace_result){ TRACE_DAMAGED, strerror(errno), line };
 	return (struct trace_result){ .ending = parser->is_closed ? TRACE_WHOLE : TRACE_CUT_OFF };

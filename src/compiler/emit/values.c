@@ -202,18 +202,23 @@ static LLVMValueRef spread_boolean(struct emitter *e, LLVMValueRef value)
 	return spread_rows(e, rows, count, count > 1 ? e->width : e->lanes);
 }
 
-/* LLVM would put a vector of booleans together one bit at a time. */
+/*
+ * Each lane tests its row's bit. LLVM would put a vector of booleans together a bit at a time, and its back
+ * end can loop for ever on masks that are cast from integers.
+ */
 static LLVMValueRef spread_bits(struct emitter *e, LLVMValueRef value)
 {
-	LLVMTypeRef type = LLVMIntType(e->lanes);
-	LLVMValueRef bits = LLVMConstNull(type);
+	LLVMValueRef bits = const_i32(0), own_bits[VARIANT_MOST_ROWS];
 	for (unsigned r = 0; r < e->rows; r++) {
-		LLVMValueRef row = const_int(type, ((UINT64_C(1) << e->width) - 1) << r * e->width);
-		row = LLVMBuildSelect(e->b, LLVMBuildFreeze(e->b, part_of(e, value, r), ""), row,
-		                      LLVMConstNull(type), "");
-		bits = LLVMBuildOr(e->b, bits, row, "");
+		LLVMValueRef bit = LLVMBuildSelect(e->b, LLVMBuildFreeze(e->b, part_of(e, value, r), ""),
+		                                   const_i32(1 << r), const_i32(0), "");
+		bits = LLVMBuildOr(e->b, bits, bit, "");
+		own_bits[r] = const_int(LLVMVectorType(LLVMInt32Type(), e->width), 1 << r);
 	}
-	return LLVMBuildBitCast(e->b, bits, mask_type(e), "");
+	return LLVMBuildIsNotNull(e->b,
+	                          LLVMBuildAnd(e->b, build_splat(e->b, bits, e->lanes),
+	                                       build_concat(e->b, own_bits, e->rows), ""),
+	                          "");
 }
 
 LLVMValueRef wide_value(struct emitter *e, LLVMValueRef value)

@@ -172,7 +172,7 @@ static const struct slot *free_slot(struct splitter *splitter, uint64_t size, co
 			return slot;
 	uint64_t *used = &splitter->kernel->scratch.frame_bytes;
 	struct slot *slot = NEW(struct slot, 1);
-	*slot = (struct slot){ align_up(*used, size >= 32 ? 32 : size >= 8 ? 8 : 4), size };
+	*slot = (struct slot){ align_up(*used, size >= 64 ? 64 : size >= 32 ? 32 : size >= 8 ? 8 : 4), size };
 	*used = slot->offset + size;
 	vec_push(&splitter->slots, slot);
 	return slot;

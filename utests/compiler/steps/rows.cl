@@ -34,3 +34,16 @@ kernel void sub_groups(global float *p, int n)
 	p[get_global_id(1) * n + get_global_id(0)] = 1;
 	sub_group_barrier(CLK_GLOBAL_MEM_FENCE);
 }
+
+// A condition on the row becomes a mask by a test in each lane. LLVM 19 can loop for ever on one cast from an integer.
+// CASE: max_width=16 max_rows=4 avx512
+// BEFORE: lanes in 1 rows
+// AFTER: lanes in {{[2-9]}} rows
+// AFTER-NOT: bitcast i{{[0-9]+}} %_ to <N x i1>
+// AFTER: and <N x i32> %_, <i32 1, i32 1, {{.*}} i32 2, i32 2,
+// AFTER-NOT: bitcast i{{[0-9]+}} %_ to <N x i1>
+kernel void borders(global int *p, int n, int h)
+{
+	int x = get_global_id(0), y = get_global_id(1), v = p[y * n + x];
+	p[y * n + x] = (y < h) & (v > 1) ? 5 : v;
+}
