@@ -34,4 +34,6 @@ enum line_fact {
 	LINE_SCATTERS = 1 << 1,       /* Neighbouring items access global memory far apart. */
 	LINE_WIDENS = 1 << 2,         /* Floats become doubles, and are computed with. */
 	LINE_HAS_ATOMICS = 1 << 3,    /* On global memory. */
+	LINE_ONLY_DECLARES =
+		1 << 4, /* It declares the kernel, and so has the group loop and no code of its own. */
 };

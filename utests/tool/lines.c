@@ -164,6 +164,19 @@ TEST(advice_names_too_few_groups_and_a_scalar_kernel)
 	assert_has(err, "It runs scalar");
 }
 
+TEST(a_kernel_that_returns_to_scalar_code_has_its_lines)
+{
+	write_file("k.cl", "kernel void k(global uchar *out, global const uchar *table)\n{\n"
+	                   "	out[get_global_id(0)] = table[table[get_global_id(0)]];\n"
+	                   "	while (!*(volatile global uchar *)table);\n}");
+	sh("chronocl profile --lines --counters flops,global-store-bytes --json chronocl run k.cl "
+	   "table=ones:256");
+	json_t *row = row_of(parse_json(err), "k");
+	assert_has(text_at(row, "not_vectorised"), "may wait");
+	assert_int_equal(number_at(line_of(row, 3), "counters.global-store-bytes"), 256);
+	assert_string_equal(text_at(line_of(row, 3), "accesses"), "scalar load, scalar store");
+}
+
 TEST(a_perf_event_is_sampled_by_line)
 {
 	sh("chronocl counters --json");
@@ -221,6 +234,7 @@ int main(int argc, char **argv)
 		SHELL_TEST(each_line_has_its_own_counts_and_they_add_up),
 		SHELL_TEST(a_trace_has_the_source_only_if_lines_were_asked_for),
 		SHELL_TEST(advice_names_too_few_groups_and_a_scalar_kernel),
+		SHELL_TEST(a_kernel_that_returns_to_scalar_code_has_its_lines),
 		SHELL_TEST(a_perf_event_is_sampled_by_line),
 		SHELL_TEST(a_program_that_caches_binaries_is_told_of_another_driver),
 		SHELL_TEST(lines_do_not_change_the_machine_code),

@@ -20,7 +20,8 @@ static bool is_in_divergent_loop(const struct line_row *line)
 
 static bool is_under_divergent_branch(const struct line_row *line)
 {
-	return !(line->facts & LINE_IN_UNEVEN_LOOP) && line_lane_use(line) < poor_lane_use;
+	return !(line->facts & (LINE_IN_UNEVEN_LOOP | LINE_ONLY_DECLARES)) &&
+	       line_lane_use(line) < poor_lane_use;
 }
 
 static bool scatters(const struct line_row *line)
@@ -36,6 +37,11 @@ static bool widens(const struct line_row *line)
 static bool has_atomics(const struct line_row *line)
 {
 	return line->facts & LINE_HAS_ATOMICS;
+}
+
+static bool only_declares(const struct line_row *line)
+{
+	return line->facts & LINE_ONLY_DECLARES;
 }
 
 static bool calls_costly(const struct line_row *line)
@@ -69,6 +75,8 @@ static const struct cause {
 	  "Give neighbouring work-items similar amounts of work." },
 	{ is_under_divergent_branch, NULL, "is under a divergent branch, which few of the lanes take",
 	  "Group the work-items that take it." },
+	{ only_declares, NULL, "stands for the loops over work-items and for what is saved at barriers",
+	  "Give each work-item more to do, or use fewer barriers." },
 	{ divides, "does a costly ", "",
 	  "Divide by a constant, or multiply by an inverse that is computed once." },
 };

@@ -66,3 +66,7 @@ uint64_t gather_variables(LLVMModuleRef ir);
 
 /* describe.c */
 struct kernel_info describe_kernel(LLVMValueRef kernel);
+const char *metadata_text(LLVMValueRef kernel, const char *kind, unsigned index);
+
+/* arg_types.c */
+void print_types_if_asked(LLVMValueRef kernel, const struct kernel_info *info);

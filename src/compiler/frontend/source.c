@@ -125,11 +125,11 @@ static struct vec clang_args(const struct source *source)
 	vec_push(&args, standard);
 	for (size_t i = 0; !strcmp(standard, "-cl-std=CL3.0") && i < ARRAY_SIZE(feature_macros); i++)
 		vec_push(&args, feature_macros[i]);
+	if (has_option(source, "-g") || source->keeps_lines)
+		add_debug_args(&args, source);
 	vec_for_each(const char *, option, options)
 		if (!is_not_for_clang(option) && !starts_with(option, "-cl-std="))
 			vec_push(&args, option);
-	if (has_option(source, "-g") || source->keeps_lines)
-		add_debug_args(&args, source);
 	vec_push(&args, "-I.");
 	vec_push(&args, COMPILER_SOURCE_NAME);
 	return args;

@@ -126,6 +126,7 @@ static void add_function(struct kernel_lines *lines, LLVMValueRef function)
 			continue;
 		struct source_line *line = line_of(lines, instruction);
 		line->function = name;
+		line->facts &= ~LINE_ONLY_DECLARES;
 		if (line->file != file || line->number <= last)
 			continue;
 		while (line->number - last < LONGEST_GAP && ++last < line->number)
@@ -144,7 +145,8 @@ bool collect_lines(struct kernel *kernel)
 	struct map seen = { 0 };
 	for_each_function(function, kernel->ir)
 		read_passages(lines, function, &seen);
-	line_in(lines, file_of(lines, kernel->source), LLVMGetDebugLocLine(kernel->source));
+	line_in(lines, file_of(lines, kernel->source), LLVMGetDebugLocLine(kernel->source))->facts =
+		LINE_ONLY_DECLARES;
 	for_each_function(function, kernel->ir)
 		if (!LLVMIsDeclaration(function) && LLVMGetSubprogram(function))
 			add_function(lines, function);
