@@ -69,12 +69,16 @@ static double estimate(const struct shapes *shapes)
 	const struct plan *plan = shapes->kernel->plan;
 	unsigned native = native_lanes(shapes->kernel),
 		 lanes = min_u64(plan->max_width * plan->max_rows, 2 * native);
+	const uint32_t *size = shapes->kernel->variant.local_size;
+	/* Each item of such a group is a chunk with a frame of its own, and barriers go through them all. */
+	bool has_far_frames = plan->spans_groups && size[0] * size[1] * size[2] > costs->near_frames;
+	double of_barrier = 2.0 * costs->barrier / lanes * (has_far_frames ? 2 : 1);
 	double of_scalar = (double)costs->alone / lanes, total = 0;
 	vec_for_each(const struct block *, block, &shapes->flow.blocks) {
 		double cost = 0;
 		for_each_instruction_in(instruction, block->ir) {
 			if (is_barrier(instruction))
-				cost += 2.0 * costs->barrier / lanes;
+				cost += of_barrier;
 			else if (address_of(instruction))
 				cost += cost_of_access(shapes, instruction, of_scalar);
 			else if (is_wide(shape_of(shapes, instruction)) && !is_free(instruction))

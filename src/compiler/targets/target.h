@@ -22,6 +22,7 @@ struct costs {
 	unsigned item_private_bytes;  /* Above this, an item runs alone. */
 	unsigned group_local_bytes;   /* Above this, each lane cannot have a group of its own. */
 	unsigned chunk_local_bytes;   /* What the local memory of all those groups may take. */
+	unsigned near_frames;         /* In chunks: so many frames stay in the first-level cache. */
 	unsigned walk_bytes;          /* Of a row that a loop walks, to take at once. */
 	unsigned cache_set_stride;    /* Addresses a multiple of this apart share a few sets of the cache. */
 	unsigned prefetch_stride;     /* The processor follows shorter steps by itself. */

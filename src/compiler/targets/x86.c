@@ -21,6 +21,7 @@ static const struct costs common_costs = {
 	.item_private_bytes = 256 << 10,
 	.group_local_bytes = 32 << 10,
 	.chunk_local_bytes = 64 << 10,
+	.near_frames = 128,
 	.walk_bytes = 32,
 	.cache_set_stride = 1024,
 	.prefetch_stride = 512,

@@ -86,3 +86,22 @@ kernel void rounds_differ(global int *p, global const int *ends)
 	barrier(CLK_GLOBAL_MEM_FENCE);
 	p[ID] = 3;
 }
+
+// Little happens between the barriers, and the frames of so many items would not stay in the cache.
+// CASE: x=256 y=1 z=1 max_groups=32 avx2 avx512
+// BEFORE-NOT: each lane runs a work-group
+// BEFORE: ret void
+// UNCHANGED
+kernel void exchanges(global uint *p, uint rounds)
+{
+	local uint keys[256];
+	uint me = get_local_id(0), key = p[get_global_id(0)];
+	for (uint distance = rounds; distance; distance /= 2) {
+		keys[me] = key;
+		barrier(CLK_LOCAL_MEM_FENCE);
+		uint other = keys[me ^ distance];
+		barrier(CLK_LOCAL_MEM_FENCE);
+		key = me & distance ? min(key, other) : max(key, other);
+	}
+	p[get_global_id(0)] = key;
+}
