@@ -54,7 +54,9 @@ static double cost_of_access(const struct shapes *shapes, LLVMValueRef access, d
 		return costs->store_by_lane;
 	if (is_same_in_row(shape))
 		return is_interleaved ? costs->in_lanes * components : of_scalar;
-	unsigned by_lane = LLVMIsAStoreInst(access) ? costs->store_by_lane : costs->load_by_lane;
+	unsigned by_lane = LLVMIsAStoreInst(access) ? costs->store_by_lane
+	                   : components == 1        ? min_u64(costs->gather, costs->load_by_lane)
+	                                            : costs->load_by_lane;
 	if (is_interleaved)
 		return by_lane * components;
 	if (is_scattered(shapes, access))
