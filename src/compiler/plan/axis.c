@@ -54,9 +54,7 @@ static double cost_of_access(const struct shapes *shapes, LLVMValueRef access, d
 		return costs->store_by_lane;
 	if (is_same_in_row(shape))
 		return is_interleaved ? costs->in_lanes * components : of_scalar;
-	unsigned by_lane = LLVMIsAStoreInst(access) ? costs->store_by_lane
-	                   : components == 1        ? min_u64(costs->gather, costs->load_by_lane)
-	                                            : costs->load_by_lane;
+	unsigned by_lane = LLVMIsAStoreInst(access) ? costs->store_by_lane : costs->load_by_lane;
 	if (is_interleaved)
 		return by_lane * components;
 	if (is_scattered(shapes, access))
@@ -74,7 +72,7 @@ static double estimate(const struct shapes *shapes)
 	const uint32_t *size = shapes->kernel->variant.local_size;
 	/* Each item of such a group is a chunk with a frame of its own, and barriers go through them all. */
 	bool has_far_frames = plan->spans_groups && size[0] * size[1] * size[2] > costs->near_frames;
-	double of_barrier = 2.0 * costs->barrier / lanes * (has_far_frames ? 2 : 1);
+	double of_barrier = 2.0 * costs->barrier / lanes * (has_far_frames ? 3 : 1);
 	double of_scalar = (double)costs->alone / lanes, total = 0;
 	vec_for_each(const struct block *, block, &shapes->flow.blocks) {
 		double cost = 0;
