@@ -83,7 +83,9 @@ TEST(so_it_is_where_perf_events_are_refused)
 
 TEST(where_nothing_can_sample_the_reason_is_given_and_no_zeroes)
 {
-	sh("refuse both chronocl profile --lines-csv l.csv --counters flops -- " RUN_PLANTED "contend -r 8");
+	/* LeakSanitizer needs ptrace itself. */
+	sh("LSAN_OPTIONS=detect_leaks=0 refuse both chronocl profile --lines-csv l.csv --counters flops "
+	   "-- " RUN_PLANTED "contend -r 8");
 	assert_has(err, "Time could not be sampled: perf events are refused");
 	sh("cat l.csv");
 	assert_has(out, "kernel,file,line,samples,flops\n");
