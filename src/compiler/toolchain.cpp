@@ -132,7 +132,7 @@ void visit_source_lines(line_observer *observe, void *observer)
 			continue;
 		auto start = clang::SourceLocation::getFromRawEncoding(entry.getOffset());
 		llvm::StringRef text = sources.getBufferData(sources.getFileID(start)), rest = text;
-		if (sources.isWrittenInBuiltinFile(start) || !seen.insert(text.data()).second)
+		if (sources.isWrittenInBuiltinFile(start) || !seen.insert(text.begin()).second)
 			continue;
 		rest.consume_front("\xef\xbb\xbf");
 		while (!rest.empty()) {

@@ -33,7 +33,8 @@ def write_trace(path: Path, kernels: list[tuple[str, float, float]]) -> None:
     with path.open("w") as out:
         out.write('[{"cat":"process","pid":1,"args":{"chronocl_trace_version":1,"name":"made"}},\n')
         for name, start, length in kernels:
-            out.write(f'{{"cat":"kernel","name":{json.dumps(name)},"tid":8388609,"ts":{start},"dur":{length}}},\n')
+            event = {"cat": "kernel", "name": name, "tid": 8388609, "ts": start, "dur": length}
+            out.write(json.dumps(event) + ",\n")
         out.write('{"cat":"exit"}]\n')
 
 
@@ -50,7 +51,8 @@ class Report(unittest.TestCase):
     def tearDown(self) -> None:
         if folder := os.environ.get("SCREENSHOTS"):
             self.browser.save_screenshot(f"{folder}/{self._testMethodName}.png")
-        self.assertEqual([entry for entry in self.browser.get_log("browser") if entry["level"] == "SEVERE"], [])
+        errors = [entry for entry in self.browser.get_log("browser") if entry["level"] == "SEVERE"]
+        self.assertEqual(errors, [])
 
     def show(self, command: str, *arguments: str) -> str:
         page = self.folder / f"{self._testMethodName}.html"
@@ -83,7 +85,8 @@ class Report(unittest.TestCase):
 
     def colour_at(self, fraction: float) -> Any:
         return self.browser.execute_script(
-            "return [...canvas.getContext('2d').getImageData(arguments[0] * canvas.width, 27, 1, 1).data]", fraction)
+            "return [...canvas.getContext('2d').getImageData(arguments[0] * canvas.width, 27, 1, 1).data]",
+            fraction)
 
     def test_tables_sort_by_value_and_are_searched(self) -> None:
         self.show_three()

@@ -157,7 +157,7 @@ TEST(times_are_compared_for_each_shape_of_launch)
 	static const char write[] =
 		"{ head -n 2 " SAMPLE "; for launch in 8:10 8:11 8:10 64:%d 64:%d 64:%d; do echo "
 		"'{\"cat\":\"kernel\",\"name\":\"k\",\"dur\":'${launch#*:}',\"args\":{\"global_size\":\"'${"
-	        "launch%%:*}'\","
+		"launch%%:*}'\","
 		"\"local_size\":\"4\"}},'; done; echo '{\"cat\":\"exit\"}]'; } >%s";
 	sh(write, 100, 101, 102, "old");
 	sh(write, 200, 201, 202, "new");

@@ -24,7 +24,7 @@ kernel void diverge(global float *out, global const float *in)
 	uint i = get_global_id(0);
 	float x = in[i];
 	for (int k = i % 32 ? 1 : 40; k; k--)
-		x = ((((x * 0.2f + 0.1f) * x - 0.3f) * x + 0.2f) * x - 0.1f) / (x * x + 2.0f); /* slow: diverge */
+		x = (((x * 0.2f + 0.1f) * x - 0.3f) * x + 0.2f) / (x * x + 2.0f); /* slow: diverge */
 	out[i] = x;
 }
 

@@ -178,13 +178,13 @@ static json_t *read_baseline(FILE *file, const char *path)
 	return NULL;
 }
 
-/* Leaves the file at the first character that is neither white space nor a byte-order mark. */
+/* If so, leaves the file at its brace, past any white space and byte-order mark. */
 static bool holds_object(FILE *file)
 {
 	int first;
 	while ((first = fgetc(file)) > 0 && strchr(" \t\r\n\xef\xbb\xbf", first))
 		continue;
-	return ungetc(first, file) == '{';
+	return first == '{' && ungetc(first, file) != EOF;
 }
 
 json_t *read_figures(char *path, const char **fault)

@@ -1,6 +1,6 @@
 /*
- * Measures the limits of the roofline, in about a second. They are kept in the cache, so that two reports from
- * one machine have the same roofs.
+ * Measures the limits of the roofline, in about a second. They are kept in the cache, so that two reports
+ * from one machine have the same roofs.
  */
 #include "build/cache.h"
 #include "cli/html/html.h"
@@ -93,7 +93,8 @@ static struct peaks measure_device(cl_device_id device)
 		                           items_per_second(context, queue, program, "four_chains", false));
 		peaks.bytes_per_second = STREAMED_FLOATS * sizeof(float) *
 		                         items_per_second(context, queue, program, "stream", true);
-		peaks.cache_bytes_per_second = STREAMED_FLOATS * sizeof(float) * items_per_second(context, queue, program, "stream", false);
+		peaks.cache_bytes_per_second = STREAMED_FLOATS * sizeof(float) *
+		                               items_per_second(context, queue, program, "stream", false);
 		clReleaseProgram(program);
 	}
 	if (queue)

@@ -67,11 +67,13 @@ static const char *add_point(struct plot *plot, const struct summary *summary, c
 	if (!gigaflops || !gigabytes)
 		return gigabytes ? "no floating-point arithmetic" : "no global memory";
 	if (roofs.gigaflops && (gigaflops > roofs.gigaflops || gigabytes > roofs.cache))
-		return "faster than the roofs allow for what its source counts, as when work-items share results";
+		return "faster than the roofs allow for what its source counts, as when work-items share "
+		       "results";
 	if (plot->count == MAX_POINTS)
 		return "no room";
-	plot->points[plot->count++] =
-		(struct point){ .name = row->name, .intensity = gigaflops / gigabytes, .gigaflops = gigaflops };
+	plot->points[plot->count++] = (struct point){ .name = row->name,
+		                                      .intensity = gigaflops / gigabytes,
+		                                      .gigaflops = gigaflops };
 	axis_include(&plot->across, gigaflops / gigabytes);
 	axis_include(&plot->up, gigaflops);
 	return NULL;
@@ -114,18 +116,21 @@ static void draw_grid(FILE *out, const struct plot *plot)
 	        (LEFT + WIDTH) / 2, HEIGHT - 4, (HEIGHT - BOTTOM) / 2);
 }
 
-static void draw_roof(FILE *out, const struct plot *plot, double gigaflops, double gigabytes, const char *style)
+static void draw_roof(FILE *out, const struct plot *plot, double gigaflops, double gigabytes,
+                      const char *style)
 {
 	double foot = fmax(pow(10, plot->across.low), pow(10, plot->up.low) / gigabytes);
 	fprintf(out, "<path class=\"%s\" d=\"M%.1f %.1f L%.1f %.1f H%d\"/>\n", style, x_of(plot, foot),
-	        y_of(plot, foot * gigabytes), x_of(plot, gigaflops / gigabytes), y_of(plot, gigaflops), WIDTH - RIGHT);
+	        y_of(plot, foot * gigabytes), x_of(plot, gigaflops / gigabytes), y_of(plot, gigaflops),
+	        WIDTH - RIGHT);
 }
 
 static void draw_roofs(FILE *out, const struct plot *plot, struct roofs roofs)
 {
 	draw_roof(out, plot, roofs.gigaflops, roofs.cache, "roof");
 	draw_roof(out, plot, roofs.gigaflops, roofs.memory, "roof memory");
-	fprintf(out, "<text class=\"name\" x=\"%d\" y=\"%.1f\" text-anchor=\"end\">Peaks: %.4g GFLOP/s, %.3g GB/s",
+	fprintf(out,
+	        "<text class=\"name\" x=\"%d\" y=\"%.1f\" text-anchor=\"end\">Peaks: %.4g GFLOP/s, %.3g GB/s",
 	        WIDTH - RIGHT - 4, y_of(plot, roofs.gigaflops) - 6, roofs.gigaflops, roofs.memory);
 	if (roofs.cache > roofs.memory)
 		fprintf(out, " from memory (dashed), %.3g GB/s from the caches", roofs.cache);
@@ -185,16 +190,19 @@ static void draw_plot(FILE *out, struct plot *plot, struct roofs roofs)
 		draw_roofs(out, plot, roofs);
 	for (size_t i = 0; i < plot->count; i++)
 		draw_point(out, plot, &plot->points[i]);
-	fprintf(out, "</svg></div>\n<p>A launch's bytes are those that its source asks for, but no more than its "
-	             "buffers have. %s</p>\n",
-	        roofs.gigaflops ? "The peaks are measured, with single-precision multiply-adds and with streams."
-	                        : "There are no peaks: they need the trace's one device to be present.");
+	fprintf(out,
+	        "</svg></div>\n<p>A launch's bytes are those that its source asks for, but no more than its "
+	        "buffers have. %s</p>\n",
+	        roofs.gigaflops
+	                ? "The peaks are measured, with single-precision multiply-adds and with streams."
+	                : "There are no peaks: they need the trace's one device to be present.");
 }
 
 void draw_roofline(FILE *out, const struct summary *summary)
 {
 	if (summary_find_counter(summary, "flops") == summary->counter_count) {
-		fputs("<p>The roofline needs the counters flops, global-load-bytes and global-store-bytes, and for "
+		fputs("<p>The roofline needs the counters flops, global-load-bytes and global-store-bytes, "
+		      "and for "
 		      "images image-load-bytes and image-store-bytes.</p>\n",
 		      out);
 		return;

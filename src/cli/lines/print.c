@@ -33,6 +33,14 @@ static void amount_cell(struct table *table, uint64_t amount)
 	table_cell(table, "%s", amount ? amount_text(amount).text : "");
 }
 
+static void percent_cell(struct table *table, double fraction, int decimals)
+{
+	if (isnan(fraction))
+		table_cell(table, "%s", "");
+	else
+		table_cell(table, "%.*f%%", decimals, 100 * fraction);
+}
+
 void line_figure_cells(struct table *table, const struct summary *summary, const struct summary_row *row,
                        const struct line_row *line)
 {
@@ -41,12 +49,12 @@ void line_figure_cells(struct table *table, const struct summary *summary, const
 	if (!line)
 		table_cell(table, lines->samples ? "Time" : "Operations");
 	else
-		table_cell(table, share ? "%.1f%%" : "", 100 * share);
+		percent_cell(table, share ? share : NAN, 1);
 	if (lines->has_executions && !line) {
 		table_cells(table, "Executions\tLane use");
 	} else if (lines->has_executions) {
 		amount_cell(table, line->executions);
-		table_cell(table, line->issued_lanes ? "%.0f%%" : "", 100 * line_lane_use(line));
+		percent_cell(table, line_lane_use(line), 0);
 	}
 	for (size_t i = 0; i < summary->line_counters.count; i++) {
 		if (!has_column(summary, row, i))

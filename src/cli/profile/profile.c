@@ -218,7 +218,8 @@ static bool run_recorded(char **command, const char *folder, const struct report
 	int64_t origin_unix_ns = unix_time_ns();
 	uint64_t start_ns = host_time_ns();
 	int status;
-	bool ran = child_run(command, watch && outputs->lines ? &(struct ticker){ watch_sample, watch } : NULL, &status);
+	bool ran = child_run(
+		command, watch && outputs->lines ? &(struct ticker){ watch_sample, watch } : NULL, &status);
 	struct trace_record run = {
 		.kind = TRACE_RUN,
 		.name = line,

@@ -246,8 +246,8 @@ static char *explain_gaps(const struct watch *watch)
 		return format_text(
 			"%s could not be sampled: perf events are refused (%s), and so is ptrace (%s). A "
 			"debugger may be attached, or a sandbox may forbid both.",
-			watch->used_perf ? "Some threads" : "Time", strerror(watch->perf_error),
-			strerror(watch->stop_error));
+			watch->used_perf ? "Some threads" : "Time", strerrordesc_np(watch->perf_error),
+			strerrordesc_np(watch->stop_error));
 	if (watch->board->codes_refused)
 		return format_text("%u kernels have no lines, because those before them took all the room.",
 		                   watch->board->codes_refused);

@@ -129,8 +129,8 @@ static void add_function(struct kernel_lines *lines, LLVMValueRef function)
 		line->facts &= ~LINE_ONLY_DECLARES;
 		if (line->file != file || line->number <= last)
 			continue;
-		while (line->number - last < LONGEST_GAP && ++last < line->number)
-			line_in(lines, file, last)->function = name;
+		for (unsigned n = last + 1; line->number - last < LONGEST_GAP && n < line->number; n++)
+			line_in(lines, file, n)->function = name;
 		last = line->number;
 	}
 }
