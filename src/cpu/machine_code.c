@@ -9,7 +9,6 @@
 #include "util/process.h"
 
 #include <errno.h>
-#include <link.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -153,17 +152,20 @@ cl_int machine_object_recall(struct machine_object *object, struct span module, 
 	return tool_recall(tool, &object->bytes, log);
 }
 
-/* Programs with the same source share a library, which is posted once. */
-static void post_lines(const struct machine_object *object, const struct kernel_code *code, void *library)
+/*
+ * Programs with the same source share a library, which is posted once. Its link map is left to the loader,
+ * which may have filled it on another thread, under a lock that ThreadSanitizer cannot see.
+ */
+static void post_lines(const struct machine_object *object, const struct kernel_code *code)
 {
-	struct link_map *map;
+	Dl_info library;
 	struct lines_trailer trailer;
-	if (!code->line_sums || __atomic_load_n(code->line_sums, __ATOMIC_RELAXED) ||
-	    dlinfo(library, RTLD_DI_LINKMAP, &map))
+	if (!code->line_sums || __atomic_load_n(code->line_sums, __ATOMIC_RELAXED) || !dladdr(code, &library))
 		return;
 	const char *end = (const char *)object->bytes.data + object->bytes.size - sizeof trailer;
 	memcpy(&trailer, end, sizeof trailer);
-	uint64_t *sums = board_post_code(object->name, map->l_addr, trailer.code_bytes, code->line_sum_count,
+	uint64_t *sums = board_post_code(object->name, (uintptr_t)library.dli_fbase, trailer.code_bytes,
+	                                 code->line_sum_count,
 	                                 (struct span){ end - trailer.json_bytes, trailer.json_bytes });
 	__atomic_store_n(code->line_sums, sums, __ATOMIC_RELEASE);
 }
@@ -185,7 +187,7 @@ cl_int machine_code_load(const struct machine_object *object, struct machine_cod
 		          code ? "does not fit in memory" : "has no entry point");
 		return code ? CL_OUT_OF_HOST_MEMORY : CL_BUILD_PROGRAM_FAILURE;
 	}
-	post_lines(object, code, library);
+	post_lines(object, code);
 	**loaded = (struct machine_code){ .code = code, .library = library };
 	return CL_SUCCESS;
 }
