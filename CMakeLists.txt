@@ -38,8 +38,8 @@ if(CHRONOCL_SANITIZE)
   add_compile_options(-UNDEBUG)
 endif()
 
-set(parts src/util src/abi src/batch src/trace src/counters src/build src/core src/cpu src/intel src/api
-    src/sim src/cli examples bench)
+set(parts src/util src/abi src/batch src/trace src/counters src/build src/core src/check src/cpu src/intel
+    src/api src/sim src/cli examples bench)
 if(CHRONOCL_COMPILER)
   list(APPEND parts kernels/builtins src/compiler)
 endif()

@@ -4,12 +4,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const struct cli_command profile_command, report_command, diff_command, counters_command, run_command,
-	bench_command, info_command, selftest_command, sim_command;
+extern const struct cli_command profile_command, check_command, report_command, diff_command,
+	counters_command, run_command, bench_command, info_command, selftest_command, sim_command;
 
 static const struct cli_command *const commands[] = {
-	&profile_command, &report_command, &diff_command,     &counters_command, &run_command,
-	&bench_command,   &info_command,   &selftest_command, &sim_command,      NULL,
+	&profile_command,
+	&check_command,
+	&report_command,
+	&diff_command,
+	&counters_command,
+	&run_command,
+	&bench_command,
+	&info_command,
+	&selftest_command,
+	&sim_command,
+	NULL,
 };
 
 static void print_usage(FILE *stream)
