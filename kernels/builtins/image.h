@@ -27,6 +27,7 @@ HELPER int channel_type(image_ref image)
  * column, a row, and a slice or layer.
  */
 
+long __chronocl_texel_offset(image_ref, int3 position);
 /* Gives the border colour unless `inside`. */
 uint4 __chronocl_load_texel(image_ref, int3 position, bool inside);
 void __chronocl_store_texel(image_ref, int3 position, uint4 colour);

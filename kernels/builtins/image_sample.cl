@@ -25,13 +25,19 @@ HELPER int3 position_of(int axes, int3 at, int layer)
 	return (int3)(at.x, axes < 2 ? 0 : at.y, axes < 3 ? layer : at.z);
 }
 
-uint4 __chronocl_read_at(image_ref image, uint sampler, int axes, int3 at, int layer)
+HELPER bool is_addressed(image_ref image, uint sampler, int axes, private int3 *at)
 {
 	bool has_border = addressing(sampler) == KERNEL_SAMPLER_ADDRESS_NONE ||
 	                  addressing(sampler) == KERNEL_SAMPLER_ADDRESS_CLAMP;
-	bool inside = !has_border | contains(image, axes, at);
+	bool inside = !has_border | contains(image, axes, *at);
 	if (!has_border)
-		at = __builtin_elementwise_min(__builtin_elementwise_max(at, (int3)0), size_of(image) - 1);
+		*at = __builtin_elementwise_min(__builtin_elementwise_max(*at, (int3)0), size_of(image) - 1);
+	return inside;
+}
+
+uint4 __chronocl_read_at(image_ref image, uint sampler, int axes, int3 at, int layer)
+{
+	bool inside = is_addressed(image, sampler, axes, &at);
 	return __chronocl_load_texel(image, position_of(axes, at, layer), inside);
 }
 
@@ -97,4 +103,44 @@ uint4 __chronocl_sample(image_ref image, uint sampler, int axes, float3 at, int 
 		return as_uint4(interpolate(image, sampler, axes, at, layer));
 	int3 nearest = wrap(to_index(__builtin_elementwise_floor(at)), size, sampler);
 	return __chronocl_read_at(image, sampler, axes, nearest, layer);
+}
+
+/* The rest is for checked kernels. The third coordinate of an array is its layer. */
+
+HELPER long coordinate_bits(int coordinate, int bits)
+{
+	int largest = (1 << (bits - 1)) - 1;
+	return __builtin_elementwise_min(__builtin_elementwise_max(coordinate, ~largest), largest) & ((1 << bits) - 1);
+}
+
+HELPER long locate(image_ref image, int3 at, bool inside)
+{
+	long outside = LONG_MIN | coordinate_bits(at.x, KERNEL_TEXEL_X_BITS) |
+	               coordinate_bits(at.y, KERNEL_TEXEL_Y_BITS) << KERNEL_TEXEL_X_BITS |
+	               coordinate_bits(at.z, KERNEL_TEXEL_Z_BITS) << (KERNEL_TEXEL_X_BITS + KERNEL_TEXEL_Y_BITS);
+	return inside ? __chronocl_texel_offset(image, at) : outside;
+}
+
+long __chronocl_locate_write(image_ref image, UNUSED uint sampler, int axes, int3 at)
+{
+	return locate(image, at, contains(image, axes, at) & ((axes == 3) | ((uint)at.z < (uint)image->layers)));
+}
+
+long __chronocl_locate_read(image_ref image, uint sampler, int axes, int3 at)
+{
+	int layer = __builtin_elementwise_max(__builtin_elementwise_min(at.z, image->layers - 1), 0);
+	bool inside = is_addressed(image, sampler, axes, &at);
+	long place = locate(image, position_of(axes, at, layer), inside);
+	return (inside | (addressing(sampler) == KERNEL_SAMPLER_ADDRESS_NONE)) ? place : KERNEL_TEXEL_BORDER;
+}
+
+/* A filter's texels are judged by the nearest. */
+long __chronocl_locate_sample(image_ref image, uint sampler, int axes, float3 at)
+{
+	int3 size = size_of(image);
+	int3 nearest = wrap(to_index(__builtin_elementwise_floor(in_texels(at, __builtin_convertvector(size, float3), sampler))),
+	                    size, sampler);
+	if (axes < 3)
+		nearest.z = to_index(__builtin_elementwise_rint(at)).z;
+	return __chronocl_locate_read(image, sampler, axes, nearest);
 }

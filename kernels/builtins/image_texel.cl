@@ -57,6 +57,11 @@ HELPER global uchar *texel_address(image_ref image, int3 position)
 	return row + (long)position.x * texel_bytes(image);
 }
 
+long __chronocl_texel_offset(image_ref image, int3 position)
+{
+	return (ulong)texel_address(image, position) - image->address;
+}
+
 /* The application's memory may be aligned to no more than a channel. */
 typedef ushort unaligned_ushort __attribute__((aligned(1)));
 typedef uint unaligned_uint __attribute__((aligned(1)));

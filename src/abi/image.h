@@ -16,6 +16,17 @@ enum {
 
 #define KERNEL_IMAGE_FORMAT(channel_order, channel_type) ((channel_order) << 16 | (channel_type))
 
+/*
+ * Where a checked kernel finds a texel: at a byte offset, in the border, or outside. Then the sign bit is
+ * set, and the lower bits have the coordinates, each as near as its bits allow.
+ */
+enum {
+	KERNEL_TEXEL_BORDER = -1,
+	KERNEL_TEXEL_X_BITS = 28,
+	KERNEL_TEXEL_Y_BITS = 18,
+	KERNEL_TEXEL_Z_BITS = 16
+};
+
 struct kernel_image {
 	unsigned long address;
 	unsigned long row_pitch;

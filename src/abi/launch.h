@@ -55,7 +55,10 @@ struct kernel_code {
 	uint32_t groups; /* Above 1, a chunk is instead one item from each of so many neighbouring groups. */
 	/* With --lines: where a counting variant also adds its sums, and how many; see abi/lines.h. */
 	uint32_t line_sum_count;
-	uint64_t **line_sums; /* NULL until the runtime gives them a place. */
+	uint64_t **line_sums;               /* NULL until the runtime gives them a place. */
+	const struct check_program *checks; /* NULL unless the variant is checked. */
+	uint64_t keeps_order; /* Groups are numbered by the program's dimensions, even if the launch is
+	                         transposed. */
 };
 
 static inline uint64_t kernel_scratch_bytes(const struct kernel_code *code,

@@ -47,6 +47,15 @@ enum variant_flag {
 	VARIANT_REFERENCE = 1 << 9,     /* One item at a time, in order, with no transform. */
 	VARIANT_GENERAL = 1 << 10,      /* It stands in for others, and so must never be taken for one. */
 	VARIANT_WARPS = 1 << 11,        /* It counts, and each chunk is a warp. */
+	/* See abi/check.h. The rest need the first, which tests each access against its object. */
+	VARIANT_CHECKED = 1 << 12,
+	VARIANT_CHECKS_ALIGNMENT = 1 << 13,
+	VARIANT_CHECKS_LOOPS = 1 << 14,
+	/* The rest need this: it runs one group at a time, in chunks of one row, and tells of barriers. */
+	VARIANT_CHECKS_BY_GROUP = 1 << 15,
+	VARIANT_CHECKS_VALUES = 1 << 16,
+	VARIANT_CHECKS_ACCESSES = 1 << 17, /* It tells of those to watched objects. */
+	VARIANT_CHECKS_RACES = 1 << 18,    /* And of those to local memory, and of what orders them. */
 };
 
 void variant_format(const struct kernel_variant *variant, char text[VARIANT_TEXT_BYTES]);

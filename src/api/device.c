@@ -4,7 +4,7 @@
 #include "core/partition.h"
 #include "core/platform.h"
 #include "core/queue/queue.h"
-#include "trace/board.h"
+#include "cpu/program.h"
 #include "util/host_time.h"
 
 #include <limits.h>
@@ -205,10 +205,9 @@ static cl_int identity_info(const struct device *device, cl_device_info name, st
 	case CL_DEVICE_NUMERIC_VERSION: return info_uint(out, CL_MAKE_VERSION(3, 0, 0));
 	case CL_DRIVER_VERSION:
 		/* Programs key their caches of binaries by this, and an ordinary binary has no lines. */
-		return info_string(out,
-		                   board_wants(BOARD_WANTS_LINES) && device->info.type & CL_DEVICE_TYPE_CPU
-		                           ? CHRONOCL_VERSION "-lines"
-		                           : CHRONOCL_VERSION);
+		return info_string(out, wants_lines() && device->info.type & CL_DEVICE_TYPE_CPU
+		                                ? CHRONOCL_VERSION "-lines"
+		                                : CHRONOCL_VERSION);
 	/* The format has no way to say "none" but the year zero. */
 	case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return info_string(out, "v0000-01-01-00");
 	case CL_DEVICE_EXTENSIONS: return info_names(out, info->extensions, false);

@@ -1,5 +1,6 @@
 #include "api/enqueue.h"
 
+#include "check/check.h"
 #include "core/queue/command_buffer.h"
 
 cl_int enqueue_check(struct enqueue *call, cl_command_queue queue)
@@ -56,6 +57,17 @@ static cl_int wait_for_blocking_call(struct event *event)
 	return status ? status : queue_take_error(event->queue);
 }
 
+static cl_int add_checked(const struct enqueue *call, struct command *command)
+{
+	check_command_made(command, call->mapping);
+	if (call->event)
+		check_event_given(command->event);
+	cl_int error = queue_add(call->queue, command, call->wait_list, call->wait_count);
+	if (error)
+		check_command_dropped(command);
+	return error;
+}
+
 cl_int enqueue_command(const struct enqueue *call, struct command *command)
 {
 	struct queue *queue = call->queue;
@@ -73,7 +85,8 @@ cl_int enqueue_command(const struct enqueue *call, struct command *command)
 		command->queued_ns = clock_now_ns(queue->device->clock);
 	if (trace_enabled())
 		trace_command_enqueued(queue, command);
-	cl_int error = queue_add(queue, command, call->wait_list, call->wait_count);
+	cl_int error = checks_are_on() ? add_checked(call, command)
+	                               : queue_add(queue, command, call->wait_list, call->wait_count);
 	if (error)
 		command_discard(command);
 	else if (call->blocking)

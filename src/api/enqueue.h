@@ -17,10 +17,11 @@ struct enqueue {
 	/* Set by record_check(), for a command that is recorded instead. */
 	struct command_buffer *buffer;
 	cl_sync_point_khr *sync_point;
+	const struct mapping *mapping; /* Of a map or an unmap. */
 };
 
 #define ENQUEUE(type, blocking, wait_count, wait_list, event) \
-	((struct enqueue){ (type), (blocking), (wait_count), (wait_list), (event), NULL, NULL, NULL })
+	((struct enqueue){ (type), (blocking), (wait_count), (wait_list), (event), NULL, NULL, NULL, NULL })
 
 /* Checks the queue and the wait list. */
 cl_int enqueue_check(struct enqueue *call, cl_command_queue queue);
@@ -39,5 +40,5 @@ cl_int enqueue_holding(const struct enqueue *call, struct mem *const *mems, cl_u
 cl_int enqueue_copy(const struct enqueue *call, const struct copy *copy);
 cl_int enqueue_fill(const struct enqueue *call, const struct fill *fill);
 /* Checks the flags against mem's, and records the mapping of `address`, which lies in mem. */
-cl_int enqueue_map(const struct enqueue *call, const struct mapping *mapping);
-cl_int enqueue_unmap(const struct enqueue *call, struct mem *mem, const void *address);
+cl_int enqueue_map(struct enqueue *call, const struct mapping *mapping);
+cl_int enqueue_unmap(struct enqueue *call, struct mem *mem, const void *address);

@@ -1,4 +1,5 @@
 #include "core/queue/event.h"
+#include "check/check.h"
 
 #include "core/info.h"
 #include "trace/writer.h"
@@ -9,6 +10,8 @@ cl_event clCreateUserEvent(cl_context handle, cl_int *errcode_ret)
 	if (!context)
 		return api_result(NULL, invalid_handle(OBJECT_CONTEXT), errcode_ret);
 	struct event *event = event_create_user(context);
+	if (event && checks_are_on())
+		check_event_given(event);
 	return api_result(event, event ? CL_SUCCESS : out_of_memory(), errcode_ret);
 }
 
@@ -21,6 +24,8 @@ cl_int clSetUserEventStatus(cl_event handle, cl_int status)
 		return api_error(CL_INVALID_EVENT, "the event is not a user event");
 	if (!status_is_final(status))
 		return api_error(CL_INVALID_VALUE, "status %d is not a final status", status);
+	if (is_observed() && !status_is_final(event_status(event)))
+		observer->user_event_set(event);
 	/* A thread that sees the status may release the event before this call has ended. */
 	object_ref(&event->base);
 	bool was_open = event_advance(event, status);

@@ -3,6 +3,8 @@
 
 #include "abi/khr_command_buffer.h"
 #include "api/counters.h"
+#include "api/entry_points.h"
+#include "check/check.h"
 #include "core/context.h"
 
 #include <string.h>
@@ -52,134 +54,11 @@ NO_OBJECT(no_object_after_3, IGNORED(a), IGNORED(b), IGNORED(c))
 NO_OBJECT(no_object_after_4, IGNORED(a), IGNORED(b), IGNORED(c), IGNORED(d))
 NO_OBJECT(no_object_after_5, IGNORED(a), IGNORED(b), IGNORED(c), IGNORED(d), IGNORED(e))
 
-#define ENTRY(name) .name = name
+#define ENTRY(name) .name = name,
 
-const cl_icd_dispatch icd_dispatch = {
+cl_icd_dispatch icd_dispatch = {
 	.clGetPlatformIDs = clIcdGetPlatformIDsKHR,
-	ENTRY(clGetPlatformInfo),
-	ENTRY(clGetExtensionFunctionAddress),
-	ENTRY(clGetExtensionFunctionAddressForPlatform),
-
-	ENTRY(clGetDeviceIDs),
-	ENTRY(clGetDeviceInfo),
-	ENTRY(clGetDeviceAndHostTimer),
-	ENTRY(clGetHostTimer),
-	ENTRY(clCreateSubDevices),
-	ENTRY(clRetainDevice),
-	ENTRY(clReleaseDevice),
-
-	ENTRY(clCreateContext),
-	ENTRY(clCreateContextFromType),
-	ENTRY(clRetainContext),
-	ENTRY(clReleaseContext),
-	ENTRY(clGetContextInfo),
-	ENTRY(clSetContextDestructorCallback),
-
-	ENTRY(clCreateCommandQueue),
-	ENTRY(clCreateCommandQueueWithProperties),
-	ENTRY(clRetainCommandQueue),
-	ENTRY(clReleaseCommandQueue),
-	ENTRY(clGetCommandQueueInfo),
-	ENTRY(clSetCommandQueueProperty),
-	ENTRY(clFlush),
-	ENTRY(clFinish),
-	ENTRY(clEnqueueMarker),
-	ENTRY(clEnqueueMarkerWithWaitList),
-	ENTRY(clEnqueueBarrier),
-	ENTRY(clEnqueueBarrierWithWaitList),
-	ENTRY(clEnqueueWaitForEvents),
-
-	ENTRY(clCreateUserEvent),
-	ENTRY(clSetUserEventStatus),
-	ENTRY(clRetainEvent),
-	ENTRY(clReleaseEvent),
-	ENTRY(clGetEventInfo),
-	ENTRY(clGetEventProfilingInfo),
-	ENTRY(clSetEventCallback),
-	ENTRY(clWaitForEvents),
-
-	ENTRY(clCreateBuffer),
-	ENTRY(clCreateBufferWithProperties),
-	ENTRY(clCreateSubBuffer),
-	ENTRY(clRetainMemObject),
-	ENTRY(clReleaseMemObject),
-	ENTRY(clGetMemObjectInfo),
-	ENTRY(clSetMemObjectDestructorCallback),
-	ENTRY(clEnqueueReadBuffer),
-	ENTRY(clEnqueueWriteBuffer),
-	ENTRY(clEnqueueCopyBuffer),
-	ENTRY(clEnqueueReadBufferRect),
-	ENTRY(clEnqueueWriteBufferRect),
-	ENTRY(clEnqueueCopyBufferRect),
-	ENTRY(clEnqueueFillBuffer),
-	ENTRY(clEnqueueMapBuffer),
-	ENTRY(clEnqueueUnmapMemObject),
-	ENTRY(clEnqueueMigrateMemObjects),
-
-	ENTRY(clCreateProgramWithSource),
-	ENTRY(clCreateProgramWithIL),
-	ENTRY(clCreateProgramWithBinary),
-	ENTRY(clCreateProgramWithBuiltInKernels),
-	ENTRY(clRetainProgram),
-	ENTRY(clReleaseProgram),
-	ENTRY(clBuildProgram),
-	ENTRY(clCompileProgram),
-	ENTRY(clLinkProgram),
-	ENTRY(clSetProgramSpecializationConstant),
-	ENTRY(clSetProgramReleaseCallback),
-	ENTRY(clUnloadCompiler),
-	ENTRY(clUnloadPlatformCompiler),
-	ENTRY(clGetProgramInfo),
-	ENTRY(clGetProgramBuildInfo),
-
-	ENTRY(clCreateKernel),
-	ENTRY(clCreateKernelsInProgram),
-	ENTRY(clCloneKernel),
-	ENTRY(clRetainKernel),
-	ENTRY(clReleaseKernel),
-	ENTRY(clSetKernelArg),
-	ENTRY(clSetKernelArgSVMPointer),
-	ENTRY(clSetKernelExecInfo),
-	ENTRY(clGetKernelInfo),
-	ENTRY(clGetKernelArgInfo),
-	ENTRY(clGetKernelWorkGroupInfo),
-	ENTRY(clGetKernelSubGroupInfo),
-	ENTRY(clEnqueueNDRangeKernel),
-	ENTRY(clEnqueueTask),
-	ENTRY(clEnqueueNativeKernel),
-
-	ENTRY(clCreateImageWithProperties),
-	ENTRY(clCreateImage),
-	ENTRY(clCreateImage2D),
-	ENTRY(clCreateImage3D),
-	ENTRY(clGetSupportedImageFormats),
-	ENTRY(clGetImageInfo),
-	ENTRY(clEnqueueReadImage),
-	ENTRY(clEnqueueWriteImage),
-	ENTRY(clEnqueueCopyImageToBuffer),
-	ENTRY(clEnqueueCopyBufferToImage),
-	ENTRY(clEnqueueCopyImage),
-	ENTRY(clEnqueueFillImage),
-	ENTRY(clEnqueueMapImage),
-	ENTRY(clCreateSampler),
-	ENTRY(clCreateSamplerWithProperties),
-	ENTRY(clRetainSampler),
-	ENTRY(clReleaseSampler),
-	ENTRY(clGetSamplerInfo),
-
-	ENTRY(clSVMAlloc),
-	ENTRY(clSVMFree),
-	ENTRY(clEnqueueSVMFree),
-	ENTRY(clEnqueueSVMMemcpy),
-	ENTRY(clEnqueueSVMMemFill),
-	ENTRY(clEnqueueSVMMap),
-	ENTRY(clEnqueueSVMUnmap),
-	ENTRY(clEnqueueSVMMigrateMem),
-
-	ENTRY(clCreatePipe),
-	ENTRY(clGetPipeInfo),
-	ENTRY(clSetDefaultDeviceCommandQueue),
-	.clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
+	ENTRY_POINTS(ENTRY).clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
 
 	.clGetGLObjectInfo = (void *)no_operation,
 	.clGetGLTextureInfo = (void *)no_operation,
@@ -217,40 +96,49 @@ const cl_icd_dispatch icd_dispatch = {
 	.clCreateFromEGLImageKHR = (void *)no_object_after_5,
 };
 
-#define EXTENSION_FUNCTION(name) { #name, (void *)(name) }
+#define EXTENSION_FUNCTION(name) { #name, (void *)(name) },
 
-static const struct {
+static struct {
 	const char *name;
 	void *address;
 } extension_functions[] = {
-	EXTENSION_FUNCTION(clIcdGetPlatformIDsKHR),
-	EXTENSION_FUNCTION(clGetDeviceCountersInfoCHRONOCL),
-	EXTENSION_FUNCTION(clFindCounterCHRONOCL),
-	EXTENSION_FUNCTION(clGetCounterInfoCHRONOCL),
-	EXTENSION_FUNCTION(clSetQueueCountersCHRONOCL),
-	EXTENSION_FUNCTION(clGetEventCountersCHRONOCL),
-	EXTENSION_FUNCTION(clGetRecordedCommandEventCHRONOCL),
-	EXTENSION_FUNCTION(clCreateCommandBufferKHR),
-	EXTENSION_FUNCTION(clRetainCommandBufferKHR),
-	EXTENSION_FUNCTION(clReleaseCommandBufferKHR),
-	EXTENSION_FUNCTION(clFinalizeCommandBufferKHR),
-	EXTENSION_FUNCTION(clEnqueueCommandBufferKHR),
-	EXTENSION_FUNCTION(clGetCommandBufferInfoKHR),
-	EXTENSION_FUNCTION(clCommandBarrierWithWaitListKHR),
-	EXTENSION_FUNCTION(clCommandCopyBufferKHR),
-	EXTENSION_FUNCTION(clCommandCopyBufferRectKHR),
-	EXTENSION_FUNCTION(clCommandFillBufferKHR),
-	EXTENSION_FUNCTION(clCommandCopyBufferToImageKHR),
-	EXTENSION_FUNCTION(clCommandCopyImageToBufferKHR),
-	EXTENSION_FUNCTION(clCommandCopyImageKHR),
-	EXTENSION_FUNCTION(clCommandFillImageKHR),
-	EXTENSION_FUNCTION(clCommandSVMMemcpyKHR),
-	EXTENSION_FUNCTION(clCommandSVMMemFillKHR),
-	EXTENSION_FUNCTION(clCommandNDRangeKernelKHR),
-	EXTENSION_FUNCTION(clUpdateMutableCommandsKHR),
-	EXTENSION_FUNCTION(clGetMutableCommandInfoKHR),
-	{ "clCreateProgramWithILKHR", (void *)clCreateProgramWithIL },
+	EXTENSION_ENTRY_POINTS(EXTENSION_FUNCTION) EXTENSION_FUNCTION(clIcdGetPlatformIDsKHR){
+		"clCreateProgramWithILKHR", (void *)clCreateProgramWithIL },
 };
+
+/* Each argument and result takes one integer register or stack slot, so one form of call serves them all. */
+#define WORDS(X) \
+	X(a), X(b), X(c), X(d), X(e), X(f), X(g), X(h), X(i), X(j), X(k), X(l), X(m), X(n), X(o), X(p)
+#define AS_PARAMETER(name) uintptr_t name
+#define AS_ARGUMENT(name) name
+
+static uintptr_t call_by_name(const char *name, void *function, const uintptr_t *word)
+{
+#define AS_NEXT_WORD(name) name = *word++
+	uintptr_t WORDS(AS_NEXT_WORD);
+	const char *outer = check_call_begin(name);
+	uintptr_t result = ((uintptr_t (*)(WORDS(AS_PARAMETER)))function)(WORDS(AS_ARGUMENT));
+	check_call_end(outer);
+	return result;
+}
+
+#define DEFINE_NAMED(name)                                                                       \
+	static uintptr_t named_##name(WORDS(AS_PARAMETER))                                       \
+	{                                                                                        \
+		return call_by_name(#name, (void *)(name), (uintptr_t[]){ WORDS(AS_ARGUMENT) }); \
+	}
+ENTRY_POINTS(DEFINE_NAMED)
+EXTENSION_ENTRY_POINTS(DEFINE_NAMED)
+
+void icd_name_calls(void)
+{
+#define NAME_ENTRY(name) icd_dispatch.name = (void *)named_##name;
+	ENTRY_POINTS(NAME_ENTRY)
+#define AS_NAMED(name) (void *)named_##name,
+	static void *const named[] = { EXTENSION_ENTRY_POINTS(AS_NAMED) };
+	for (size_t i = 0; i < ARRAY_SIZE(named); i++)
+		extension_functions[i].address = named[i];
+}
 
 EXPORTED void *clGetExtensionFunctionAddress(const char *func_name)
 {

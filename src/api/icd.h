@@ -5,7 +5,6 @@
 #include "core/info.h"
 
 /* For the few functions that the loader looks up by name. exports.map lists them too. */
-#define EXPORTED __attribute__((visibility("default")))
 
 /* The two forms of a list: the names with spaces between, and the names with their versions. */
 cl_int info_names(struct info out, struct name_list list, bool with_versions);
@@ -14,3 +13,6 @@ static inline cl_int info_name_versions(struct info out, struct name_list list)
 {
 	return info_bytes(out, list.items, list.count * sizeof *list.items);
 }
+
+/* From now on the checker is told which call the application is in. */
+void icd_name_calls(void);

@@ -1,6 +1,7 @@
 #include "api/launch.h"
 
 #include "api/enqueue.h"
+#include "check/check.h"
 #include "trace/writer.h"
 
 static cl_int set_global_range(struct ndrange *range, const struct given_range *given)
@@ -99,6 +100,8 @@ static cl_int enqueue_kernel(struct enqueue *call, cl_command_queue queue, cl_ke
 	struct build *build = NULL;
 	struct ndrange range;
 	struct command *command = NULL;
+	if (checks_are_on() && kernel)
+		check_kernel_arguments(kernel);
 	cl_int err = enqueue_check(call, queue);
 	if (err || (err = check_kernel(call->queue, kernel, &build)) || (err = check_arguments_set(kernel)) ||
 	    (err = check_ndrange(call->queue, kernel, build, given, &range)) ||

@@ -39,7 +39,7 @@ static bool may_be_written(cl_map_flags flags)
 	return flags != CL_MAP_READ;
 }
 
-cl_int enqueue_map(const struct enqueue *call, const struct mapping *mapping)
+cl_int enqueue_map(struct enqueue *call, const struct mapping *mapping)
 {
 	struct mem *mem = mapping->object.mem;
 	cl_int error = check_map_flags(mapping->flags);
@@ -49,21 +49,24 @@ cl_int enqueue_map(const struct enqueue *call, const struct mapping *mapping)
 		error = check_host_may_write(mem);
 	if (error || (error = mem_add_mapping(mem, mapping)))
 		return error;
+	call->mapping = mapping;
 	if ((error = mem_is_a_copy(mem) ? enqueue_host_update(call, mapping)
 	                                : enqueue_holding(call, &mem, 1)))
 		mem_remove_mapping(mem, mapping->host.address, &(struct mapping){ 0 });
 	return error;
 }
 
-cl_int enqueue_unmap(const struct enqueue *call, struct mem *mem, const void *address)
+cl_int enqueue_unmap(struct enqueue *call, struct mem *mem, const void *address)
 {
 	struct mapping mapping;
 	if (!mem_remove_mapping(mem, address, &mapping))
 		return api_error(CL_INVALID_VALUE, "%p is not an open mapping of the memory object", address);
+	call->mapping = &mapping;
 	cl_int error =
 		mem_is_a_copy(mem) && may_be_written(mapping.flags)
 			? enqueue_copy(call, &(struct copy){ mapping.object, mapping.host, mapping.extent })
 			: enqueue_holding(call, &mem, 1);
+	call->mapping = NULL;
 	if (error)
 		mem_add_mapping(mem, &mapping);
 	return error;

@@ -1,4 +1,5 @@
 #include "api/enqueue.h"
+#include "check/check.h"
 #include "trace/writer.h"
 #include "util/span.h"
 
@@ -20,6 +21,8 @@ static struct mem **native_mems(struct native_kernel *native)
 static void call_native(struct command *command)
 {
 	struct native_kernel *native = command_payload(command);
+	for (cl_uint i = 0; checks_are_on() && i < native->mem_count; i++)
+		check_native_kernel_argument(native_mems(native)[i]);
 	native->function(native->args_bytes ? native->args : NULL);
 }
 

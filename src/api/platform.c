@@ -2,6 +2,7 @@
 
 #include "abi/private_info.h"
 #include "api/icd.h"
+#include "check/check.h"
 #include "cpu/device.h"
 #include "intel/driver.h"
 #include "trace/writer.h"
@@ -31,6 +32,9 @@ static void start_platform(void)
 	debug_init();
 	process_cpus(); /* Before the application has more time to pin its threads. */
 	trace_start();
+	check_start();
+	if (checks_are_on())
+		icd_name_calls();
 	object_init(&platform.base, OBJECT_PLATFORM);
 	const char *wanted = secure_getenv("CHRONOCL_DEVICES");
 	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++) {

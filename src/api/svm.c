@@ -34,7 +34,8 @@ void *clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint
 {
 	TRACE_CALL();
 	struct context *context = context_from_handle(handle);
-	return check_allocation(context, flags, size, alignment) ? NULL : svm_alloc(context, size, alignment);
+	return check_allocation(context, flags, size, alignment) ? NULL
+	                                                         : svm_alloc(context, flags, size, alignment);
 }
 
 static void free_or_explain(struct context *context, void *address)
@@ -188,6 +189,18 @@ cl_int clEnqueueSVMMemFill(cl_command_queue command_queue, void *svm_ptr, const 
 	return fill_svm(&call, command_queue, svm_ptr, pattern, pattern_size, size);
 }
 
+static cl_int enqueue_svm_mapping(struct enqueue call, void *address, size_t size, cl_map_flags flags)
+{
+	struct mapping mapping = {
+		surface_at(address, size), surface_at(address, size), { size, 1, 1 }, flags
+	};
+	mapping.object.mem = svm_hold(call.queue->context, address);
+	call.mapping = &mapping;
+	cl_int err = enqueue_nothing(&call);
+	unref_allocation(&mapping.object);
+	return err;
+}
+
 cl_int clEnqueueSVMMap(cl_command_queue command_queue, cl_bool blocking_map, cl_map_flags flags,
                        void *svm_ptr, size_t size, cl_uint num_events_in_wait_list,
                        const cl_event *event_wait_list, cl_event *event)
@@ -200,7 +213,7 @@ cl_int clEnqueueSVMMap(cl_command_queue command_queue, cl_bool blocking_map, cl_
 		err = size ? check_range(&call, svm_ptr, size) : api_error(CL_INVALID_VALUE, "the size is 0");
 	if (!err)
 		err = check_map_flags(flags);
-	return err ? err : enqueue_nothing(&call);
+	return err ? err : enqueue_svm_mapping(call, svm_ptr, size, flags);
 }
 
 cl_int clEnqueueSVMUnmap(cl_command_queue command_queue, void *svm_ptr, cl_uint num_events_in_wait_list,
@@ -212,7 +225,8 @@ cl_int clEnqueueSVMUnmap(cl_command_queue command_queue, void *svm_ptr, cl_uint 
 	cl_int err = check_call(&call, command_queue);
 	if (!err)
 		err = check_range(&call, svm_ptr, 0);
-	return err ? err : enqueue_nothing(&call);
+	/* The call does not say how much was mapped. */
+	return err ? err : enqueue_svm_mapping(call, svm_ptr, 1, 0);
 }
 
 cl_int clEnqueueSVMMigrateMem(cl_command_queue command_queue, cl_uint num_svm_pointers,

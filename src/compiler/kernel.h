@@ -32,12 +32,13 @@ struct kernel {
 	uint32_t allowed_choices; /* enum choice */
 
 	LLVMModuleRef ir;
-	LLVMValueRef source;        /* The program's own function, until it is inlined into the entry. */
-	LLVMValueRef entry;         /* The item function that the group loop calls. */
-	LLVMValueRef run;           /* The kernel_run_fn. */
-	LLVMMetadataRef subprogram; /* The source's debug information, or NULL. */
-	bool has_variables;         /* That information describes variables too. */
-	struct kernel_lines *lines; /* NULL without --lines. */
+	LLVMValueRef source;          /* The program's own function, until it is inlined into the entry. */
+	LLVMValueRef entry;           /* The item function that the group loop calls. */
+	LLVMValueRef run;             /* The kernel_run_fn. */
+	LLVMMetadataRef subprogram;   /* The source's debug information, or NULL. */
+	bool has_variables;           /* That information describes variables too. */
+	struct kernel_lines *lines;   /* NULL without --lines. */
+	struct kernel_checks *checks; /* NULL unless the variant is checked. */
 	bool flushes_subnormals;
 	bool lanes_own_local_memory; /* Each lane's local accesses already go to its own copy. */
 	LLVMModuleRef scalar_ir;     /* A copy from before the steps that only lanes need. */

@@ -1,5 +1,6 @@
 #include "compiler/pipeline.h"
 
+#include "compiler/check/check.h"
 #include "compiler/emit/emit.h"
 #include "compiler/lines/lines.h"
 #include "compiler/lower/lower.h"
@@ -18,6 +19,7 @@ enum when {
 	OVER_GROUPS /* In lanes that are groups. */,
 	ALONE,
 	WITH_LINES,
+	CHECKED,
 	AFTER_A_CHANGE /* By the step before. */
 };
 
@@ -42,6 +44,7 @@ static const struct step {
 	{ "count", REQUIRED, ALWAYS, count_source_operations, 0, "adds the exact counters, if they are on" },
 	{ "line-sites", REQUIRED, WITH_LINES, assign_sites, 0, "gives each count its line" },
 	{ "roundings", REQUIRED, ALWAYS, settle_roundings, 0, "makes relaxed arithmetic the same in every variant" },
+	{ "checks", REQUIRED, CHECKED, add_checks, 0, "adds the tests of chronocl check" },
 	{ "builtins", REQUIRED, ALWAYS, add_builtins, 0, "links the builtin library" },
 	{ "retarget", REQUIRED, ALWAYS, retarget, 0, "moves from spir64 to the host" },
 	{ "guards", REQUIRED, ALWAYS, add_guards, 0, "keeps integer divisions from trapping" },
@@ -54,6 +57,7 @@ static const struct step {
 	  "keeps a volatile integer that is written once in a register" },
 	{ "alias-tags", OPTIONAL, ALWAYS, tag_accesses, 0, "marks accesses that cannot meet" },
 	{ "optimise-item", OPTIONAL, ALWAYS, optimise_item, 0, "runs LLVM's scalar optimisations" },
+	{ "prune-checks", REQUIRED, CHECKED, prune_checks, 0, "removes those that cannot fail" },
 	{ "merge-counts", REQUIRED, ALWAYS, merge_counts, 0, "leaves one count of each kind in a block" },
 	{ "defer-atomics", OPTIONAL, ALWAYS, mark_deferred_additions, 0, "puts off additions that nobody reads" },
 
@@ -119,6 +123,7 @@ static const struct step {
 	{ "group-barriers", OPTIONAL, ALWAYS, drop_group_barriers, 0, "drops those of a chunk that is a whole group" },
 	{ "optimise-scalar", OPTIONAL, ALONE, optimise_scalar, 0, "runs LLVM's vectorisers on an item alone" },
 
+	{ "lower-checks", REQUIRED, CHECKED, lower_checks, 0, "calls the checker" },
 	{ "lower-counts", REQUIRED, ALWAYS, lower_counts, 0, "adds the counts up in memory" },
 	{ "vector-library", REQUIRED, ALWAYS, lower_vector_library_calls, 0, "calls SLEEF a register at a time" },
 	{ "defer-atomics", OPTIONAL, ALWAYS, sum_deferred_additions, 0, NULL },
@@ -190,6 +195,8 @@ static bool is_due(const struct kernel *kernel, const struct step *step, bool la
 {
 	if (step->when == WITH_LINES)
 		return kernel->lines;
+	if (step->when == CHECKED)
+		return has_flag(kernel, VARIANT_CHECKED);
 	if (step->when == OVER_GROUPS)
 		return kernel->plan->spans_groups;
 	if (step->when == IN_LANES || step->when == ALONE)

@@ -1,5 +1,6 @@
 #include "core/object.h"
 
+#include "core/observer.h"
 #include "util/slab.h"
 
 #include <stdlib.h>
@@ -16,6 +17,8 @@ static _Atomic(struct object *) quarantine[256];
 static atomic_uint quarantined;
 
 static struct slab small_objects;
+
+const struct observer *observer;
 
 void object_init(struct object *object, enum object_type type)
 {
@@ -34,11 +37,15 @@ void *object_create(size_t bytes, enum object_type type, void (*destroy)(struct 
 	object_init(object, type);
 	object->in_slab = in_slab;
 	object->destroy = destroy;
+	if (is_observed())
+		observer->object_made(object, type);
 	return object;
 }
 
 void object_destroy(struct object *object)
 {
+	if (is_observed())
+		observer->object_ended(object, object->tag - object_epoch);
 	object->tag = OBJECT_DEAD;
 	if (object->destroy)
 		object->destroy(object);
@@ -71,26 +78,32 @@ void objects_after_fork(void)
 	memset((void *)quarantine, 0, sizeof quarantine);
 }
 
+#define REFUSAL(code, noun) { code, #code, noun }
+static const struct {
+	cl_int code;
+	const char *code_name, *noun;
+} refusals[OBJECT_TYPES] = {
+	[OBJECT_PLATFORM] = REFUSAL(CL_INVALID_PLATFORM, "platform"),
+	[OBJECT_DEVICE] = REFUSAL(CL_INVALID_DEVICE, "device"),
+	[OBJECT_CONTEXT] = REFUSAL(CL_INVALID_CONTEXT, "context"),
+	[OBJECT_QUEUE] = REFUSAL(CL_INVALID_COMMAND_QUEUE, "command queue"),
+	[OBJECT_EVENT] = REFUSAL(CL_INVALID_EVENT, "event"),
+	[OBJECT_MEM] = REFUSAL(CL_INVALID_MEM_OBJECT, "memory object"),
+	[OBJECT_SAMPLER] = REFUSAL(CL_INVALID_SAMPLER, "sampler"),
+	[OBJECT_PROGRAM] = REFUSAL(CL_INVALID_PROGRAM, "program"),
+	[OBJECT_KERNEL] = REFUSAL(CL_INVALID_KERNEL, "kernel"),
+	[OBJECT_COMMAND_BUFFER] = REFUSAL(CL_INVALID_COMMAND_BUFFER_KHR, "command buffer"),
+	[OBJECT_MUTABLE_COMMAND] = REFUSAL(CL_INVALID_MUTABLE_COMMAND_KHR, "mutable command"),
+};
+#undef REFUSAL
+
+const char *object_noun(enum object_type type)
+{
+	return refusals[type].noun;
+}
+
 cl_int invalid_handle(enum object_type type)
 {
-#define REFUSAL(code, noun) { code, #code, noun }
-	static const struct {
-		cl_int code;
-		const char *code_name, *noun;
-	} refusals[OBJECT_TYPES] = {
-		[OBJECT_PLATFORM] = REFUSAL(CL_INVALID_PLATFORM, "platform"),
-		[OBJECT_DEVICE] = REFUSAL(CL_INVALID_DEVICE, "device"),
-		[OBJECT_CONTEXT] = REFUSAL(CL_INVALID_CONTEXT, "context"),
-		[OBJECT_QUEUE] = REFUSAL(CL_INVALID_COMMAND_QUEUE, "command queue"),
-		[OBJECT_EVENT] = REFUSAL(CL_INVALID_EVENT, "event"),
-		[OBJECT_MEM] = REFUSAL(CL_INVALID_MEM_OBJECT, "memory object"),
-		[OBJECT_SAMPLER] = REFUSAL(CL_INVALID_SAMPLER, "sampler"),
-		[OBJECT_PROGRAM] = REFUSAL(CL_INVALID_PROGRAM, "program"),
-		[OBJECT_KERNEL] = REFUSAL(CL_INVALID_KERNEL, "kernel"),
-		[OBJECT_COMMAND_BUFFER] = REFUSAL(CL_INVALID_COMMAND_BUFFER_KHR, "command buffer"),
-		[OBJECT_MUTABLE_COMMAND] = REFUSAL(CL_INVALID_MUTABLE_COMMAND_KHR, "mutable command"),
-	};
-#undef REFUSAL
 	debug_explain(refusals[type].code_name,
 	              "the %s is null, released, of another kind, or from before a fork",
 	              refusals[type].noun);

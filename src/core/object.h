@@ -35,7 +35,7 @@ struct object {
 };
 _Static_assert(offsetof(struct object, dispatch) == 0, "cl_khr_icd fixes this offset");
 
-extern const cl_icd_dispatch icd_dispatch;
+extern cl_icd_dispatch icd_dispatch;
 
 /* Changes in a forked child, which makes the objects that it inherits invalid. */
 extern unsigned object_epoch;
@@ -69,6 +69,8 @@ static inline void object_unref(struct object *object)
 
 void object_unref_later(struct object *object, struct unref_batch *batch);
 
+/* As in "command queue". */
+const char *object_noun(enum object_type type);
 /* Explains, and returns the CL_INVALID_* code for a bad handle of the type. */
 cl_int invalid_handle(enum object_type type) __attribute__((cold));
 

@@ -2,6 +2,8 @@
 #include "cpu/launch.h"
 
 #include "abi/image.h"
+#include "check/check.h"
+#include "check/launch.h"
 #include "core/memory/image.h"
 #include "core/program/printf.h"
 #include "core/queue/queue.h"
@@ -18,12 +20,14 @@ struct kernel_job {
 	const char *name;
 	uint64_t workers;
 	struct kernel_launch launch;
-	char arguments[]; /* As abi/launch.h describes them, and then a struct kernel_image for each image. */
+	/* As abi/launch.h describes them, a struct kernel_image for each image, and for the checker the
+	 * kernel's own. */
+	char arguments[];
 };
 
 size_t cpu_encoding_bytes(const struct kernel_info *kernel)
 {
-	size_t bytes = sizeof(struct kernel_job) + kernel->args_bytes;
+	size_t bytes = sizeof(struct kernel_job) + (checks_are_on() ? 2 : 1) * (size_t)kernel->args_bytes;
 	for (uint32_t i = 0; i < kernel->arg_count; i++)
 		bytes += kernel->args[i].kind == KERNEL_ARG_IMAGE ? sizeof(struct kernel_image) : 0;
 	return bytes;
@@ -130,7 +134,9 @@ static void encode_arguments(struct kernel_job *job, const struct launch *launch
 			word = (uintptr_t)mem->data;
 		} else if (arg->kind == KERNEL_ARG_LOCAL) {
 			word = job->launch.local_bytes;
-			job->launch.local_bytes += align_up(argument_word(arguments, arg), KERNEL_ALIGNMENT);
+			/* For the checker, a pointer to the end of one is then none to the next. */
+			job->launch.local_bytes +=
+				align_up(argument_word(arguments, arg) + checks_are_on(), KERNEL_ALIGNMENT);
 		} else if (arg->kind == KERNEL_ARG_SAMPLER) {
 			word = encode_sampler(argument_sampler(arguments, arg));
 		} else {
@@ -138,6 +144,8 @@ static void encode_arguments(struct kernel_job *job, const struct launch *launch
 		}
 		memcpy(job->arguments + arg->offset, &word, sizeof word);
 	}
+	if (checks_are_on())
+		memcpy(next_image, arguments, info->args_bytes);
 }
 
 static bool overlaps_any(const struct mem *mem, const struct mem *const *others, unsigned count)
@@ -198,6 +206,45 @@ static void run_without_warps(const struct cpu_job *job, struct cpu_worker *work
 	(tool_board ? run_in_view : run_groups)(job, worker, first, end);
 	worker->counts[KERNEL_COUNT_CACHE_LINES] = worker->counts[KERNEL_COUNT_WASTED_OPS] =
 		CL_COUNTER_NO_VALUE_CHRONOCL;
+}
+
+struct checked_job {
+	struct cpu_job job;
+	struct checked_launch *launch;
+};
+
+static void run_checked_groups(const struct cpu_job *job, struct cpu_worker *worker, uint64_t first,
+                               uint64_t end)
+{
+	checked_launch_run(((const struct checked_job *)job)->launch, worker->scratch, worker->counts, first,
+	                   end);
+}
+
+bool cpu_run_checked(const struct runner *runner, struct queue *queue, struct command *command,
+                     struct counts *counts)
+{
+	const struct launch *launch = command_launch(command);
+	const struct kernel_job *job = (const struct kernel_job *)launch->encoding;
+	const struct kernel_code *code = slot_code(job->slot);
+	if (!code->checks)
+		return job_run(runner, &job->job, counts);
+	const struct check_request request = {
+		.queue = queue,
+		.command = command,
+		.code = code,
+		.range = &job->launch,
+		.variant_flags = job->slot->variant.flags,
+		.arguments = job->arguments,
+		.given_arguments = launch->encoding + launch->encoding_bytes - launch->info->args_bytes,
+	};
+	struct checked_job checked = { job->job, checked_launch_begin(&request) };
+	if (!checked.launch)
+		return false;
+	checked.job.run = run_checked_groups;
+	bool has_started = job_run(runner, &checked.job, counts);
+	if (!checked_launch_end(checked.launch))
+		command->error = CL_OUT_OF_RESOURCES;
+	return has_started;
 }
 
 cl_int cpu_bind_launch(struct launch *launch)
@@ -298,6 +345,8 @@ cl_int cpu_encode_launch(struct launch *launch, const struct launch_request *req
 		.reference = executable->reference || launch->info->traits & KERNEL_WANTS_REFERENCE,
 	};
 	add_memory_facts(&facts, launch, request->arguments);
+	if (checks_are_on())
+		facts.checks = check_variant_flags(launch->info->name);
 	struct kernel_variant variant;
 	variant_choose(&variant, launch->info, request->range, &facts);
 	struct variant_slot *slot =

@@ -3,6 +3,7 @@
 
 #include "abi/compiler.h"
 #include "build/cache.h"
+#include "check/check.h"
 #include "cpu/launch.h"
 #include "trace/board.h"
 
@@ -15,6 +16,11 @@ enum { PREFERRED_GROUP_MULTIPLE = 32 };
 bool cpu_takes_spirv(void)
 {
 	return tool_is_installed(&SPIRV_TRANSLATOR);
+}
+
+bool wants_lines(void)
+{
+	return board_wants(BOARD_WANTS_LINES) || checks_are_on();
 }
 
 static const char *target(const struct device *device)
@@ -42,7 +48,7 @@ static cl_int compile(const struct build_request *request, struct span source, s
 	                                            TOOL_OUTPUT, "--depends", TOOL_DEPENDENCIES, NULL });
 	if (request->form == INPUT_SPIRV)
 		tool_add_argument(&tool, "--bitcode");
-	if (board_wants(BOARD_WANTS_LINES))
+	if (wants_lines())
 		tool_add_argument(&tool, "--lines");
 	char path[PATH_MAX];
 	if (request->form == INPUT_SOURCE && options_have(request->options, "-g") &&

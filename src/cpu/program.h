@@ -23,3 +23,5 @@ extern const struct program_ops cpu_program_ops;
 
 /* Whether the translator is installed. */
 bool cpu_takes_spirv(void);
+/* Whether programs are built with their source lines, for the line profile or the checker. */
+bool wants_lines(void);

@@ -1,9 +1,11 @@
 /* The CPU device's command streamer. Its addresses are the host's, and its timestamp is the host's clock. */
 #include "batch/packets.h"
+#include "check/check.h"
 #include "core/queue/launch.h"
 #include "cpu/counters.h"
 #include "cpu/device.h"
 #include "cpu/job.h"
+#include "cpu/launch.h"
 #include "util/float_mode.h"
 #include "util/host_time.h"
 
@@ -41,8 +43,11 @@ static void run_command_part(const struct cpu_job *base, struct cpu_worker *work
 		float_mode_set(FLOAT_MODE_DEFAULT);
 }
 
-static bool run_command(const struct runner *runner, struct command *command, struct counts *counts)
+static bool run_command(const struct runner *runner, struct queue *queue, struct command *command,
+                        struct counts *counts)
 {
+	if (command->kind == COMMAND_KERNEL && checks_are_on())
+		return cpu_run_checked(runner, queue, command, counts);
 	if (command->kind == COMMAND_KERNEL)
 		return job_run(runner, (const struct cpu_job *)command_launch(command)->encoding, counts);
 	size_t bytes = command_bytes(command);
@@ -126,7 +131,8 @@ static cl_int run_packets(struct submission *submission, const struct runner *ru
 		case PIPE_CONTROL: run_pipe_control(submission, claim, unpack_pipe_control(packet)); break;
 		case CPU_SNAPSHOT: counts = run_snapshot(unpack_cpu_snapshot(packet), &first); break;
 		case CPU_JOB:
-			if (!run_command(runner, (struct command *)(uintptr_t)qword_at(packet + 1), counts))
+			if (!run_command(runner, submission->stream->queue,
+			                 (struct command *)(uintptr_t)qword_at(packet + 1), counts))
 				return api_error(
 					CL_OUT_OF_RESOURCES,
 					"the host has no room for a kernel's local or private memory");

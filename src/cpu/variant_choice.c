@@ -108,10 +108,10 @@ static void make_ragged(struct kernel_variant *variant, const struct kernel_info
 }
 
 static void choose_chunks(struct kernel_variant *variant, const struct kernel_info *kernel,
-                          const struct ndrange *range, bool may_merge)
+                          const struct ndrange *range, bool merges)
 {
 	uint64_t row = range->global_size[0], lengths = row;
-	if (may_merge && can_merge(kernel, range)) {
+	if (merges && can_merge(kernel, range)) {
 		variant->flags |= VARIANT_MERGED;
 	} else {
 		row = range->local_size[0];
@@ -158,6 +158,11 @@ static uint32_t constant_of(const struct kernel_arg_info *arg, const void *args)
 	                                       : ((const struct kernel_image *)(uintptr_t)value)->format;
 }
 
+static bool may_merge(const struct launch_facts *facts)
+{
+	return facts->may_merge && !(facts->checks & VARIANT_CHECKS_BY_GROUP);
+}
+
 static struct kernel_variant choose_lanes(const struct kernel_info *kernel, struct ndrange *range,
                                           const struct launch_facts *facts)
 {
@@ -167,28 +172,37 @@ static struct kernel_variant choose_lanes(const struct kernel_info *kernel, stru
 		transpose(range, along);
 		variant.flags |= VARIANT_TRANSPOSED;
 	}
-	choose_chunks(&variant, kernel, range, facts->may_merge);
+	choose_chunks(&variant, kernel, range, may_merge(facts));
 	if (!(variant.flags & VARIANT_MERGED) && facts->may_specialise)
 		note_groups(&variant, kernel, range, facts);
+	/* The checker knows of one copy of local memory. */
+	if (facts->checks & VARIANT_CHECKS_BY_GROUP || (facts->checks && kernel->traits & KERNEL_COOPERATES))
+		variant.max_groups = 0;
+	if (facts->checks & VARIANT_CHECKS_BY_GROUP) {
+		variant.max_rows = 1;
+		variant.max_width = min_u64(variant.max_width, KERNEL_SUB_GROUP_SIZE);
+	}
 	return variant;
 }
 
 /* Nothing here may depend on the machine or on a setting. Nor on the groups, unless the kernel sees them. */
-static struct kernel_variant choose_warps(const struct kernel_info *kernel, const struct ndrange *range)
+static struct kernel_variant choose_warps(const struct kernel_info *kernel, const struct ndrange *range,
+                                          const struct launch_facts *facts)
 {
 	struct kernel_variant variant = { .max_width = KERNEL_WARP_SIZE,
 		                          .max_rows = 1,
 		                          .forced_width = KERNEL_WARP_SIZE };
-	bool merges = !(kernel->traits & (KERNEL_COOPERATES | KERNEL_SEES_GROUPS));
+	bool merges = !(kernel->traits & (KERNEL_COOPERATES | KERNEL_SEES_GROUPS)) &&
+	              !(facts->checks & VARIANT_CHECKS_BY_GROUP);
 	variant.flags = merges ? VARIANT_MERGED : 0;
 	if ((range->global_size[0] | (merges ? 0 : range->local_size[0])) % KERNEL_WARP_SIZE)
 		make_ragged(&variant, kernel, range);
 	return variant;
 }
 
-static uint32_t counting_flags(const struct launch_facts *facts)
+static uint32_t instrument_flags(const struct launch_facts *facts)
 {
-	return (facts->counting ? VARIANT_COUNTING : 0) |
+	return facts->checks | (facts->counting ? VARIANT_COUNTING : 0) |
 	       (facts->counting == COUNTING_WARPS ? VARIANT_WARPS : 0);
 }
 
@@ -197,12 +211,12 @@ void variant_choose(struct kernel_variant *variant, const struct kernel_info *ke
 {
 	if (facts->reference) {
 		*variant = (struct kernel_variant){ .flags = VARIANT_REFERENCE | VARIANT_HUGE |
-			                                     VARIANT_OVERLAPPING | counting_flags(facts),
+			                                     VARIANT_OVERLAPPING | instrument_flags(facts),
 			                            .max_width = 1,
 			                            .max_rows = 1 };
 		return;
 	}
-	*variant = facts->counting == COUNTING_WARPS ? choose_warps(kernel, range)
+	*variant = facts->counting == COUNTING_WARPS ? choose_warps(kernel, range, facts)
 	                                             : choose_lanes(kernel, range, facts);
 	uint64_t extent = facts->largest_buffer;
 	for (int d = 0; d < 3; d++)
@@ -217,7 +231,7 @@ void variant_choose(struct kernel_variant *variant, const struct kernel_info *ke
 		variant->flags |= VARIANT_STREAMING;
 	if (facts->may_overlap)
 		variant->flags |= VARIANT_OVERLAPPING;
-	variant->flags |= counting_flags(facts);
+	variant->flags |= instrument_flags(facts);
 	unsigned known = 0;
 	for (uint32_t i = 0; i < kernel->arg_count && known < VARIANT_MAX_CONSTANTS; i++)
 		if (kernel->args[i].kind == KERNEL_ARG_IMAGE || kernel->args[i].kind == KERNEL_ARG_SAMPLER)
@@ -238,9 +252,10 @@ void variant_generalise(struct kernel_variant *variant, const struct kernel_info
 	enum { GENERAL_WIDTH = 16 };
 	if (variant->flags & VARIANT_TRANSPOSED)
 		transpose(range, kernel_dense_dimension(kernel));
-	bool merges = facts->may_merge && !(kernel->traits & (KERNEL_COOPERATES | KERNEL_SEES_GROUPS));
-	variant->flags = (variant->flags & VARIANT_COUNTING) | VARIANT_GENERAL | VARIANT_RAGGED |
-	                 VARIANT_SKEWED | VARIANT_HUGE | VARIANT_OVERLAPPING | (merges ? VARIANT_MERGED : 0);
+	bool merges = may_merge(facts) && !(kernel->traits & (KERNEL_COOPERATES | KERNEL_SEES_GROUPS));
+	variant->flags = (variant->flags & VARIANT_COUNTING) | facts->checks | VARIANT_GENERAL |
+	                 VARIANT_RAGGED | VARIANT_SKEWED | VARIANT_HUGE | VARIANT_OVERLAPPING |
+	                 (merges ? VARIANT_MERGED : 0);
 	variant->max_width = GENERAL_WIDTH;
 	variant->max_rows = 1;
 }

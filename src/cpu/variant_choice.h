@@ -16,6 +16,7 @@ struct launch_facts {
 	uint32_t forced_width; /* A power of two up to 64, or 0 to let the compiler choose. */
 	bool may_overlap;      /* The memory of two arguments; or one is shared with the host. */
 	enum counting counting;
+	uint32_t checks; /* The enum variant_flag that the checker asks for. */
 	bool reference;
 	bool may_merge, may_swap; /* Groups, and dimensions. */
 	bool may_specialise;      /* On the size of the groups. */

@@ -6,6 +6,7 @@
 #include <string.h>
 
 unsigned debug_topics;
+void (*debug_listener)(const char *code, const char *format, va_list arguments);
 
 bool word_list_has(const char *list, const char *word)
 {
@@ -49,9 +50,14 @@ void debug_print(enum debug_topic topic, const char *format, ...)
 
 void debug_explain(const char *code, const char *format, ...)
 {
+	va_list arguments;
+	if (debug_listener) {
+		va_start(arguments, format);
+		debug_listener(code, format, arguments);
+		va_end(arguments);
+	}
 	if (!debug_enabled(DEBUG_API))
 		return;
-	va_list arguments;
 	va_start(arguments, format);
 	print_line(code, format, arguments);
 	va_end(arguments);

@@ -4,6 +4,8 @@
 #include "util/macros.h"
 #include "util/opencl.h"
 
+#include <stdarg.h>
+
 enum debug_topic { DEBUG_API = 1 << 0, DEBUG_BATCH = 1 << 1, DEBUG_BUILD = 1 << 2 };
 
 extern unsigned debug_topics;
@@ -17,6 +19,9 @@ static inline bool debug_enabled(enum debug_topic topic)
 
 /* Prints one line, if the topic is on. */
 void debug_print(enum debug_topic topic, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* If set, it hears every explanation. */
+extern void (*debug_listener)(const char *code, const char *format, va_list arguments);
 
 void debug_explain(const char *code, const char *format, ...) PRINTF_LIKE(2, 3) __attribute__((cold));
 

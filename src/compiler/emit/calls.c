@@ -1,3 +1,4 @@
+#include "compiler/check/check.h"
 #include "compiler/emit/emitter.h"
 #include "compiler/lower/lower.h"
 
@@ -36,6 +37,8 @@ void emit_call(struct emitter *e, LLVMValueRef call)
 		emit_function_call(e, call);
 	} else if (is_count(call)) {
 		emit_count(e, call);
+	} else if (is_check(call)) {
+		emit_check(e, call);
 	} else if (is_barrier(call) || shape_of(e->shapes, call).kind == SHAPE_STRIDED) {
 		emit_scalar_copies(e, call);
 	} else {

@@ -113,6 +113,9 @@ void emit_combined_atomic(struct emitter *e, LLVMValueRef atomic);
 void emit_count(struct emitter *e, LLVMValueRef call);
 void emit_cache_line_count(struct emitter *e, LLVMValueRef access);
 
+/* checks.c */
+void emit_check(struct emitter *e, LLVMValueRef check);
+
 /* functions.c. A return's instruction is NULL where no lane can arrive. */
 void emit_function_call(struct emitter *e, LLVMValueRef call);
 void emit_return(struct emitter *e, LLVMValueRef instruction);

@@ -9,16 +9,8 @@
 /* Operand `index` of the kernel's metadata of that kind, or NULL. */
 static LLVMValueRef metadata_operand(LLVMValueRef kernel, const char *kind, unsigned index)
 {
-	size_t count;
-	LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(kernel, &count);
-	for (size_t i = 0; i < count; i++) {
-		if (LLVMValueMetadataEntriesGetKind(entries, i) != LLVMGetMDKindID(kind, strlen(kind)))
-			continue;
-		LLVMValueRef node = LLVMMetadataAsValue(LLVMGetGlobalContext(),
-		                                        LLVMValueMetadataEntriesGetMetadata(entries, i));
-		return index < LLVMGetMDNodeNumOperands(node) ? LLVMGetOperand(node, index) : NULL;
-	}
-	return NULL;
+	LLVMValueRef node = global_metadata(kernel, kind);
+	return node && index < LLVMGetMDNodeNumOperands(node) ? LLVMGetOperand(node, index) : NULL;
 }
 
 const char *metadata_text(LLVMValueRef kernel, const char *kind, unsigned index)

@@ -64,6 +64,14 @@ void remove_empty_assembly(LLVMModuleRef ir);
 /* variables.c: returns their size. */
 uint64_t gather_variables(LLVMModuleRef ir);
 
+struct gathered_variable {
+	const char *name;
+	uint64_t offset, size;
+};
+
+/* Those in the block that is VARIABLES_SYMBOL, in order. A binary from an earlier release lists none. */
+struct vec list_variables(LLVMValueRef block);
+
 /* describe.c */
 struct kernel_info describe_kernel(LLVMValueRef kernel);
 const char *metadata_text(LLVMValueRef kernel, const char *kind, unsigned index);

@@ -45,7 +45,6 @@ static const char *const fixed_args[] = {
 	"-disable-llvm-passes",
 	"-disable-llvm-verifier",
 	"-disable-free",
-	"-discard-value-names",
 	"-no-enable-noundef-analysis",
 	/* Kernels pun types freely, and GPU compilers let them. */
 	"-relaxed-aliasing",
@@ -125,6 +124,8 @@ static struct vec clang_args(const struct source *source)
 	vec_push(&args, standard);
 	for (size_t i = 0; !strcmp(standard, "-cl-std=CL3.0") && i < ARRAY_SIZE(feature_macros); i++)
 		vec_push(&args, feature_macros[i]);
+	if (!source->keeps_lines)
+		vec_push(&args, "-discard-value-names"); /* The checker names private variables. */
 	if (has_option(source, "-g") || source->keeps_lines)
 		add_debug_args(&args, source);
 	vec_for_each(const char *, option, options)

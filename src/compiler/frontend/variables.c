@@ -8,6 +8,12 @@
 #include "compiler/frontend/frontend.h"
 #include "compiler/ir/build.h"
 
+#include <string.h>
+
+/* On the block: for each variable its name, offset and size. */
+#define LIST_METADATA "chronocl.list"
+enum { LIST_NAME, LIST_OFFSET, LIST_SIZE, LIST_PARTS };
+
 /* A constant that points to a variable is known only at run time, so it moves too. */
 static void add_holders(struct vec *moved, LLVMValueRef constant)
 {
@@ -72,13 +78,37 @@ uint64_t gather_variables(LLVMModuleRef ir)
 	LLVMValueRef block = LLVMAddGlobalInAddressSpace(ir, LLVMArrayType2(LLVMInt8Type(), 0),
 	                                                 VARIABLES_SYMBOL, SPACE_GLOBAL);
 	uint64_t size = 0;
+	struct vec list = { 0 };
 	vec_for_each(LLVMValueRef, variable, &moved) {
 		size = align_up(size, LLVMPreferredAlignmentOfGlobal(data_layout(), variable));
 		LLVMValueRef address =
 			LLVMConstGEP2(LLVMInt8Type(), block, (LLVMValueRef[]){ const_i64(size) }, 1);
-		size += max_u64(allocated_size(LLVMGlobalGetValueType(variable)), 1);
+		uint64_t own_size = allocated_size(LLVMGlobalGetValueType(variable));
+		vec_push(&list, LLVMMDString(name_of(variable), strlen(name_of(variable))));
+		vec_push(&list, const_i64(size));
+		vec_push(&list, const_i64(own_size));
+		size += max_u64(own_size, 1);
 		LLVMReplaceAllUsesWith(variable, LLVMConstPointerCast(address, LLVMTypeOf(variable)));
 		LLVMDeleteGlobal(variable);
 	}
+	LLVMGlobalSetMetadata(block, LLVMGetMDKindID(LIST_METADATA, strlen(LIST_METADATA)),
+	                      LLVMValueAsMetadata(LLVMMDNode((LLVMValueRef *)list.items, list.count)));
 	return size;
+}
+
+struct vec list_variables(LLVMValueRef block)
+{
+	struct vec variables = { 0 };
+	LLVMValueRef list = global_metadata(block, LIST_METADATA);
+	for (int i = 0; list && i + LIST_PARTS <= LLVMGetNumOperands(list); i += LIST_PARTS) {
+		unsigned length;
+		const char *name = LLVMGetMDString(LLVMGetOperand(list, i + LIST_NAME), &length);
+		struct gathered_variable variable = {
+			format_text("%.*s", (int)length, name),
+			LLVMConstIntGetZExtValue(LLVMGetOperand(list, i + LIST_OFFSET)),
+			LLVMConstIntGetZExtValue(LLVMGetOperand(list, i + LIST_SIZE))
+		};
+		vec_push(&variables, COPY(variable));
+	}
+	return variables;
 }

@@ -3,6 +3,7 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/StructuralHash.h>
 #include <llvm/Support/CommandLine.h>
@@ -24,6 +25,11 @@ void analyse_blocks(LLVMValueRef function, struct block_facts *facts)
 			     llvm::wrap(outer ? outer->getHeader() : nullptr), node->getDFSNumIn(),
 			     node->getDFSNumOut() };
 	}
+}
+
+LLVMValueRef builder_position(LLVMBuilderRef builder)
+{
+	return llvm::wrap(&*llvm::unwrap(builder)->GetInsertPoint());
 }
 
 unsigned argument_number(LLVMValueRef argument)

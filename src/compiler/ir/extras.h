@@ -20,6 +20,8 @@ struct block_facts {
 /* Fills in an entry for each block, in the function's order. All must be reachable. */
 void analyse_blocks(LLVMValueRef function, struct block_facts *facts);
 
+/* The instruction that the builder inserts before. */
+LLVMValueRef builder_position(LLVMBuilderRef builder);
 unsigned argument_number(LLVMValueRef argument);
 /* How many of its low bits may be set, for an integer division. */
 unsigned bits_of_dividend(LLVMValueRef instruction);

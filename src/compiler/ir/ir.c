@@ -189,6 +189,17 @@ LLVMValueRef get_metadata(LLVMValueRef instruction, const char *kind)
 	return LLVMGetMetadata(instruction, LLVMGetMDKindID(kind, strlen(kind)));
 }
 
+LLVMValueRef global_metadata(LLVMValueRef global, const char *kind)
+{
+	size_t count;
+	LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
+	for (size_t i = 0; i < count; i++)
+		if (LLVMValueMetadataEntriesGetKind(entries, i) == LLVMGetMDKindID(kind, strlen(kind)))
+			return LLVMMetadataAsValue(LLVMGetGlobalContext(),
+			                           LLVMValueMetadataEntriesGetMetadata(entries, i));
+	return NULL;
+}
+
 void set_metadata(LLVMValueRef instruction, const char *kind, LLVMValueRef node)
 {
 	LLVMSetMetadata(instruction, LLVMGetMDKindID(kind, strlen(kind)), node);

@@ -78,6 +78,7 @@ void replace_and_erase(LLVMValueRef instruction, LLVMValueRef replacement);
 /* Of an instruction or a parameter. */
 LLVMValueRef function_of(LLVMValueRef value);
 LLVMValueRef get_metadata(LLVMValueRef instruction, const char *kind);
+LLVMValueRef global_metadata(LLVMValueRef global, const char *kind);
 void set_metadata(LLVMValueRef instruction, const char *kind, LLVMValueRef node);
 /* A marker is metadata with no contents. LLVM may drop one, so its absence must be the careful case. */
 bool has_marker(LLVMValueRef instruction, const char *kind);

@@ -1,4 +1,4 @@
-/* A kernel's source lines, for the line profile. All of it is used only with --lines. */
+/* A kernel's source lines, for the line profile. The checker uses the table too. */
 #pragma once
 
 #include "abi/lines.h"
@@ -36,6 +36,7 @@ struct kernel_lines {
 
 /* table.c */
 step_fn collect_lines;
+struct kernel_lines *find_lines(const struct kernel *kernel);
 /* These give the kernel's own line for what has none. */
 struct source_line *find_line(struct kernel_lines *lines, const char *path, unsigned number);
 struct source_line *line_of(struct kernel_lines *lines, LLVMValueRef instruction);

@@ -101,17 +101,10 @@ static void read_passage(struct kernel_lines *lines, LLVMValueRef passage)
 
 static void read_passages(struct kernel_lines *lines, LLVMValueRef function, struct map *seen)
 {
-	size_t count;
-	LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(function, &count);
-	for (unsigned i = 0; i < count; i++) {
-		LLVMValueRef list = LLVMMetadataAsValue(LLVMGetGlobalContext(),
-		                                        LLVMValueMetadataEntriesGetMetadata(entries, i));
-		if (LLVMValueMetadataEntriesGetKind(entries, i) ==
-		            LLVMGetMDKindID(PASSAGES_METADATA, strlen(PASSAGES_METADATA)) &&
-		    map_add(seen, list))
-			for (int passage = 0; passage < LLVMGetNumOperands(list); passage++)
-				read_passage(lines, LLVMGetOperand(list, passage));
-	}
+	LLVMValueRef list = global_metadata(function, PASSAGES_METADATA);
+	if (list && map_add(seen, list))
+		for (int passage = 0; passage < LLVMGetNumOperands(list); passage++)
+			read_passage(lines, LLVMGetOperand(list, passage));
 }
 
 static void add_function(struct kernel_lines *lines, LLVMValueRef function)
@@ -135,12 +128,12 @@ static void add_function(struct kernel_lines *lines, LLVMValueRef function)
 	}
 }
 
-bool collect_lines(struct kernel *kernel)
+struct kernel_lines *find_lines(const struct kernel *kernel)
 {
-	struct kernel_lines *lines = kernel->lines;
+	struct kernel_lines *lines = NEW(struct kernel_lines, 1);
 	if (!kernel->subprogram) {
 		add_line(lines, NULL, 0);
-		return false;
+		return lines;
 	}
 	struct map seen = { 0 };
 	for_each_function(function, kernel->ir)
@@ -150,5 +143,11 @@ bool collect_lines(struct kernel *kernel)
 	for_each_function(function, kernel->ir)
 		if (!LLVMIsDeclaration(function) && LLVMGetSubprogram(function))
 			add_function(lines, function);
+	return lines;
+}
+
+bool collect_lines(struct kernel *kernel)
+{
+	*kernel->lines = *find_lines(kernel);
 	return false;
 }

@@ -1,4 +1,5 @@
 /* Adds the struct kernel_code that the runtime looks up. */
+#include "compiler/check/check.h"
 #include "compiler/ir/calls.h"
 #include "compiler/lower/lower.h"
 #include "compiler/plan/plan.h"
@@ -44,8 +45,10 @@ bool export_code(struct kernel *kernel)
 		const_i32(plan_groups(kernel->plan)),
 		const_i32(kernel->scratch.count_sums.count),
 		kernel->lines ? line_sums_variable(kernel) : LLVMConstNull(pointer_type(SPACE_PRIVATE)),
+		kernel->checks ? describe_checks(kernel) : LLVMConstNull(pointer_type(SPACE_PRIVATE)),
+		const_i64(kernel->plan->keeps_order),
 	};
-	_Static_assert(sizeof(struct kernel_code) == 64, "fields lists every member, in order");
+	_Static_assert(sizeof(struct kernel_code) == 80, "fields lists every member, in order");
 	add_constant(kernel->ir, KERNEL_CODE_SYMBOL, LLVMConstStruct(fields, ARRAY_SIZE(fields), false),
 	             LLVMExternalLinkage);
 	return true;

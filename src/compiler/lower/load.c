@@ -20,7 +20,8 @@ bool load_kernel(struct kernel *kernel)
 	link_needed(kernel->ir, program);
 	kernel->source = LLVMGetNamedFunction(kernel->ir, kernel->info->name);
 	bool is_debugged = find_attribute(kernel->source, LLVMAttributeFunctionIndex, LINES_ATTRIBUTE);
-	if (!(is_debugged || kernel->lines) || !LLVMGetSubprogram(kernel->source))
+	if (!(is_debugged || kernel->lines || has_flag(kernel, VARIANT_CHECKED)) ||
+	    !LLVMGetSubprogram(kernel->source))
 		LLVMStripModuleDebugInfo(kernel->ir);
 	kernel->has_variables = has_flag(kernel, VARIANT_REFERENCE) && describes_variables(kernel->source);
 	kernel->subprogram = LLVMGetSubprogram(kernel->source);

@@ -7,6 +7,7 @@
 #include "abi/image.h"
 #include "compiler/analysis/objects.h"
 #include "compiler/builtins/signature.h"
+#include "compiler/check/check.h"
 #include "compiler/frontend/frontend.h"
 #include "compiler/lower/lower.h"
 
@@ -246,6 +247,11 @@ static LLVMValueRef group_scratch(const struct lowering *at)
 	return scratch;
 }
 
+static LLVMValueRef launch(const struct lowering *at)
+{
+	return item_param(at, ITEM_LAUNCH);
+}
+
 enum { OBSERVES_NOTHING };
 
 static const struct primitive {
@@ -279,6 +285,7 @@ static const struct primitive {
 	{ "__translate_sampler_initializer", OBSERVES_NOTHING, .lower = sampler_literal },
 	{ "__chronocl_image_format", OBSERVES_NOTHING, .lower = image_format },
 	{ "__chronocl_group_scratch", KERNEL_COOPERATES, .lower = group_scratch },
+	{ LAUNCH_PRIMITIVE, OBSERVES_NOTHING, .lower = launch },
 };
 
 static const struct primitive *find_primitive(const char *name)

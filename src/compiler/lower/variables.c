@@ -3,6 +3,7 @@
  * the kernel declares, and a private array survives a barrier.
  */
 #include "compiler/analysis/objects.h"
+#include "compiler/check/check.h"
 #include "compiler/ir/debug_variables.h"
 #include "compiler/lower/lower.h"
 #include "compiler/plan/plan.h"
@@ -34,6 +35,10 @@ static void place_locals(struct kernel *kernel, LLVMValueRef function)
 		map_put(&replacements, variable,
 		        place(builder, base, &used, size,
 		              LLVMPreferredAlignmentOfGlobal(data_layout(), variable)));
+		if (kernel->checks) {
+			note_local_offset(kernel, variable, used - size);
+			used++; /* A pointer to its end is then none to the next variable. */
+		}
 		if (kernel->has_variables)
 			describe_moved_global(function, variable, map_get(&replacements, variable));
 	}

@@ -1,6 +1,7 @@
 #include "core/memory/mem.h"
 
 #include "core/memory/svm.h"
+#include "core/observer.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -104,6 +105,8 @@ cl_int mem_create(struct context *context, const struct mem_request *request, st
 	mem->flags = request->flags;
 	mem->size = request->size;
 	cl_int error = find_memory(mem, request);
+	if (!error && is_observed() && !observer->mem_made(mem))
+		error = out_of_memory();
 	if (error)
 		object_unref(&mem->base);
 	else

@@ -33,6 +33,7 @@ struct mem {
 	void *attachments[MAX_ROOT_DEVICES]; /* The drivers' own; see mem_root(). */
 	unsigned attached;                   /* A bit for each root device. */
 	struct destructor_stack destructors;
+	void *observed; /* The observer's own. */
 
 	struct lock lock;
 	struct mapping *mappings;

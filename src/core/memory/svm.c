@@ -1,6 +1,7 @@
 #include "core/memory/svm.h"
 
 #include "core/memory/mem.h"
+#include "core/observer.h"
 
 #include <search.h>
 
@@ -28,10 +29,11 @@ cl_device_svm_capabilities context_svm_capabilities(const struct context *contex
 	return capabilities;
 }
 
-void *svm_alloc(struct context *context, size_t size, size_t alignment)
+void *svm_alloc(struct context *context, cl_svm_mem_flags flags, size_t size, size_t alignment)
 {
 	const struct mem_request request = { .object_bytes = sizeof(struct mem),
 		                             .type = CL_MEM_OBJECT_BUFFER,
+		                             .flags = flags,
 		                             .size = size,
 		                             .alignment = alignment,
 		                             .is_svm_allocation = true };
@@ -55,6 +57,8 @@ bool svm_free(struct context *context, void *address)
 	if (found)
 		tdelete(allocation, &context->svm_tree, by_address);
 	lock_release(&context->svm_lock);
+	if (found && is_observed())
+		observer->svm_freed(allocation);
 	if (found)
 		object_unref(&allocation->base);
 	return found;
@@ -77,4 +81,23 @@ size_t svm_bytes_from(struct context *context, const void *address)
 	size_t bytes = allocation ? allocation->data + allocation->size - (const char *)address : 0;
 	lock_release(&context->svm_lock);
 	return bytes;
+}
+
+struct visitor {
+	void (*visit)(struct mem *allocation, void *context);
+	void *context;
+};
+
+static void visit_node(const void *node, VISIT when, void *closure)
+{
+	const struct visitor *visitor = closure;
+	if (when == postorder || when == leaf)
+		visitor->visit(*(struct mem *const *)node, visitor->context);
+}
+
+void svm_visit(struct context *context, void (*visit)(struct mem *allocation, void *closure), void *closure)
+{
+	lock_acquire(&context->svm_lock);
+	twalk_r(context->svm_tree, visit_node, &(struct visitor){ visit, closure });
+	lock_release(&context->svm_lock);
 }

@@ -7,7 +7,7 @@
 cl_device_svm_capabilities context_svm_capabilities(const struct context *context);
 
 /* An allocation keeps its context alive. alignment is a power of two. NULL if out of memory. */
-void *svm_alloc(struct context *context, size_t size, size_t alignment);
+void *svm_alloc(struct context *context, cl_svm_mem_flags flags, size_t size, size_t alignment);
 /* False if no allocation of the context starts there. Its memory lasts while a command holds it. */
 bool svm_free(struct context *context, void *address);
 
@@ -15,3 +15,5 @@ bool svm_free(struct context *context, void *address);
 struct mem *svm_hold(struct context *context, const void *address);
 /* The bytes from the address to the end of the allocation that holds it, or 0 if none does. */
 size_t svm_bytes_from(struct context *context, const void *address);
+/* For each allocation, under the lock of the list. */
+void svm_visit(struct context *context, void (*visit)(struct mem *allocation, void *closure), void *closure);

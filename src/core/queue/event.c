@@ -1,5 +1,6 @@
 #include "core/queue/event.h"
 
+#include "core/observer.h"
 #include "core/queue/counters.h"
 #include "core/queue/prerequisite.h"
 #include "core/queue/queue.h"
@@ -94,10 +95,19 @@ struct event *event_create_replay(struct queue *queue, size_t part_count)
 	return start_event((struct event *)event, queue, CL_COMMAND_COMMAND_BUFFER_KHR);
 }
 
+/* For a status that the application is about to learn. */
+static cl_int show_status(struct event *event, cl_int status)
+{
+	if (is_observed() && status_is_final(status))
+		observer->event_seen(event);
+	return status;
+}
+
 static void run_callback(struct callback *base)
 {
 	struct event_callback *callback = (struct event_callback *)base;
-	callback->notify((cl_event)callback->event, callback->status, callback->user_data);
+	callback->notify((cl_event)callback->event, show_status(callback->event, callback->status),
+	                 callback->user_data);
 	object_unref(&callback->event->base);
 	free(callback);
 }
@@ -192,7 +202,7 @@ static void conclude_prerequisites(struct event *event, bool may_wait)
 cl_int event_poll(struct event *event)
 {
 	conclude_prerequisites(event, false);
-	return event_status(event);
+	return show_status(event, event_status(event));
 }
 
 cl_int event_add_callback(struct event *event, cl_int status, event_notify_fn *notify, void *user_data)
@@ -250,7 +260,7 @@ static cl_int spin_until_final(struct event *event)
 	return event_status(event);
 }
 
-cl_int event_wait(struct event *event)
+static cl_int wait_until_final(struct event *event)
 {
 	struct queue *queue = event->queue;
 	if (status_is_final(event_status(event)))
@@ -270,4 +280,9 @@ cl_int event_wait(struct event *event)
 		status = sleep_until_final(event);
 	atomic_fetch_sub(&queue->waiters, 1);
 	return status;
+}
+
+cl_int event_wait(struct event *event)
+{
+	return show_status(event, wait_until_final(event));
 }

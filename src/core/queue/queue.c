@@ -1,6 +1,7 @@
 /* A queue and its streams, and when its commands become ready. */
 #include "core/queue/queue.h"
 
+#include "core/observer.h"
 #include "core/queue/concurrent.h"
 #include "core/queue/counters.h"
 #include "core/queue/launch.h"
@@ -217,6 +218,8 @@ cl_int queue_add(struct queue *queue, struct command *command, const cl_event *w
 	if (!(queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE))
 		command->follows_all = command->is_barrier = true;
 	lock_acquire(&queue->lock);
+	if (is_observed())
+		observer->command_queued(queue, command, wait_list, wait_count);
 	if (set)
 		watch_events(queue, command, set, wait_list, wait_count);
 	command->number = atomic_load_explicit(&queue->enqueued, memory_order_relaxed);
@@ -272,5 +275,7 @@ cl_int queue_finish(struct queue *queue)
 		stream_run_ready(queue->streams);
 	else if (!idle)
 		error = wait_for_marker(queue);
+	if (is_observed())
+		observer->queue_finished(queue);
 	return error ? error : queue_take_error(queue);
 }

@@ -42,6 +42,7 @@ struct queue {
 	struct ready_list ready;
 	size_t barriers; /* That hold up the commands after them. */
 	struct command_pool pool;
+	void *observed; /* The observer's own. */
 };
 
 static inline bool queue_is_concurrent(const struct queue *queue)

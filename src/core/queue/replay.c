@@ -1,5 +1,6 @@
 #include "core/queue/replay.h"
 
+#include "core/observer.h"
 #include "core/queue/counters.h"
 
 #include <stdlib.h>
@@ -123,6 +124,8 @@ static struct command *make_copy(const struct command *replay, const struct comm
 	copy->lines = 0;
 	copy->queued_ns = replay->queued_ns;
 	copy->trace_flow = replay->trace_flow;
+	if (is_observed())
+		observer->command_copied(copy, replay);
 	return copy;
 }
 

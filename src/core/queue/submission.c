@@ -1,4 +1,5 @@
 #include "batch/packets.h"
+#include "core/observer.h"
 #include "core/queue/counters.h"
 #include "core/queue/queue.h"
 
@@ -154,6 +155,8 @@ static void retire_next(struct submission *submission, uint64_t start_ns, uint64
 	}
 	if (!status && command->hooks->finish)
 		command->hooks->finish(command);
+	if (is_observed())
+		observer->command_retired(submission->stream->queue, command);
 	if (command->counts)
 		hand_over_counts(command, status);
 	if (status && !event && !command->is_copy && status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
