@@ -84,7 +84,8 @@ struct check_site {
 	uint32_t function;
 	uint32_t action, flags; /* enum site_action and enum site_flag */
 	uint32_t size, alignment;
-	uint32_t what; /* A text: the builtin that is called, or how a value is used. */
+	uint32_t object; /* Of a watched access, if it is always the same; or else 0. */
+	uint32_t what;   /* A text: the builtin that is called, or how a value is used. */
 };
 
 /*

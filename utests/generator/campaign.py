@@ -13,6 +13,7 @@ from random import Random
 from grammar import features_of, generate
 from launches import SUB_GROUP_ITEMS, Launch
 from opencl import Device
+from planting import MARK
 from printing import launch_of
 from running import PEER, REFERENCE, Finding, Mode, Runner, Verdict
 from shrinking import Shrinker
@@ -32,7 +33,8 @@ class Campaign:
         self.arguments = arguments
         self.cache_bytes = min(Device().cache_bytes(), MOST_CACHE_BYTES)
         self.transforms = list_transforms(arguments.compiler)
-        self.runners = [Runner(cache, arguments.verify, arguments.peer) for _ in range(arguments.jobs)]
+        self.runners = [Runner(cache, arguments.verify, arguments.peer, arguments.check)
+                        for _ in range(arguments.jobs)]
         self.idle: queue.SimpleQueue[Runner] = queue.SimpleQueue()
         for runner in self.runners:
             self.idle.put(runner)
@@ -58,6 +60,7 @@ class Campaign:
 
     def command(self, seed: int, mode: Mode) -> str:
         words = [sys.argv[0], "--seed", str(seed)] + ["--verify"] * self.arguments.verify
+        words += ["--check", self.arguments.check] if self.arguments.check else []
         if mode != REFERENCE:
             words += ["--peer", self.arguments.peer] if mode == PEER else ["--targets", mode.target]
         return f"OCL_ICD_VENDORS={shlex.quote(os.environ.get('OCL_ICD_VENDORS', ''))} {shlex.join(words)}"
@@ -82,9 +85,26 @@ class Campaign:
         lines.append(f"To repeat: {self.command(seed, mode)}")
         return "\n".join(filter(None, lines)) + "\n"
 
+    def bug_for(self, seed: int) -> str:
+        bugs: list[str] = self.arguments.plant
+        return bugs[seed % len(bugs)] if bugs else ""
+
+    def attempt_planted(self, runner: Runner, seed: int, bug: str) -> Verdict:
+        launch = launch_of(generate(seed, self.cache_bytes, bug))
+        # The checker would take the same lines for a repeat.
+        launch = replace(launch, source=launch.source.replace(MARK, f"{MARK} in {seed}"))
+        verdict = runner.judge_planted(launch, self.modes(seed)[0], bug)
+        if finding := verdict.finding:
+            details = f"{launch}{finding.log}\n" if self.arguments.shrink else ""
+            heading = f"FAILED seed {seed} ({bug}, {finding.mode}): {finding.problem}\n"
+            print(heading + details, end="", flush=True)
+        return verdict
+
     def attempt(self, seed: int) -> Verdict:
         runner = self.idle.get()
         try:
+            if bug := self.bug_for(seed):
+                return self.attempt_planted(runner, seed, bug)
             verdict = runner.judge(launch_of(generate(seed, self.cache_bytes)), self.modes(seed))
             if finding := verdict.finding:
                 details = self.explain(runner, seed, finding) + "\n" if self.arguments.shrink else ""

@@ -11,6 +11,7 @@ import calls
 import control
 import cooperation
 import memories
+import planting
 import pointers
 from arithmetic import COMPONENTS, binary, cast, exactly, with_number
 from datatypes import DOUBLE, FLOAT, INT, INTEGERS, UINT, Type, structure
@@ -80,10 +81,12 @@ RULES: dict[str, list[tuple[Rule, float]]] = {
 MOST_TRIPS = 100_000  # of an innermost loop, by all items together
 
 
-def draw_features(rng: Random) -> set[str]:
+def draw_features(rng: Random, bug: str = "") -> set[str]:
     richness = rng.choice([0.6, 1, 1, 1.4])
     features = {name for name, share in FEATURES.items() if rng.random() < share * richness}
-    if rng.random() < VAST_SHARE:
+    if bug == "divergent-barrier":
+        features.add("barriers")
+    if rng.random() < VAST_SHARE and not bug:
         return features & VAST_FEATURES | {"vast", "inputs"}
     if "long chains" in features:
         features -= {"vectors", "structs", "floats", "calls", "sweeps", "own local", "private arrays"}
@@ -100,8 +103,8 @@ def draw_features(rng: Random) -> set[str]:
     return features
 
 
-def features_of(seed: int) -> set[str]:
-    return draw_features(Random(seed))
+def features_of(seed: int, bug: str = "") -> set[str]:
+    return draw_features(Random(seed), bug)
 
 
 def draw_types(draft: Draft) -> None:
@@ -197,6 +200,8 @@ def draw_body(draft: Draft) -> Node:
         statements.append(control.loop(scope))
     while draft.statements_left > 0:
         statements.append(scope.statement())
+    if planted := planting.plant(scope):
+        statements.append(planted)
     statements += [cooperation.read_accumulator(scope, each.region) for each in draft.accumulators
                    if each.region.space == "local"]
     if scope.together and draft.has("jumps"):
@@ -218,9 +223,10 @@ def fit_buffers(draft: Draft) -> None:
             draft.declarations[name] = replace(declaration, argument=replace(buffer, length=length))
 
 
-def generate(seed: int, cache_bytes: int) -> Program:
+def generate(seed: int, cache_bytes: int, bug: str = "") -> Program:
+    """With a kind of bug, the program has one."""
     rng = Random(seed)
-    features = draw_features(rng)
+    features = draw_features(rng, bug)
     modern = "OpenCL C 3.0" in features
     if "vast" in features:
         range_ = draw_vast_range(rng, cache_bytes)
@@ -233,7 +239,8 @@ def generate(seed: int, cache_bytes: int) -> Program:
     is_costly = not features.isdisjoint({"vast", "long chains"})
     statements = 2 if is_costly else rng.choices([2, 3, 4, 6, 9, 20], [20, 25, 25, 20, 9, 1])[0]
     rules = [rule for feature, added in RULES.items() if not feature or feature in features for rule in added]
-    draft = Draft(rng, frozenset(features), range_, rules, statements)
+    draft = Draft(rng, frozenset(features), range_, rules + [(planting.plant, 5)] * bool(bug), statements,
+                  bug=bug)
     memories.declare_ids(draft)
     draw_types(draft)
     draw_memories(draft)

@@ -59,8 +59,9 @@ class Buffer:
     memory: str  # arguments with the same memory are one buffer
     type: Type
     length: int
-    filling: str  # random, small, extreme or zero
+    filling: str  # random, small, extreme, zero, or none if nothing is to write it
     seed: int
+    flags: int = 0  # of the memory object
 
     @property
     def size(self) -> int:
@@ -70,7 +71,7 @@ class Buffer:
         rng = Random(self.seed)
         word = UINT if self.type.fields else self.type.scalar
         count = min(self.size // word.size, 1021)  # a prime, so that the repeats match no stride
-        if self.filling == "zero":
+        if self.filling in ("zero", "none"):
             pattern = bytes(word.size)
         elif word.is_float:
             numbers = [(rng.random() - 0.5) * 200 for _ in range(count)]

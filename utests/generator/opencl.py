@@ -117,10 +117,14 @@ class Device:
     def new_buffer(self, stack: ExitStack, buffer: Buffer) -> Memory:
         address = stack.enter_context(guarded(buffer.size, at_end=buffer.seed % 3 > 0))
         size, contents = c_size_t(buffer.size), buffer.contents()
-        handle = self.create("clCreateBuffer", self.context, c_uint64(CL_MEM_USE_HOST_PTR), size,
-                             c_void_p(address))
+        is_written = buffer.filling != "none"
+        flags = buffer.flags | CL_MEM_USE_HOST_PTR * is_written
+        handle = self.create("clCreateBuffer", self.context, c_uint64(flags), size,
+                             c_void_p(address * is_written))
         stack.callback(self.call, "clReleaseMemObject", handle)
-        self.call("clEnqueueWriteBuffer", self.queue, handle, 1, c_size_t(0), size, contents, 0, None, None)
+        if is_written:
+            self.call("clEnqueueWriteBuffer", self.queue, handle, 1, c_size_t(0), size, contents, 0, None,
+                      None)
         return handle, address, contents
 
     def set_arguments(self, stack: ExitStack, kernel: c_void_p, launch: Launch) -> dict[str, Memory]:

@@ -68,6 +68,7 @@ class Draft:
     sparse_tables: list[tuple[str, str, Region]] = field(default_factory=list)  # name, test, element
     has_long_chain: bool = False
     names_made: int = 0
+    bug: str = ""  # the kind that is yet to be planted
 
     def has(self, feature: str) -> bool:
         return feature in self.features

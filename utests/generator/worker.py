@@ -27,10 +27,10 @@ class Worker:
         self.process: subprocess.Popen[bytes] | None = None
         self.errors = tempfile.TemporaryFile(buffering=0)
 
-    def printed(self) -> str:
+    def printed(self, most: int = 4000) -> str:
         """What the latest launch wrote to standard error."""
         self.errors.seek(0)
-        return self.errors.read(4000).decode(errors="replace")
+        return self.errors.read(most).decode(errors="replace")
 
     def run(self, launch: Launch, settings: dict[str, str]) -> Outcome:
         self.errors.seek(0)

@@ -134,6 +134,7 @@ struct check_thread {
 	struct group_clock clocks[SPACES];
 	uint32_t next_serial, end_serial; /* Those that the thread has taken for global memory. */
 	struct meeting meeting, sub_meetings[SUB_GROUPS];
+	bool has_diverged;
 	struct group_copy *copies;
 	uint32_t copy_count, copy_capacity, counted_copies;
 	struct copy_side sources[VARIANT_MOST_LANES];

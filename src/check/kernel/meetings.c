@@ -16,23 +16,35 @@ static const char *function_at(const struct check_thread *thread, struct place p
 	return thread->launch->program->text + thread->launch->program->sites[place.site].what;
 }
 
+/* Once the items are out of step, every later meeting goes wrong too. */
+static bool is_first_divergence(struct check_thread *thread)
+{
+	bool is_first = !thread->has_diverged;
+	thread->has_diverged = true;
+	return is_first;
+}
+
 static void report_difference(struct check_thread *thread, const struct meeting *meeting, struct place place,
                               uint32_t item)
 {
 	const struct checked_launch *launch = thread->launch;
-	struct reported **reported = unless_known(thread, place, 0, meeting->place.site);
+	struct reported **reported =
+		is_first_divergence(thread) ? unless_known(thread, place, 0, meeting->place.site) : NULL;
 	if (!reported)
 		return;
 	char message[MESSAGE_BYTES];
 	bool is_same_call = place.site == meeting->place.site && place.context == meeting->place.context;
 	snprintf(message, sizeof message,
 	         is_same_call ? "work-items give %s different arguments"
-	                      : "a work-item calls %s while another is at a different call",
+	                      : "work-items wait at different calls, one of them of %s",
 	         function_at(thread, place));
 	struct finding finding = begin_finding(launch, FINDING_DIVERGENT_BARRIER, message, OBJECT_NOWHERE);
-	describe_side(launch, &finding.sides[0], "reached", place,
+	/* Mostly one item has skipped the earlier call. */
+	bool is_later = launch->program->sites[place.site].line.number >
+	                launch->program->sites[meeting->place.site].line.number;
+	describe_side(launch, &finding.sides[is_later], "reached", place,
 	              item_in_group(launch, thread->group, item));
-	describe_side(launch, &finding.sides[1], "reached", meeting->place,
+	describe_side(launch, &finding.sides[!is_later], "reached", meeting->place,
 	              item_in_group(launch, thread->group, meeting->first_item));
 	*reported = report_finding(&finding);
 }
@@ -41,7 +53,8 @@ static void report_absence(struct check_thread *thread, const struct meeting *me
                            uint32_t absent)
 {
 	const struct checked_launch *launch = thread->launch;
-	struct reported **reported = unless_known(thread, meeting->place, 1, 0);
+	struct reported **reported =
+		is_first_divergence(thread) ? unless_known(thread, meeting->place, 1, 0) : NULL;
 	if (!reported)
 		return;
 	char message[MESSAGE_BYTES];
@@ -75,18 +88,26 @@ static struct meeting *meeting_of(const struct chunk *chunk, uint32_t item)
 	                                              : &thread->meeting;
 }
 
+/* A chunk lies within one sub-group, if the kernel has their barriers. */
 void on_arrival(const struct chunk *chunk)
 {
 	struct check_thread *thread = chunk->thread;
+	const uint64_t *values = thread->state->values;
 	bool of_sub_group = chunk->site->flags & SITE_OF_SUB_GROUP;
+	unsigned first = __builtin_ctzll(chunk->lanes);
+	struct meeting *meeting = meeting_of(chunk, item_of_lane(chunk, first));
+	join_meeting(thread, meeting, chunk->place, item_of_lane(chunk, first), values[first]);
+	meeting->fences = thread->state->objects[first];
+	struct item_state *items = thread->items + chunk->first_item;
+	uint32_t step = thread->item_steps[0], number = meeting->number + 1, count = 0;
 	for_each_lane(lane, chunk)
 	{
-		uint32_t item = item_of_lane(chunk, lane);
-		struct meeting *meeting = meeting_of(chunk, item);
-		join_meeting(thread, meeting, chunk->place, item, thread->state->values[lane]);
-		meeting->fences = thread->state->objects[lane];
-		thread->items[item].meetings[of_sub_group] = meeting->number + 1;
+		items[lane * step].meetings[of_sub_group] = number;
+		count++;
+		if (values[lane] != values[first])
+			report_difference(thread, meeting, chunk->place, item_of_lane(chunk, lane));
 	}
+	meeting->arrived += count - 1;
 }
 
 /* By a barrier or the group's end, every item has made the same copies. */
@@ -143,6 +164,7 @@ void on_departure(const struct chunk *chunk)
 void end_meetings(struct check_thread *thread)
 {
 	restart_copies(thread, 0);
+	thread->has_diverged = false;
 }
 
 static void copy_shadows(const struct check_thread *thread, const struct copy_side *from,

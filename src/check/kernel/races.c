@@ -325,8 +325,8 @@ static bool open_global_clock(struct check_thread *thread)
 	return true;
 }
 
-static inline bool begin_visit(struct visit *v, struct check_thread *thread, struct place place,
-                               uint32_t number)
+static inline __attribute__((always_inline)) bool begin_visit(struct visit *v, struct check_thread *thread,
+                                                              struct place place, uint32_t number)
 {
 	struct checked_launch *launch = thread->launch;
 	const struct launch_object *object = &launch->objects[number];
@@ -371,40 +371,117 @@ static uint64_t first_two(uint64_t lanes)
 	return (lanes & -lanes) | (rest & -rest);
 }
 
-static void find_races_of_reads(struct visit *v, const struct chunk *chunk, uint32_t bytes)
+static uint64_t lanes_that_matter(const struct chunk *chunk)
 {
 	const uint64_t *offsets = chunk->thread->state->offsets;
 	unsigned first = __builtin_ctzll(chunk->lanes), last = 63 - __builtin_clzll(chunk->lanes);
 	uint64_t differences = offsets[first] ^ offsets[last];
 	for (unsigned lane = first; !differences && lane < last; lane++)
 		differences |= offsets[lane] ^ offsets[first];
-	struct chunk part = *chunk;
-	part.lanes = differences ? chunk->lanes : first_two(chunk->lanes);
-	for_each_lane(lane, &part)
-		visit_bytes(v, offsets[lane], bytes, v->own | item_of_lane(chunk, lane) << KIND_BITS, 0);
+	return differences ? chunk->lanes : first_two(chunk->lanes);
+}
+
+/*
+ * Most accesses take one cell, and find that all in it is stale, or has only been read since the last
+ * barrier. These two deal with such cells as visit_cell() would, and return the other lanes.
+ */
+static inline uint64_t read_quickly(const struct visit *v, const struct chunk *chunk, uint64_t lanes)
+{
+	const uint64_t *offsets = chunk->thread->state->offsets;
+	const uint64_t start = v->region_offset, fresh = (record)(v->stale + 1) << 32,
+		       now = (record)v->now << 32;
+	const record first_own = v->own | chunk->first_item << KIND_BITS,
+		     step = chunk->thread->item_steps[0] << KIND_BITS;
+	const unsigned shift = v->granule_shift;
+	struct cell *cells = v->cells;
+	uint64_t left = 0;
+	for (; lanes; lanes &= lanes - 1) {
+		unsigned lane = __builtin_ctzll(lanes);
+		struct cell *cell = &cells[(start + offsets[lane]) >> shift];
+		record own = first_own + lane * step, first = cell->others[0], second = cell->others[1];
+		bool is_only_read = cell->last_write < fresh && !(first & WRITES);
+		if (is_only_read && first < fresh && second < fresh)
+			cell->others[0] = own;
+		else if (!is_only_read || first >> 32 != now >> 32 || v->has_sub_groups)
+			left |= lanes & -lanes;
+		else if (second < fresh)
+			cell->others[1] = item_of(first) == item_of(own) ? second : own;
+		else if (second >> 32 != now >> 32 || second & WRITES)
+			left |= lanes & -lanes;
+	}
+	return left;
+}
+
+static inline uint64_t write_quickly(const struct visit *v, const struct chunk *chunk, uint64_t lanes)
+{
+	const struct check_state *state = chunk->thread->state;
+	const uint64_t start = v->region_offset, fresh = (record)(v->stale + 1) << 32,
+		       now = (record)v->now << 32;
+	const record first_own = v->own | chunk->first_item << KIND_BITS | WRITES,
+		     step = chunk->thread->item_steps[0] << KIND_BITS;
+	const record who = (record)UINT32_MAX << 32 | ((1 << ITEM_BITS) - 1) << KIND_BITS;
+	const unsigned shift = v->granule_shift;
+	struct cell *cells = v->cells;
+	for (; lanes; lanes &= lanes - 1) {
+		unsigned lane = __builtin_ctzll(lanes);
+		struct cell *cell = &cells[(start + state->offsets[lane]) >> shift];
+		record own = first_own + lane * step, self = now | (own & who);
+		if ((cell->last_write >= fresh && (cell->last_write & who) != self) ||
+		    (cell->others[0] >= fresh && (cell->others[0] & who) != self) || cell->others[1] >= fresh)
+			break;
+		*cell = (struct cell){ own, { 0, (uint32_t)state->values[lane] ^ HASH_MASK } };
+	}
+	return lanes;
+}
+
+/* False unless the lanes each take one whole cell, and one lock covers them all. That is then held. */
+static inline bool begin_quickly(struct visit *v, const struct chunk *chunk, uint32_t bytes)
+{
+	if (bytes != 1u << v->granule_shift || !has_check(v->thread->launch, VARIANT_CHECKS_ALIGNMENT))
+		return false;
+	if (v->space == LOCAL_SPACE)
+		return true;
+	const uint64_t *offsets = chunk->thread->state->offsets;
+	uint64_t first = v->region_offset + offsets[__builtin_ctzll(chunk->lanes)], differences = 0;
+	for_each_lane(lane, chunk) differences |= (v->region_offset + offsets[lane]) ^ first;
+	if (differences >> v->granule_shift >= CELLS_UNDER_A_LOCK)
+		return false;
+	hold_lock_for(v, first >> v->granule_shift);
+	return true;
+}
+
+static void visit_lanes(struct visit *v, const struct chunk *chunk, uint32_t bytes)
+{
+	const struct check_state *state = chunk->thread->state;
+	uint32_t flags = chunk->site->flags;
+	for_each_lane(lane, chunk)
+	{
+		uint64_t value = flags == SITE_READS && bytes ? 0 : state->values[lane], scope = value >> 8;
+		record own =
+			v->own | item_of_lane(chunk, lane) << KIND_BITS | (flags & SITE_WRITES ? WRITES : 0);
+		if (flags & SITE_IS_ATOMIC)
+			own |= IS_ATOMIC |
+			       (scope == SCOPE_DEVICE || scope == SCOPE_ALL_DEVICES ? 0 : OF_GROUP);
+		record hash = flags & SITE_HAS_HASH ? (uint32_t)value ^ HASH_MASK : 0;
+		visit_bytes(v, state->offsets[lane], bytes ? bytes : value, own, hash);
+	}
 }
 
 void find_races(const struct chunk *chunk, uint32_t object, uint32_t bytes)
 {
-	const struct check_state *state = chunk->thread->state;
-	uint32_t flags = chunk->site->flags;
+	uint32_t flags = chunk->site->flags & ~SITE_IS_TEXEL;
 	struct visit v;
 	if (!begin_visit(&v, chunk->thread, chunk->place, object))
 		return;
-	if (bytes && !(flags & (SITE_WRITES | SITE_IS_ATOMIC))) {
-		find_races_of_reads(&v, chunk, bytes);
-	} else {
-		for_each_lane(lane, chunk)
-		{
-			uint64_t value = state->values[lane], scope = value >> 8;
-			record own = v.own | item_of_lane(chunk, lane) << KIND_BITS |
-			             (flags & SITE_WRITES ? WRITES : 0);
-			if (flags & SITE_IS_ATOMIC)
-				own |= IS_ATOMIC |
-				       (scope == SCOPE_DEVICE || scope == SCOPE_ALL_DEVICES ? 0 : OF_GROUP);
-			record hash = flags & SITE_HAS_HASH ? (uint32_t)value ^ HASH_MASK : 0;
-			visit_bytes(&v, state->offsets[lane], bytes ? bytes : value, own, hash);
-		}
+	uint64_t lanes = flags == SITE_READS && bytes ? lanes_that_matter(chunk) : chunk->lanes;
+	if (flags == SITE_READS && begin_quickly(&v, chunk, bytes))
+		lanes = read_quickly(&v, chunk, lanes);
+	else if (flags == (SITE_WRITES | SITE_HAS_HASH) && begin_quickly(&v, chunk, bytes))
+		lanes = write_quickly(&v, chunk, lanes);
+	if (lanes) {
+		struct chunk rest = *chunk;
+		rest.lanes = lanes;
+		visit_lanes(&v, &rest, bytes);
 	}
 	end_visit(&v);
 }

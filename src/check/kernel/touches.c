@@ -88,21 +88,24 @@ static void watch_object(const struct chunk *chunk, uint32_t number)
 	find_races(chunk, number, bytes);
 }
 
-void on_access(const struct chunk *chunk)
+static void watch_each_object(const struct chunk *chunk)
 {
 	const uint32_t *objects = chunk->thread->state->objects;
 	struct chunk part = *chunk;
-	for (uint64_t left = chunk->lanes; left; left &= ~part.lanes) {
-		/* Nearly always all lanes have one object, and the idle ones too. */
-		unsigned first = __builtin_ctzll(left), end = 64 - __builtin_clzll(left);
-		uint32_t differences = 0;
-		for (unsigned lane = first; lane < end; lane++)
-			differences |= objects[lane] ^ objects[first];
-		part.lanes = left;
-		for (unsigned lane = first; differences && lane < end; lane++)
-			part.lanes &= ~((uint64_t)(objects[lane] != objects[first]) << lane);
-		watch_object(&part, objects[first]);
+	for (struct chunk left = *chunk; left.lanes; left.lanes &= ~part.lanes) {
+		uint32_t object = objects[__builtin_ctzll(left.lanes)];
+		part.lanes = 0;
+		for_each_lane(lane, &left) part.lanes |= (uint64_t)(objects[lane] == object) << lane;
+		watch_object(&part, object);
 	}
+}
+
+void on_access(const struct chunk *chunk)
+{
+	if (chunk->site->object)
+		watch_object(chunk, chunk->site->object);
+	else
+		watch_each_object(chunk);
 	uint32_t flags = chunk->site->flags;
 	if (flags & SITE_IS_ATOMIC && flags & SITE_WRITES &&
 	    has_check(chunk->thread->launch, VARIANT_CHECKS_RACES))

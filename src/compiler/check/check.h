@@ -14,7 +14,7 @@ enum check_operand { CHECK_WHEN, CHECK_SITE, CHECK_CONTEXT, CHECK_OBJECT, CHECK_
 step_fn add_checks, prune_checks, lower_checks;
 
 bool is_check(LLVMValueRef instruction);
-const struct check_site *site_of(const struct kernel *kernel, LLVMValueRef check);
+struct check_site *site_of(const struct kernel *kernel, LLVMValueRef check);
 
 /*
  * hooks.c: calls the hook if `lanes`, an i64, has a bit set. `operand` gives one of the check's operands for

@@ -61,7 +61,7 @@ unsigned add_check_site(struct checker *c, struct check_site site, const char *w
 	return c->checks->sites.count - 1;
 }
 
-const struct check_site *site_of(const struct kernel *kernel, LLVMValueRef check)
+struct check_site *site_of(const struct kernel *kernel, LLVMValueRef check)
 {
 	int64_t site;
 	require(is_const_int(LLVMGetOperand(check, CHECK_SITE), &site));

@@ -49,21 +49,22 @@ bool prune_checks(struct kernel *kernel)
 {
 	const struct vec *variables = &kernel->checks->variables;
 	struct check_variable *any = variables->items[OBJECT_FOREIGN];
+	struct map seen = { 0 };
 	bool changed = false;
 	for_each_item_instruction(check, kernel->ir) {
 		if (!is_check(check))
 			continue;
-		const struct check_site *site = site_of(kernel, check);
-		int64_t object;
+		struct check_site *site = site_of(kernel, check);
+		int64_t object = OBJECT_FOREIGN;
 		if (LLVMIsNull(LLVMGetOperand(check, CHECK_WHEN))) {
 			LLVMInstructionEraseFromParent(check);
 			changed = true;
 		} else if (site->action == SITE_ACCESS || site->action == SITE_COPY_SOURCE ||
 		           site->action == SITE_COPY_TARGET) {
-			note_access(is_const_int(LLVMGetOperand(check, CHECK_OBJECT), &object)
-			                    ? variables->items[object]
-			                    : any,
-			            site);
+			is_const_int(LLVMGetOperand(check, CHECK_OBJECT), &object);
+			note_access(variables->items[object], site);
+			bool is_same = map_add(&seen, site) || site->object == object;
+			site->object = is_same && object != OBJECT_FOREIGN ? object : 0;
 		}
 	}
 	vec_for_each(struct check_variable *, variable, variables) {
