@@ -19,12 +19,15 @@ enum {
 };
 
 enum object_flag {
+	/* The hook hears of such an access, but it is made: real programs count on that, and would go astray.
+	 */
 	OBJECT_DENIES_READS = 1 << 0,
 	OBJECT_DENIES_WRITES = 1 << 1,
 	OBJECT_IS_WATCHED = 1 << 2, /* The hook hears of each access. */
 	OBJECT_HAS_SHADOW = 1 << 3,
 	OBJECT_IS_GLOBAL = 1 << 4, /* To store an uninitialised value there is to use it. */
 	OBJECT_IS_PRIVATE = 1 << 5,
+	OBJECT_IS_CONSTANT = 1 << 6, /* Its pages may be read-only, so a write is skipped. */
 };
 
 /* A shadow has a byte for each of its object's: 0 once that has been written, and otherwise this. */
@@ -64,6 +67,13 @@ enum site_flag {
 	SITE_OF_SUB_GROUP = 1 << 5,
 	SITE_ENDS_COPIES = 1 << 6,
 };
+
+/* The flags that forbid an access with those of a site. */
+static inline uint32_t denials_of(uint32_t site_flags)
+{
+	return (site_flags & SITE_READS ? OBJECT_DENIES_READS : 0) |
+	       (site_flags & SITE_WRITES ? OBJECT_DENIES_WRITES : 0);
+}
 
 /* From OpenCL C's memory_order and memory_scope. */
 #define CHECK_ORDERING(order, scope) ((order) | (scope) << 8)

@@ -1,6 +1,7 @@
 /* What a work-item has found wrong by itself: an access that it has skipped, or a value that nothing wrote.
  */
 #include "abi/image.h"
+#include "check/check.h"
 #include "check/kernel/kernel.h"
 #include "core/memory/image.h"
 
@@ -47,7 +48,7 @@ static void word_extent(char *message, const struct launch_object *object, const
 		         object->entry.size);
 }
 
-static void report_fault(const struct chunk *chunk, unsigned lane)
+void report_fault(const struct chunk *chunk, unsigned lane)
 {
 	const struct checked_launch *launch = chunk->thread->launch;
 	const struct check_state *state = chunk->thread->state;
@@ -59,8 +60,11 @@ static void report_fault(const struct chunk *chunk, unsigned lane)
 	bool is_texel = site->flags & SITE_IS_TEXEL;
 	bool is_outside =
 		is_texel ? (int64_t)offset < KERNEL_TEXEL_BORDER : bytes > size || offset > size - bytes;
-	bool is_denied = object->entry.flags & ((site->flags & SITE_READS ? OBJECT_DENIES_READS : 0) |
-	                                        (site->flags & SITE_WRITES ? OBJECT_DENIES_WRITES : 0));
+	bool is_denied = object->entry.flags &
+	                 (denials_of(site->flags) | (site->flags & SITE_WRITES ? OBJECT_IS_CONSTANT : 0));
+	/* Of two faults, this is the one for which it was skipped. */
+	is_denied &=
+		site->action != SITE_FAULT || !(offset % site->alignment) || !check_wants(FINDING_MISALIGNED);
 	enum finding_kind kind = is_outside  ? FINDING_OUT_OF_BOUNDS
 	                         : is_denied ? FINDING_READ_ONLY
 	                                     : FINDING_MISALIGNED;
@@ -78,7 +82,7 @@ static void report_fault(const struct chunk *chunk, unsigned lane)
 	else if (is_denied)
 		snprintf(message, sizeof message, "%s at offset %" PRId64 " of %s, which is %s", subject.text,
 		         offset, name.text,
-		         object->entry.flags & OBJECT_DENIES_WRITES ? "read-only" : "write-only");
+		         object->entry.flags & OBJECT_DENIES_READS ? "write-only" : "read-only");
 	else
 		snprintf(message, sizeof message,
 		         "%s at offset %" PRId64 " of %s, which is no multiple of %" PRIu32, subject.text,

@@ -223,6 +223,7 @@ struct reported **unless_known(struct check_thread *thread, struct place place, 
 void report_repeats(struct check_thread *thread);
 
 /* faults.c */
+void report_fault(const struct chunk *chunk, unsigned lane);
 void on_fault(const struct chunk *chunk);
 void on_use(const struct chunk *chunk);
 

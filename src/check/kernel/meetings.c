@@ -230,6 +230,8 @@ void on_copy(const struct chunk *chunk)
 			chunk->site->size,    (uint32_t)state->values[lane],
 			state->offsets[lane], (state->values[lane] >> 32) * chunk->site->size
 		};
+		if (side.count && state->table[side.object].flags & denials_of(chunk->site->flags))
+			report_fault(chunk, lane);
 		if (chunk->site->action == SITE_COPY_SOURCE) {
 			thread->sources[lane] = side;
 			continue;

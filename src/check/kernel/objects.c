@@ -79,8 +79,7 @@ static void place_in_region(struct checked_launch *launch, struct launch_object 
 		bits |= ((const struct image *)object->mem)->layout.pitch[1] |
 		        ((const struct image *)object->mem)->layout.pitch[2];
 	region->granule_shift = min_u64(region->granule_shift, __builtin_ctzll(bits));
-	region->is_written |= use->is_written && !(object->entry.flags & OBJECT_DENIES_WRITES) &&
-	                      has_check(launch, VARIANT_CHECKS_RACES);
+	region->is_written |= use->is_written && has_check(launch, VARIANT_CHECKS_RACES);
 }
 
 static void describe_mem(struct checked_launch *launch, struct launch_object *object, struct mem *mem,
@@ -101,6 +100,8 @@ static void describe_mem(struct checked_launch *launch, struct launch_object *ob
 		         (access & CL_MEM_READ_ONLY ? OBJECT_DENIES_WRITES : 0) |
 		         (access & CL_MEM_WRITE_ONLY ? OBJECT_DENIES_READS : 0),
 	};
+	if (access & CL_MEM_READ_ONLY && root->flags & CL_MEM_USE_HOST_PTR)
+		object->entry.flags |= OBJECT_IS_CONSTANT;
 	launch->has_shared_memory |= mem->svm != NULL;
 	place_in_region(launch, object, root, use, searched);
 }
@@ -168,7 +169,7 @@ static void describe_variable(struct checked_launch *launch, uint32_t number)
 	} else if (variable->space == VARIABLE_CONSTANT) {
 		object->entry.address =
 			launch->program->addresses ? (uintptr_t)launch->program->addresses[number] : 0;
-		object->entry.flags = OBJECT_DENIES_WRITES;
+		object->entry.flags = OBJECT_IS_CONSTANT;
 	} else if (variable->space == VARIABLE_GLOBAL) {
 		object->entry.address = (uintptr_t)launch->request.range->variables + variable->offset;
 		object->entry.flags = OBJECT_IS_GLOBAL;

@@ -76,6 +76,8 @@ static void watch_object(const struct chunk *chunk, uint32_t number)
 	const struct launch_object *object = &thread->launch->objects[number];
 	const struct region *region = object->region;
 	uint32_t bytes = chunk->site->flags & SITE_IS_TEXEL ? object->pixel_bytes : chunk->site->size;
+	if (object->entry.flags & denials_of(chunk->site->flags))
+		on_fault(chunk);
 	if (region && wants_footprint(thread, region)) {
 		thread->calls++;
 		note_footprint(chunk, object, bytes);

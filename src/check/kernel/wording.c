@@ -89,12 +89,11 @@ struct phrase access_phrase(const struct checked_launch *launch, uint32_t number
 	if (!(site->flags & SITE_IS_TEXEL))
 		snprintf(size, sizeof size, bytes ? " of %" PRIu64 " byte%s" : "", bytes,
 		         bytes == 1 ? "" : "s");
-	snprintf(phrase.text, sizeof phrase.text, "%s%s%s%s%s",
-	         site->flags & SITE_IS_ATOMIC && (site->what || site->flags & SITE_WRITES) ? "atomic " : "",
+	snprintf(phrase.text, sizeof phrase.text, site->what ? "%s%s (%s)" : "%s%s%s",
 	         site->flags & SITE_WRITES ? "write"
 	         : site->flags             ? "read"
 	                                   : "access",
-	         size, site->what ? " in " : "", launch->program->text + site->what);
+	         size, launch->program->text + site->what);
 	return phrase;
 }
 

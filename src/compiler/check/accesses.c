@@ -54,9 +54,7 @@ static LLVMValueRef build_test(struct checker *c, const struct access *access)
 	const struct provenance *place = &access->place;
 	LLVMValueRef size = size_of(access);
 	LLVMValueRef is_denied =
-		has_object_flag(c, place,
-	                        (access->flags & SITE_READS ? OBJECT_DENIES_READS : 0) |
-	                                (access->flags & SITE_WRITES ? OBJECT_DENIES_WRITES : 0));
+		has_object_flag(c, place, access->flags & SITE_WRITES ? OBJECT_IS_CONSTANT : 0);
 	LLVMValueRef never =
 		LLVMBuildOr(c->b, is_denied, LLVMBuildICmp(c->b, LLVMIntUGT, size, place->size, ""), "");
 	LLVMValueRef limit = LLVMBuildAdd(c->b, LLVMBuildSub(c->b, place->size, size, ""), const_i64(1), "");
@@ -154,7 +152,7 @@ void watch_access(struct checker *c, const struct access *access)
 {
 	if (!has_flag(c->kernel, VARIANT_CHECKS_ACCESSES) || !access->flags)
 		return;
-	LLVMValueRef when = has_object_flag(c, &access->place, OBJECT_IS_WATCHED);
+	LLVMValueRef when = has_object_flag(c, &access->place, OBJECT_IS_WATCHED | denials_of(access->flags));
 	if (LLVMIsNull(when))
 		return;
 	struct access watched = *access;

@@ -36,8 +36,9 @@ LLVMValueRef branch_result(const struct branch *branch, LLVMValueRef value, LLVM
 {
 	if (!branch->skipped || value == otherwise)
 		return value;
-	LLVMBuilderRef builder =
-		builder_before(LLVMGetFirstInstruction(LLVMGetInstructionParent(branch->next)));
+	LLVMBuilderRef builder = LLVMCreateBuilder();
+	LLVMPositionBuilderBeforeInstrAndDbgRecords(
+		builder, LLVMGetFirstInstruction(LLVMGetInstructionParent(branch->next)));
 	LLVMValueRef phi = LLVMBuildPhi(builder, LLVMTypeOf(value), "");
 	LLVMDisposeBuilder(builder);
 	add_incoming(phi, value, LLVMGetInstructionParent(branch->jump));

@@ -194,15 +194,13 @@ static void check_image_access(struct checker *c, const struct signature *signat
 		c, argument(c, 0), SITE_IS_TEXEL | (writes ? SITE_WRITES : SITE_READS), LLVMInt8Type());
 	access.builtin = signature->name;
 	access.place.offset = locate_texel(c, signature, writes ? 1 : signature->param_count - 1);
-	LLVMValueRef is_denied =
-		has_object_flag(c, &access.place, writes ? OBJECT_DENIES_WRITES : OBJECT_DENIES_READS);
 	LLVMValueRef is_outside =
 		LLVMBuildICmp(c->b, LLVMIntSLT, access.place.offset, const_i64(KERNEL_TEXEL_BORDER), "");
 	access.fault_site = add_check_site(
 		c,
 		(struct check_site){ .action = SITE_FAULT, .flags = access.flags, .size = 1, .alignment = 1 },
 		access.builtin);
-	build_check(c, LLVMBuildOr(c->b, is_outside, is_denied, ""), access.fault_site,
+	build_check(c, is_outside, access.fault_site,
 	            (struct operands){ access.place.object, access.place.offset, NULL });
 	if (!c->follows_values && !has_flag(c->kernel, VARIANT_CHECKS_ACCESSES))
 		return;

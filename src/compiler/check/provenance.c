@@ -157,7 +157,7 @@ static struct provenance of_global(struct checker *c, LLVMValueRef global)
 	const struct check_variable *variable = c->checks->variables.items[*object];
 	bool is_local = variable->space == VARIABLE_LOCAL;
 	struct provenance place =
-		fixed_object(*object, variable->size, is_local ? local_flags(c) : OBJECT_DENIES_WRITES);
+		fixed_object(*object, variable->size, is_local ? local_flags(c) : OBJECT_IS_CONSTANT);
 	if (is_local)
 		place.shadow = FIELD(place.object, pointer_type(SPACE_PRIVATE), shadow);
 	return place;
