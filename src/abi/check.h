@@ -45,8 +45,10 @@ enum { ORIGIN_SITE_BITS = 18, ORIGIN_MOST_OBJECTS = (1 << (32 - ORIGIN_SITE_BITS
 
 /* Why a site calls the hook, and what its object, offset and value then are. */
 enum site_action {
-	SITE_FAULT,   /* An access was skipped. The value is its size, if the site has none. */
-	SITE_ACCESS,  /* One is about to be made. The value is as the site's flags say. */
+	SITE_FAULT,  /* An access was skipped. The value is its size, if the site has none. */
+	SITE_INDEX,  /* One is made with an index, the value, outside an inner array. The size is that array's
+	                length. */
+	SITE_ACCESS, /* One is about to be made. The value is as the site's flags say. */
 	SITE_ACQUIRE, /* An atomic has read. The value is a CHECK_ORDERING. */
 	SITE_FENCE,   /* The object has the fence flags, and the value is a CHECK_ORDERING. */
 	SITE_ARRIVAL, /* At a barrier. The object has the fence flags, and the value must be the same for all.

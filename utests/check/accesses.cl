@@ -39,6 +39,27 @@ kernel void into_the_next_tile(global float *out)
 	out[I] = first[L + 1] + second[L]; // out-of-bounds
 }
 
+kernel void into_the_next_row(global float *out)
+{
+	float rows[2][4] = { 0 };
+	out[I] = rows[0][I % 5]; // out-of-bounds
+}
+
+kernel void into_the_next_member(global float *out)
+{
+	struct {
+		float few[2], after;
+	} both = { 0 };
+	both.few[I % 3] = 1; // out-of-bounds
+	out[I] = both.after;
+}
+
+kernel void sound_flat_rows(global float *out)
+{
+	float rows[2][4] = { 0 }, *flat = &rows[0][0], *end = &rows[0][4];
+	out[I] = flat[I % 8] + end[-1] + vload2(3, rows[0]).y;
+}
+
 constant float table[] = { 1, 2, 3 };
 
 kernel void constant_table(global float *out)

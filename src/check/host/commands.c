@@ -162,6 +162,10 @@ void command_retired(struct queue *queue, struct command *command)
 	struct checked_command *checked = take_note(command);
 	if (!command->error)
 		note_work(queue, command, checked ? checked : &none);
+	else if (command->kind == COMMAND_KERNEL && command->error == CL_OUT_OF_RESOURCES &&
+	         !check_timeout_ns())
+		report_unchecked(command_launch(command)->info->name,
+		                 "a launch failed; the program's build log may say why");
 	if (!checked || command->is_copy)
 		return;
 	if (checked->node)

@@ -99,6 +99,31 @@ void on_fault(const struct chunk *chunk)
 	for_each_lane(lane, chunk) report_fault(chunk, lane);
 }
 
+void on_index(const struct chunk *chunk)
+{
+	const struct checked_launch *launch = chunk->thread->launch;
+	const struct check_state *state = chunk->thread->state;
+	for_each_lane(lane, chunk)
+	{
+		struct reported **reported =
+			unless_known(chunk->thread, chunk->place, state->objects[lane], 0);
+		if (!reported)
+			continue;
+		char message[MESSAGE_BYTES];
+		const struct phrase subject = access_phrase(launch, chunk->place.site, 0);
+		snprintf(message, sizeof message,
+		         "%s at index %" PRId64 " of an array of %" PRIu32 ", within %s", subject.text,
+		         state->values[lane], chunk->site->size,
+		         object_phrase(launch, state->objects[lane]).text);
+		struct finding finding =
+			begin_finding(launch, FINDING_OUT_OF_BOUNDS, message, state->objects[lane]);
+		finding.has_extent = state->objects[lane] != OBJECT_FOREIGN;
+		finding.offset = state->offsets[lane];
+		describe_side(launch, finding.sides, subject.text, chunk->place, item_in_lane(chunk, lane));
+		*reported = report_finding(&finding);
+	}
+}
+
 /* An origin has no room for the offset, so this names the bytes that a reader would look at first. */
 static struct run first_unwritten(const struct check_object *entry)
 {

@@ -225,6 +225,7 @@ void report_repeats(struct check_thread *thread);
 /* faults.c */
 void report_fault(const struct chunk *chunk, unsigned lane);
 void on_fault(const struct chunk *chunk);
+void on_index(const struct chunk *chunk);
 void on_use(const struct chunk *chunk);
 
 /* touches.c */

@@ -26,7 +26,7 @@ static void hook(struct check_state *state, uint32_t site, uint64_t context, uin
 		[SITE_FAULT] = on_fault,      [SITE_ACCESS] = on_access,    [SITE_ACQUIRE] = on_acquire,
 		[SITE_FENCE] = on_fence,      [SITE_ARRIVAL] = on_arrival,  [SITE_DEPARTURE] = on_departure,
 		[SITE_COPY_SOURCE] = on_copy, [SITE_COPY_TARGET] = on_copy, [SITE_USE] = on_use,
-		[SITE_LOOP] = on_loop,
+		[SITE_LOOP] = on_loop,        [SITE_INDEX] = on_index,
 	};
 	struct check_thread *thread = thread_of(state);
 	struct chunk chunk = { thread, { site, context }, &thread->launch->program->sites[site],

@@ -70,6 +70,34 @@ static LLVMValueRef build_test(struct checker *c, const struct access *access)
 	return access->bytes ? LLVMBuildOr(c->b, passes, LLVMBuildIsNull(c->b, size, ""), "") : passes;
 }
 
+/*
+ * An index may leave a row of a tile, or an array in a structure, and stay within the object. An array of one
+ * element may stand for a longer one. Once a pointer is moved, it is taken to range over the whole object.
+ */
+static void check_indices(struct checker *c, const struct access *access)
+{
+	for (LLVMValueRef gep = access->pointer; LLVMIsAGetElementPtrInst(gep);
+	     gep = LLVMGetOperand(gep, 0)) {
+		LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
+		int64_t size;
+		if (LLVMGetNumOperands(gep) != 3 || !LLVMIsNull(LLVMGetOperand(gep, 1)))
+			return;
+		if (LLVMGetTypeKind(type) != LLVMArrayTypeKind || LLVMGetArrayLength2(type) < 2 ||
+		    (is_const_int(access->place.size, &size) && (uint64_t)size == allocated_size(type)))
+			continue;
+		LLVMValueRef index =
+			LLVMBuildIntCast2(c->b, LLVMGetOperand(gep, 2), LLVMInt64Type(), true, "");
+		LLVMValueRef is_outside =
+			LLVMBuildICmp(c->b, LLVMIntUGE, index, const_i64(LLVMGetArrayLength2(type)), "");
+		struct check_site site = { .action = SITE_INDEX,
+			                   .flags = access->flags,
+			                   .size = LLVMGetArrayLength2(type) };
+		if (!LLVMIsNull(is_outside))
+			build_check(c, is_outside, add_check_site(c, site, NULL),
+			            (struct operands){ access->place.object, access->place.offset, index });
+	}
+}
+
 struct branch begin_guard(struct checker *c, struct access *accesses, unsigned count)
 {
 	LLVMValueRef all = NULL, next = LLVMGetNextInstruction(c->at);
@@ -96,6 +124,9 @@ struct branch begin_guard(struct checker *c, struct access *accesses, unsigned c
 		LLVMBuildBr(c->b, LLVMGetInstructionParent(next));
 	}
 	move_builder(c, c->at);
+	/* A builtin may be given the address of an array's end, and an offset from there. */
+	if (!LLVMIsACallInst(c->at) || accesses->flags & SITE_IS_ATOMIC)
+		check_indices(c, accesses);
 	return guard;
 }
 

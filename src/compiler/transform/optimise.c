@@ -21,11 +21,20 @@ bool optimise_item(struct kernel *kernel)
 	unsigned limit = unrolling_limit(kernel);
 	if (limit)
 		set_llvm_option("unroll-threshold", format_text("%u", limit));
-	bool changed = apply_passes(kernel, "function(sroa<modify-cfg>," INSTCOMBINE
-	                                    ",simplifycfg,loop-mssa(loop-rotate,licm),simplifycfg,"
-	                                    "lower-constant-intrinsics,loop(loop-deletion,loop-unroll-full),"
-	                                    "sroa<modify-cfg>,gvn<no-pre>," INSTCOMBINE ",adce,simplifycfg)");
+	/* A loop's bounds settle many of a checked kernel's tests, and it can then be unrolled as it would
+	 * have been. */
+	const char *ranges = kernel->checks ? "correlated-propagation,loop(indvars),simplifycfg," : "";
+	set_llvm_option("indvars-widen-indvars", "false");
+	set_llvm_option("disable-lftr", "true");
+	bool changed = apply_passes(
+		kernel, format_text("function(sroa<modify-cfg>," INSTCOMBINE
+	                            ",simplifycfg,loop-mssa(loop-rotate,licm),simplifycfg,%s"
+	                            "lower-constant-intrinsics,loop(loop-deletion,loop-unroll-full),"
+	                            "sroa<modify-cfg>,gvn<no-pre>," INSTCOMBINE ",adce,simplifycfg)",
+	                            ranges));
 	set_llvm_option("unroll-threshold", NULL);
+	set_llvm_option("indvars-widen-indvars", NULL);
+	set_llvm_option("disable-lftr", NULL);
 	return changed;
 }
 
