@@ -48,6 +48,25 @@ static LLVMValueRef size_operand(const struct access *access)
 	return is_const_int(size_of(access), &size) && size && size <= UINT32_MAX ? NULL : size_of(access);
 }
 
+/*
+ * Most offsets are a 32-bit index times a size. The limit is then divided instead, so that lanes compare
+ * words. It is under 2^31, which a negative index is not when taken as unsigned.
+ */
+static LLVMValueRef is_below(struct checker *c, LLVMValueRef offset, LLVMValueRef limit)
+{
+	int64_t size;
+	LLVMValueRef index = opcode_of(offset) == LLVMMul ? LLVMGetOperand(offset, 0) : offset;
+	if (has_flag(c->kernel, VARIANT_HUGE) || opcode_of(offset) != LLVMMul ||
+	    !is_const_int(LLVMGetOperand(offset, 1), &size) || size <= 0 || size > INT32_MAX ||
+	    (opcode_of(index) != LLVMSExt && opcode_of(index) != LLVMZExt) ||
+	    LLVMTypeOf(LLVMGetOperand(index, 0)) != LLVMInt32Type())
+		return LLVMBuildICmp(c->b, LLVMIntULT, offset, limit, "");
+	LLVMValueRef count =
+		LLVMBuildUDiv(c->b, LLVMBuildAdd(c->b, limit, const_i64(size - 1), ""), const_i64(size), "");
+	return LLVMBuildICmp(c->b, LLVMIntULT, LLVMGetOperand(index, 0),
+	                     build_adapted(c->b, count, LLVMInt32Type()), "");
+}
+
 /* All that does not depend on the offset goes into one limit, which the lanes mostly share. */
 static LLVMValueRef build_test(struct checker *c, const struct access *access)
 {
@@ -58,8 +77,8 @@ static LLVMValueRef build_test(struct checker *c, const struct access *access)
 	LLVMValueRef never =
 		LLVMBuildOr(c->b, is_denied, LLVMBuildICmp(c->b, LLVMIntUGT, size, place->size, ""), "");
 	LLVMValueRef limit = LLVMBuildAdd(c->b, LLVMBuildSub(c->b, place->size, size, ""), const_i64(1), "");
-	LLVMValueRef passes = LLVMBuildICmp(c->b, LLVMIntULT, place->offset,
-	                                    LLVMBuildSelect(c->b, never, const_i64(0), limit, ""), "");
+	LLVMValueRef passes =
+		is_below(c, place->offset, LLVMBuildSelect(c->b, never, const_i64(0), limit, ""));
 	if (access->alignment > 1 && has_flag(c->kernel, VARIANT_CHECKS_ALIGNMENT))
 		passes = LLVMBuildAnd(c->b, passes,
 		                      LLVMBuildIsNull(c->b,
