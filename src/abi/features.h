@@ -1,6 +1,8 @@
 /* What the CPU device's language offers. The device reports these lists and the compiler enables them. */
 #pragma once
 
+#include "abi/builtin_features.h"
+
 #define CPU_LANGUAGE_EXTENSIONS(X)              \
 	X(cl_khr_3d_image_writes)               \
 	X(cl_khr_byte_addressable_store)        \

@@ -46,6 +46,11 @@ enum kernel_trait {
 	KERNEL_WANTS_REFERENCE = 1 << 7,
 	KERNEL_HAS_BARRIERS = 1 << 8, /* Of either kind. */
 	KERNEL_HAS_SUB_GROUP_BARRIERS = 1 << 9,
+	/* At most one of these: the size of sub-group that it requires. */
+	KERNEL_SUB_GROUPS_OF_8 = 1 << 10,
+	KERNEL_SUB_GROUPS_OF_16 = 1 << 11,
+	KERNEL_SUB_GROUPS_OF_32 = 1 << 12,
+	/* Bits 13 to 15 are kept for sub-groups. */
 };
 
 struct kernel_info {
@@ -64,4 +69,10 @@ struct kernel_info {
 static inline unsigned kernel_dense_dimension(const struct kernel_info *kernel)
 {
 	return kernel->traits & KERNEL_WALKS_COLUMNS ? 1 : kernel->traits & KERNEL_WALKS_DEPTH ? 2 : 0;
+}
+
+/* 0 if it requires none. */
+static inline unsigned kernel_required_sub_group_size(const struct kernel_info *kernel)
+{
+	return kernel->traits / KERNEL_SUB_GROUPS_OF_8 % 8 * 8;
 }

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "abi/counts.h"
+#include "abi/kernel_info.h"
 #include "abi/sizes.h"
 
 #include <stdint.h>
@@ -71,4 +72,10 @@ static inline uint64_t kernel_scratch_bytes(const struct kernel_code *code,
 	uint64_t across = (size[0] + code->width - 1) / code->width;
 	uint64_t down = (size[1] + code->rows - 1) / code->rows;
 	return bytes + across * down * size[2] * code->chunk_bytes;
+}
+
+static inline unsigned kernel_sub_group_size(const struct kernel_info *kernel)
+{
+	unsigned required = kernel_required_sub_group_size(kernel);
+	return required ? required : KERNEL_SUB_GROUP_SIZE;
 }

@@ -32,6 +32,8 @@ add_library(chronocl_toolchain OBJECT toolchain.cpp ir/extras.cpp ir/debug_varia
 set_target_properties(chronocl_toolchain PROPERTIES CXX_STANDARD 17 POSITION_INDEPENDENT_CODE OFF)
 target_compile_options(chronocl_toolchain PRIVATE -g0 -O1 -fno-sanitize=all)
 target_compile_definitions(chronocl_toolchain INTERFACE OPENCL_BASE_HEADER="${llvm_lib}/clang/19/include/opencl-c-base.h")
+set(declarations ${PROJECT_SOURCE_DIR}/kernels/builtins/declarations.h)
+target_compile_definitions(chronocl_toolchain INTERFACE BUILTIN_DECLARATIONS="${declarations}")
 target_include_directories(chronocl_toolchain SYSTEM PUBLIC ${llvm_include})
 target_link_directories(chronocl_toolchain INTERFACE ${llvm_lib})
 target_link_libraries(chronocl_toolchain INTERFACE chronocl_abi lldELF lldCommon)
@@ -40,6 +42,8 @@ target_link_options(chronocl_toolchain INTERFACE -B${llvm_bin} -fuse-ld=lld -Wl,
 function(chronocl_add_compiler target directory)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/*.c)
   list(FILTER sources EXCLUDE REGEX make_index)
+  set_source_files_properties(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/frontend/source.c PROPERTIES
+    OBJECT_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/builtins/declarations.h)
   add_executable(${target} ${sources})
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME chronocl-cc RUNTIME_OUTPUT_DIRECTORY ${directory} POSITION_INDEPENDENT_CODE OFF LINKER_LANGUAGE CXX)

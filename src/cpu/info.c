@@ -17,8 +17,10 @@
 #define FEATURE(name) { CL_MAKE_VERSION(3, 0, 0), #name },
 
 static const cl_name_version extensions[] = { COMMAND_BUFFER_EXTENSIONS,
-	                                      CPU_LANGUAGE_EXTENSIONS(EXTENSION) API_EXTENSIONS(EXTENSION) };
-static const cl_name_version features[] = { CPU_LANGUAGE_FEATURES(FEATURE) };
+	                                      CPU_LANGUAGE_EXTENSIONS(EXTENSION)
+	                                              CPU_BUILTIN_EXTENSIONS(EXTENSION)
+	                                                      API_EXTENSIONS(EXTENSION) };
+static const cl_name_version features[] = { CPU_LANGUAGE_FEATURES(FEATURE) CPU_BUILTIN_FEATURES(FEATURE) };
 static const cl_name_version spirv_versions[] = {
 	{ CL_MAKE_VERSION(1, 0, 0), "SPIR-V" },
 	{ CL_MAKE_VERSION(1, 1, 0), "SPIR-V" },
@@ -39,7 +41,8 @@ static const struct device_info any_cpu = {
 	.max_work_group_size = KERNEL_MAX_GROUP_SIZE,
 	.max_work_item_sizes = { KERNEL_MAX_GROUP_SIZE, KERNEL_MAX_GROUP_SIZE, KERNEL_MAX_GROUP_SIZE },
 	.preferred_work_group_size_multiple = 32,
-	.max_num_sub_groups = KERNEL_MAX_GROUP_SIZE / KERNEL_SUB_GROUP_SIZE,
+	.max_num_sub_groups = KERNEL_MAX_GROUP_SIZE / KERNEL_SMALLEST_SUB_GROUP,
+	.sub_group_sizes = { 8, 16, 32 },
 	/* The lanes hold work-items, so scalar code is what fills them best. */
 	.vector_widths = { 1, 1, 1, 1, 1, 1, 1 },
 	.global_mem_cacheline_size = CACHE_LINE_BYTES,

@@ -172,7 +172,8 @@ static struct kernel_limits kernel_limits(const struct executable *executable, u
 	return (struct kernel_limits){
 		.group_size = group_size,
 		.group_multiple = min_u64(PREFERRED_GROUP_MULTIPLE, group_size),
-		.sub_group_size = KERNEL_SUB_GROUP_SIZE,
+		.sub_group_size = kernel_sub_group_size(&executable->kernels[kernel_index]),
+		.required_sub_group_size = kernel_required_sub_group_size(&executable->kernels[kernel_index]),
 		.encoding_bytes = cpu_encoding_bytes(&executable->kernels[kernel_index]),
 	};
 }

@@ -14,13 +14,16 @@
 #include <xxhash.h>
 
 #define BASE_HEADER "opencl-c-base.h"
+#define DECLARATIONS_HEADER "chronocl.h"
 #define FLUSH_OPTION "-cl-denorms-are-zero"
 
 __asm__(".section .rodata\n"
         "base_header: .incbin \"" OPENCL_BASE_HEADER "\"\n"
         ".byte 0\n"
+        "declarations_header: .incbin \"" BUILTIN_DECLARATIONS "\"\n"
+        ".byte 0\n"
         ".previous");
-extern const char base_header[];
+extern const char base_header[], declarations_header[];
 
 #define ENABLE(name) ",+" #name
 #define DEFINE(name) "-D" #name "=1",
@@ -35,7 +38,9 @@ static const char *const fixed_args[] = {
 	("-isystem" STANDARD_FOLDER),
 	("-I" HEADERS_FOLDER),
 	("-cl-ext=-all" CPU_LANGUAGE_EXTENSIONS(ENABLE) CPU_LANGUAGE_FEATURES(ENABLE)),
-	"-cl-kernel-arg-info",
+	"-include",
+	DECLARATIONS_HEADER,
+	CPU_BUILTIN_EXTENSIONS(DEFINE) CPU_BUILTIN_FEATURES(DEFINE) "-cl-kernel-arg-info",
 	"-D__OPENCL_VERSION__=300",
 	/* clang's header defines every optional extension for this target unless the macro is gone. */
 	"-U__SPIR__",
@@ -219,7 +224,7 @@ LLVMModuleRef compile_source(const struct source *source)
 		                          .data = source->text.data,
 		                          .size = source->text.size };
 	note_clock_use(&depends, text.data, text.size);
-	struct memory_file *headers = NEW(struct memory_file, source->headers.count + 1);
+	struct memory_file *headers = NEW(struct memory_file, source->headers.count + 2);
 	unsigned count = 0;
 	vec_for_each(const struct memory_file *, header, &source->headers) {
 		headers[count] = *header;
@@ -230,6 +235,8 @@ LLVMModuleRef compile_source(const struct source *source)
 		note_clock_use(&depends, option, strlen(option));
 	headers[count++] = (struct memory_file){ BASE_HEADER, STANDARD_FOLDER "/" BASE_HEADER, base_header,
 		                                 strlen(base_header) };
+	headers[count++] = (struct memory_file){ DECLARATIONS_HEADER, STANDARD_FOLDER "/" DECLARATIONS_HEADER,
+		                                 declarations_header, strlen(declarations_header) };
 
 	struct vec args = clang_args(source);
 	LLVMModuleRef ir = run_clang((const char *const *)args.items, args.count, &text, headers, count,

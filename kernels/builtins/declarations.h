@@ -1,0 +1,1 @@
+/* Every program begins with this. It declares the builtins that clang does not know. */
