@@ -3,12 +3,14 @@
  *
  *   chronocl-cc build   -o MODULE [--depends FILE] SOURCE -- OPTION...      an executable module
  *   chronocl-cc compile -o MODULE [--depends FILE] [--header NAME FILE]... SOURCE -- OPTION...
+ *   chronocl-cc prepare -o SPIRV SPIRV -- OPTION...                         the input for llvm-spirv
  *   chronocl-cc link    -o MODULE [--library] MODULE...
  *   chronocl-cc describe -o MODULE MODULE            the same code, as this release describes its kernels
  *   chronocl-cc kernel  -o SHARED_OBJECT --name KERNEL --variant TEXT [--target CPU] [--explain]
  *                       [--disable STEPS] [--verify-after STEPS] MODULE
  *
- * SOURCE is OpenCL C, or with --bitcode what llvm-spirv made of SPIR-V. Each OPTION is one OpenCL build
+ * SOURCE is OpenCL C or C++ for OpenCL. With --bitcode FILE it is SPIR-V, and FILE is what llvm-spirv made of the
+ * result of `prepare`, which had the same options and --lines. --opencl-version gives __OPENCL_VERSION__. Each OPTION is one OpenCL build
  * option, already checked and unquoted, with the value of -D and -I joined to it. Any file may be
  * /dev/fd/N; no other file is written. The build log goes to standard error, as do the decisions that
  * --explain asks for.

@@ -51,7 +51,12 @@ enum kernel_trait {
 	KERNEL_SUB_GROUPS_OF_16 = 1 << 11,
 	KERNEL_SUB_GROUPS_OF_32 = 1 << 12,
 	/* Bits 13 to 15 are kept for sub-groups. */
+	KERNEL_HAS_ATOMICS = 1 << 16,
+	/* Bits 20 to 30 are a number: how many sub-groups a group must have, or 0. */
+	KERNEL_SUB_GROUP_COUNT_UNIT = 1 << 20,
 };
+
+enum { KERNEL_SUB_GROUP_COUNT_LIMIT = 1 << 11 };
 
 struct kernel_info {
 	const char *name;
@@ -75,4 +80,10 @@ static inline unsigned kernel_dense_dimension(const struct kernel_info *kernel)
 static inline unsigned kernel_required_sub_group_size(const struct kernel_info *kernel)
 {
 	return kernel->traits / KERNEL_SUB_GROUPS_OF_8 % 8 * 8;
+}
+
+/* 0 if it requires none. */
+static inline unsigned kernel_required_sub_group_count(const struct kernel_info *kernel)
+{
+	return kernel->traits / KERNEL_SUB_GROUP_COUNT_UNIT % KERNEL_SUB_GROUP_COUNT_LIMIT;
 }

@@ -13,10 +13,19 @@ static const cl_name_version language_versions[] = {
 	{ CL_MAKE_VERSION(1, 0, 0), "OpenCL C" },
 	{ CL_MAKE_VERSION(1, 1, 0), "OpenCL C" },
 	{ CL_MAKE_VERSION(1, 2, 0), "OpenCL C" },
-	{ CL_MAKE_VERSION(3, 0, 0), "OpenCL C" },
+	{ OPENCL_3_0, "OpenCL C" },
+	{ OPENCL_3_1, "OpenCL C" },
 };
 
-static cl_int absent_feature_info(cl_device_info name, struct info out)
+static cl_int info_language_versions(struct info out, const struct device_info *info)
+{
+	struct name_list list = NAME_LIST(language_versions);
+	while (list.items[list.count - 1].version > info->numeric_version)
+		list.count--;
+	return info_name_versions(out, list);
+}
+
+static cl_int absent_feature_info(const struct device *device, cl_device_info name, struct info out)
 {
 	switch (name) {
 	case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
@@ -32,7 +41,7 @@ static cl_int absent_feature_info(cl_device_info name, struct info out)
 	case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES: return info_ulong(out, 0);
 	case CL_DEVICE_BUILT_IN_KERNELS: return info_string(out, "");
 	case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return info_bytes(out, NULL, 0);
-	default: return info_unknown(name);
+	default: return device_extension_info(&device->info, name, out);
 	}
 }
 
@@ -58,7 +67,7 @@ static cl_int partition_info(const struct device *device, cl_device_info name, s
 	case CL_DEVICE_PARTITION_PROPERTIES: return info_partition_properties(out, device);
 	case CL_DEVICE_PARTITION_TYPE:
 		return info_bytes(out, device->partition_type, device->partition_type_bytes);
-	default: return absent_feature_info(name, out);
+	default: return absent_feature_info(device, name, out);
 	}
 }
 
@@ -122,7 +131,7 @@ static cl_int language_info(const struct device *device, cl_device_info name, st
 	const struct device_info *info = &device->info;
 	switch (name) {
 	case CL_DEVICE_OPENCL_C_VERSION: return info_string(out, "OpenCL C 1.2 ChronoCL");
-	case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return info_name_versions(out, NAME_LIST(language_versions));
+	case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return info_language_versions(out, info);
 	case CL_DEVICE_OPENCL_C_FEATURES: return info_name_versions(out, info->opencl_c_features);
 	case CL_DEVICE_IL_VERSION: return info_names(out, info->ils, true);
 	case CL_DEVICE_ILS_WITH_VERSION: return info_name_versions(out, info->ils);
@@ -201,8 +210,8 @@ static cl_int identity_info(const struct device *device, cl_device_info name, st
 	case CL_DEVICE_PLATFORM: return info_handle(out, &platform);
 	case CL_DEVICE_AVAILABLE: return info_bool(out, true);
 	case CL_DEVICE_PROFILE: return info_string(out, "FULL_PROFILE");
-	case CL_DEVICE_VERSION: return info_string(out, PLATFORM_OPENCL_VERSION);
-	case CL_DEVICE_NUMERIC_VERSION: return info_uint(out, CL_MAKE_VERSION(3, 0, 0));
+	case CL_DEVICE_VERSION: return info_version(out, info->numeric_version);
+	case CL_DEVICE_NUMERIC_VERSION: return info_uint(out, info->numeric_version);
 	case CL_DRIVER_VERSION:
 		/* Programs key their caches of binaries by this, and an ordinary binary has no lines. */
 		return info_string(out, wants_lines() && device->info.type & CL_DEVICE_TYPE_CPU

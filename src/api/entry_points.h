@@ -142,5 +142,19 @@
 	X(clCommandSVMMemFillKHR) \
 	X(clCommandNDRangeKernelKHR) \
 	X(clUpdateMutableCommandsKHR) \
-	X(clGetMutableCommandInfoKHR)
+	X(clGetMutableCommandInfoKHR) \
+	X(clGetKernelSuggestedLocalWorkSizeKHR) \
+	X(clSetKernelArgDevicePointerEXT) \
+	X(clHostMemAllocINTEL) \
+	X(clDeviceMemAllocINTEL) \
+	X(clSharedMemAllocINTEL) \
+	X(clMemFreeINTEL) \
+	X(clMemBlockingFreeINTEL) \
+	X(clGetMemAllocInfoINTEL) \
+	X(clSetKernelArgMemPointerINTEL) \
+	X(clEnqueueMemFillINTEL) \
+	X(clEnqueueMemsetINTEL) \
+	X(clEnqueueMemcpyINTEL) \
+	X(clEnqueueMigrateMemINTEL) \
+	X(clEnqueueMemAdviseINTEL)
 /* clang-format on */

@@ -1,6 +1,7 @@
 /* The table through which the loader reaches every entry point. */
 #include "api/icd.h"
 
+#include "abi/extensions.h"
 #include "abi/khr_command_buffer.h"
 #include "api/counters.h"
 #include "api/entry_points.h"
@@ -39,7 +40,7 @@ cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device, c
 static cl_int no_operation(void)
 {
 	return api_error(CL_INVALID_OPERATION,
-	                 "the call belongs to an extension that ChronoCL does not have");
+	                 "the call belongs to a version or an extension that ChronoCL does not have");
 }
 
 #define NO_OBJECT(name, ...)                                          \
@@ -56,7 +57,7 @@ NO_OBJECT(no_object_after_5, IGNORED(a), IGNORED(b), IGNORED(c), IGNORED(d), IGN
 
 #define ENTRY(name) .name = name,
 
-cl_icd_dispatch icd_dispatch = {
+union dispatch_table icd_dispatch = { .named = {
 	.clGetPlatformIDs = clIcdGetPlatformIDsKHR,
 	ENTRY_POINTS(ENTRY).clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
 
@@ -94,7 +95,16 @@ cl_icd_dispatch icd_dispatch = {
 	.clCreateFromGLTexture3D = (void *)no_object_after_5,
 	.clCreateFromDX9MediaSurfaceKHR = (void *)no_object_after_5,
 	.clCreateFromEGLImageKHR = (void *)no_object_after_5,
-};
+} };
+
+enum { SLOT_SUGGESTED_LOCAL_WORK_SIZE = DISPATCH_SLOTS_OF_3_0, FIRST_SPARE_SLOT };
+
+void icd_start(void)
+{
+	icd_dispatch.slots[SLOT_SUGGESTED_LOCAL_WORK_SIZE] = (void *)clGetKernelSuggestedLocalWorkSize;
+	for (size_t slot = FIRST_SPARE_SLOT; slot < DISPATCH_SLOTS; slot++)
+		icd_dispatch.slots[slot] = (void *)no_operation;
+}
 
 #define EXTENSION_FUNCTION(name) { #name, (void *)(name) },
 
@@ -129,11 +139,13 @@ static uintptr_t call_by_name(const char *name, void *function, const uintptr_t 
 	}
 ENTRY_POINTS(DEFINE_NAMED)
 EXTENSION_ENTRY_POINTS(DEFINE_NAMED)
+DEFINE_NAMED(clGetKernelSuggestedLocalWorkSize)
 
 void icd_name_calls(void)
 {
-#define NAME_ENTRY(name) icd_dispatch.name = (void *)named_##name;
+#define NAME_ENTRY(name) icd_dispatch.named.name = (void *)named_##name;
 	ENTRY_POINTS(NAME_ENTRY)
+	icd_dispatch.slots[SLOT_SUGGESTED_LOCAL_WORK_SIZE] = (void *)named_clGetKernelSuggestedLocalWorkSize;
 #define AS_NAMED(name) (void *)named_##name,
 	static void *const named[] = { EXTENSION_ENTRY_POINTS(AS_NAMED) };
 	for (size_t i = 0; i < ARRAY_SIZE(named); i++)

@@ -3,7 +3,7 @@
 #include "core/info.h"
 #include "core/memory/image.h"
 #include "core/memory/sampler.h"
-#include "core/memory/svm.h"
+#include "core/platform.h"
 #include "trace/writer.h"
 
 #include <stdlib.h>
@@ -128,6 +128,8 @@ static bool takes_image_type(const struct kernel_arg_info *arg, cl_mem_object_ty
 		{ "image1d_buffer_t", CL_MEM_OBJECT_IMAGE1D_BUFFER },
 		{ "image1d_array_t", CL_MEM_OBJECT_IMAGE1D_ARRAY },
 		{ "image2d_array_t", CL_MEM_OBJECT_IMAGE2D_ARRAY },
+		{ "image2d_depth_t", CL_MEM_OBJECT_IMAGE2D },
+		{ "image2d_array_depth_t", CL_MEM_OBJECT_IMAGE2D_ARRAY },
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++)
 		if (!strcmp(arg->type_name, types[i].name))
@@ -166,7 +168,7 @@ static cl_int set_local(struct kernel *kernel, cl_uint index, size_t size, const
 	if (value)
 		return api_error(CL_INVALID_ARG_VALUE, "argument %u is local, so its value must be null",
 		                 index);
-	if (!size)
+	if (!size && platform_version() < OPENCL_3_1)
 		return api_error(CL_INVALID_ARG_SIZE, "argument %u is local, so its size cannot be 0", index);
 	return set_word(kernel, index, size, NULL);
 }
@@ -199,41 +201,3 @@ cl_int clSetKernelArg(cl_kernel handle, cl_uint arg_index, size_t arg_size, cons
 	                                     : set_sampler(kernel, arg_index, object);
 }
 
-cl_int clSetKernelArgSVMPointer(cl_kernel handle, cl_uint arg_index, const void *arg_value)
-{
-	struct kernel *kernel = kernel_from_handle(handle);
-	if (kernel && !context_svm_capabilities(kernel->program->context))
-		return api_error(CL_INVALID_OPERATION, "no device of the context has SVM");
-	cl_int err = kernel_check_index(kernel, arg_index);
-	if (err)
-		return err;
-	enum kernel_arg_kind kind = kernel->info->args[arg_index].kind;
-	if (kind != KERNEL_ARG_GLOBAL && kind != KERNEL_ARG_CONSTANT)
-		return api_error(CL_INVALID_ARG_VALUE, "argument %u is not a global or constant pointer",
-		                 arg_index);
-	return set_word(kernel, arg_index, (uintptr_t)arg_value, NULL);
-}
-
-cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info param_name, size_t param_value_size,
-                           const void *param_value)
-{
-	struct kernel *kernel = kernel_from_handle(handle);
-	if (!kernel)
-		return invalid_handle(OBJECT_KERNEL);
-	if (!context_svm_capabilities(kernel->program->context))
-		return api_error(CL_INVALID_OPERATION, "no device of the context has SVM");
-	if (param_name == CL_KERNEL_EXEC_INFO_SVM_PTRS) {
-		if (param_value_size % sizeof(void *) || (param_value_size && !param_value))
-			return api_error(CL_INVALID_VALUE, "the value is not an array of pointers");
-		return kernel_set_indirect_pointers(kernel, param_value, param_value_size / sizeof(void *));
-	}
-	if (param_name != CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM)
-		return info_unknown(param_name);
-	if (!param_value || param_value_size != sizeof(cl_bool))
-		return api_error(CL_INVALID_VALUE, "the value is not a cl_bool");
-	if (*(const cl_bool *)param_value &&
-	    !(context_svm_capabilities(kernel->program->context) & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM))
-		return api_error(CL_INVALID_OPERATION,
-		                 "no device of the context reaches all of the host's memory");
-	return CL_SUCCESS;
-}

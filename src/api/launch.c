@@ -1,5 +1,6 @@
 #include "api/launch.h"
 
+#include "abi/extensions.h"
 #include "api/enqueue.h"
 #include "check/check.h"
 #include "trace/writer.h"
@@ -31,8 +32,13 @@ static cl_int set_local_size(struct ndrange *range, const size_t *given, const s
                              const struct build *build, const struct device_info *device)
 {
 	const uint32_t *required = version->info->required_size;
-	if (!given && !required[0])
-		return CL_SUCCESS;
+	size_t sub_groups = kernel_required_sub_group_count(version->info), in_one_row[3];
+	if (!given && !required[0]) {
+		if (!sub_groups)
+			return CL_SUCCESS;
+		given = memcpy(in_one_row, (size_t[]){ sub_groups * version->limits.sub_group_size, 1, 1 },
+		               sizeof in_one_row);
+	}
 	bool must_divide = !(version->info->traits & KERNEL_ALLOWS_NON_UNIFORM) || build->uniform_groups ||
 	                   !device->non_uniform_work_group_support;
 	uint64_t items = 1;
@@ -56,6 +62,9 @@ static cl_int set_local_size(struct ndrange *range, const size_t *given, const s
 		return api_error(CL_INVALID_WORK_GROUP_SIZE,
 		                 "a group of %zu work-items is over the limit of %zu", (size_t)items,
 		                 version->limits.group_size);
+	if (sub_groups && divide_up(items, version->limits.sub_group_size) != sub_groups)
+		return api_error(CL_INVALID_WORK_GROUP_SIZE, "%s requires %zu sub-groups of %zu in a group",
+		                 version->info->name, sub_groups, version->limits.sub_group_size);
 	return CL_SUCCESS;
 }
 
@@ -131,4 +140,38 @@ cl_int clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel, cl_uint n
 	struct enqueue call =
 		ENQUEUE(CL_COMMAND_TASK, false, num_events_in_wait_list, event_wait_list, event);
 	return enqueue_kernel(&call, command_queue, kernel, &(struct given_range){ 1, NULL, &one, &one });
+}
+
+cl_int clGetKernelSuggestedLocalWorkSize(cl_command_queue command_queue, cl_kernel handle, cl_uint dimensions,
+                                         const size_t *offset, const size_t *global_size, size_t *local_size)
+{
+	const struct queue *queue = queue_from_handle(command_queue);
+	if (!queue)
+		return invalid_handle(OBJECT_QUEUE);
+	const struct kernel *kernel = kernel_from_handle(handle);
+	struct build *build = NULL;
+	struct ndrange range;
+	cl_int err = check_kernel(queue, kernel, &build);
+	if (err || (err = check_arguments_set(kernel)) ||
+	    (err = check_ndrange(queue, kernel, build,
+	                         &(struct given_range){ dimensions, offset, global_size, NULL }, &range)))
+		return err;
+	if (range_is_empty(&range))
+		return api_error(CL_INVALID_GLOBAL_WORK_SIZE, "the range has no work-items");
+	if (!local_size)
+		return api_error(CL_INVALID_VALUE, "the place for the local size is null");
+	const struct launch launch = { .code = build->code,
+		                       .info = kernel->versions[build - kernel->program->builds].info };
+	if (!range.local_size[0])
+		build->code->ops->choose_local_size(queue->device, &launch, &range);
+	for (cl_uint d = 0; d < dimensions; d++)
+		local_size[d] = range.local_size[d];
+	return CL_SUCCESS;
+}
+
+cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                                            const size_t *offset, const size_t *global_size,
+                                            size_t *local_size)
+{
+	return clGetKernelSuggestedLocalWorkSize(queue, kernel, dimensions, offset, global_size, local_size);
 }

@@ -1,4 +1,5 @@
 /* Making buffers, and what all memory objects have in common. */
+#include "abi/extensions.h"
 #include "api/enqueue.h"
 #include "api/mem_checks.h"
 #include "core/info.h"
@@ -51,7 +52,7 @@ cl_int inherit_mem_flags(cl_mem_flags *flags, const struct mem *parent)
 cl_int check_mem_properties(const cl_mem_properties *properties)
 {
 	if (properties && *properties)
-		return api_error(CL_INVALID_PROPERTY, "memory objects have no property %#lx", *properties);
+		return api_error(CL_INVALID_PROPERTY, "property %#lx is unknown here, or repeated", *properties);
 	return CL_SUCCESS;
 }
 
@@ -79,12 +80,22 @@ cl_int check_map_flags(cl_map_flags flags)
 	return CL_SUCCESS;
 }
 
+static cl_int check_buffer_properties(const struct context *context, const cl_mem_properties *properties)
+{
+	if (!properties || *properties != MEM_DEVICE_PRIVATE_ADDRESS)
+		return check_mem_properties(properties);
+	if (properties[1] > CL_TRUE)
+		return api_error(CL_INVALID_PROPERTY, "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT takes a cl_bool");
+	cl_int error = context_check_usm(context);
+	return error ? error : check_mem_properties(properties + 2);
+}
+
 static cl_int create_buffer(struct context *context, const cl_mem_properties *properties, cl_mem_flags flags,
                             size_t size, void *host_ptr, struct mem **buffer)
 {
 	if (!context)
 		return invalid_handle(OBJECT_CONTEXT);
-	cl_int error = check_mem_properties(properties);
+	cl_int error = check_buffer_properties(context, properties);
 	if (error || (error = check_mem_flags(flags, host_ptr)))
 		return error;
 	if (!size || size > context->max_mem_alloc_size)
@@ -100,10 +111,12 @@ static cl_int create_buffer(struct context *context, const cl_mem_properties *pr
 		.flags = flags,
 		.size = size,
 		.host_ptr = host_ptr,
+		.has_address = properties && properties[0] && properties[1],
 	};
 	if ((error = mem_create(context, &request, buffer)))
 		return error;
 	(*buffer)->has_properties = properties;
+	(*buffer)->names_address = properties && *properties;
 	if (flags & CL_MEM_COPY_HOST_PTR || mem_is_a_copy(*buffer))
 		memcpy((*buffer)->data, host_ptr, size);
 	return CL_SUCCESS;
@@ -191,9 +204,30 @@ static cl_uint map_count(struct mem *mem)
 	return count;
 }
 
+static cl_int info_properties(struct info out, const struct mem *mem)
+{
+	const cl_mem_properties list[] = { mem->names_address ? MEM_DEVICE_PRIVATE_ADDRESS : 0, mem->has_address, 0 };
+	return info_bytes(out, list, mem->names_address ? sizeof list : mem->has_properties ? sizeof *list : 0);
+}
+
+/* One for each device of the context, and all the same. */
+static cl_int info_device_addresses(struct info out, const struct mem *mem)
+{
+	if (!mem->has_address)
+		return api_error(CL_INVALID_OPERATION, "the buffer was made without CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT");
+	cl_ulong address = (uintptr_t)mem->data;
+	size_t size = mem->context->device_count * sizeof address;
+	if (out.value && out.size < size)
+		return api_error(CL_INVALID_VALUE, "the addresses take %zu bytes, and there is room for %zu", size, out.size);
+	for (size_t at = 0; out.value && at < size; at += sizeof address)
+		memcpy((char *)out.value + at, &address, sizeof address);
+	if (out.size_ret)
+		*out.size_ret = size;
+	return CL_SUCCESS;
+}
+
 cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t size, void *value, size_t *size_ret)
 {
-	static const cl_mem_properties no_properties[] = { 0 };
 	struct mem *mem = mem_from_handle(handle);
 	if (!mem)
 		return invalid_handle(OBJECT_MEM);
@@ -208,9 +242,9 @@ cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t size, void *va
 	case CL_MEM_CONTEXT: return info_handle(out, mem->context);
 	case CL_MEM_ASSOCIATED_MEMOBJECT: return info_handle(out, mem->parent);
 	case CL_MEM_OFFSET: return info_size(out, mem->offset);
-	case CL_MEM_USES_SVM_POINTER: return info_bool(out, mem->svm);
-	case CL_MEM_PROPERTIES:
-		return info_bytes(out, no_properties, mem->has_properties ? sizeof no_properties : 0);
+	case CL_MEM_USES_SVM_POINTER: return info_bool(out, mem->svm && mem->host_ptr);
+	case CL_MEM_PROPERTIES: return info_properties(out, mem);
+	case MEM_DEVICE_ADDRESS: return info_device_addresses(out, mem);
 	default: return info_unknown(name);
 	}
 }

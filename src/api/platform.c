@@ -30,6 +30,7 @@ static const struct {
 static void start_platform(void)
 {
 	debug_init();
+	icd_start();
 	process_cpus(); /* Before the application has more time to pin its threads. */
 	trace_start();
 	check_start();
@@ -87,6 +88,14 @@ cl_int info_names(struct info out, struct name_list list, bool with_versions)
 	return info_string(out, text);
 }
 
+cl_int info_version(struct info out, cl_version version)
+{
+	char text[sizeof CHRONOCL_VERSION + 32];
+	snprintf(text, sizeof text, "OpenCL %u.%u ChronoCL " CHRONOCL_VERSION, CL_VERSION_MAJOR(version),
+	         CL_VERSION_MINOR(version));
+	return info_string(out, text);
+}
+
 static bool all_devices_have(const char *extension)
 {
 	unsigned having = 0;
@@ -114,8 +123,8 @@ static cl_int platform_info(cl_platform_info name, struct info out)
 	cl_name_version extensions[MOST_EXTENSIONS];
 	switch (name) {
 	case CL_PLATFORM_PROFILE: return info_string(out, "FULL_PROFILE");
-	case CL_PLATFORM_VERSION: return info_string(out, PLATFORM_OPENCL_VERSION);
-	case CL_PLATFORM_NUMERIC_VERSION: return info_uint(out, CL_MAKE_VERSION(3, 0, 0));
+	case CL_PLATFORM_VERSION: return info_version(out, platform_version());
+	case CL_PLATFORM_NUMERIC_VERSION: return info_uint(out, platform_version());
 	case CL_PLATFORM_NAME: return info_string(out, "ChronoCL");
 	case CL_PLATFORM_VENDOR: return info_string(out, "The ChronoCL project");
 	case CL_PLATFORM_ICD_SUFFIX_KHR: return info_string(out, "CHRONOCL");

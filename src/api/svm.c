@@ -1,7 +1,8 @@
-#include "core/memory/svm.h"
+#include "api/svm.h"
 
 #include "api/mem_checks.h"
 #include "api/record.h"
+#include "core/memory/svm.h"
 #include "trace/writer.h"
 
 #include <string.h>
@@ -34,8 +35,10 @@ void *clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint
 {
 	TRACE_CALL();
 	struct context *context = context_from_handle(handle);
-	return check_allocation(context, flags, size, alignment) ? NULL
-	                                                         : svm_alloc(context, flags, size, alignment);
+	if (check_allocation(context, flags, size, alignment))
+		return NULL;
+	const struct mem *allocation = svm_create(context, (struct allocation){ .kind = ALLOCATION_SVM }, flags, size, alignment);
+	return allocation ? allocation->data : NULL;
 }
 
 static void free_or_explain(struct context *context, void *address)
@@ -129,7 +132,7 @@ static void unref_allocation(const struct surface *surface)
 		object_unref(&surface->mem->base);
 }
 
-static cl_int copy_svm(struct enqueue *call, cl_command_queue queue, void *dst_ptr, const void *src_ptr,
+cl_int copy_svm(struct enqueue *call, cl_command_queue queue, void *dst_ptr, const void *src_ptr,
                        size_t size)
 {
 	cl_int err = check_call(call, queue);
@@ -162,7 +165,7 @@ cl_int clEnqueueSVMMemcpy(cl_command_queue command_queue, cl_bool blocking_copy,
 	return copy_svm(&call, command_queue, dst_ptr, src_ptr, size);
 }
 
-static cl_int fill_svm(struct enqueue *call, cl_command_queue queue, void *svm_ptr, const void *pattern,
+cl_int fill_svm(struct enqueue *call, cl_command_queue queue, void *svm_ptr, const void *pattern,
                        size_t pattern_size, size_t size)
 {
 	struct fill fill = { .to = surface_at(svm_ptr, size), .extent = { size, 1, 1 } };
@@ -229,6 +232,21 @@ cl_int clEnqueueSVMUnmap(cl_command_queue command_queue, void *svm_ptr, cl_uint 
 	return err ? err : enqueue_svm_mapping(call, svm_ptr, 1, 0);
 }
 
+cl_int migrate_svm(struct enqueue *call, cl_command_queue queue, cl_uint count, const void **pointers, const size_t *sizes, cl_mem_migration_flags flags)
+{
+	cl_int err = check_call(call, queue);
+	if (err)
+		return err;
+	if (!count || !pointers)
+		return api_error(CL_INVALID_VALUE, "there are no pointers to migrate");
+	if (flags &
+	    ~(cl_mem_migration_flags)(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED))
+		return api_error(CL_INVALID_VALUE, "the flags have unknown bits");
+	for (cl_uint i = 0; !err && i < count; i++)
+		err = check_range(call, pointers[i], sizes ? sizes[i] : 0);
+	return err ? err : enqueue_nothing(call);
+}
+
 cl_int clEnqueueSVMMigrateMem(cl_command_queue command_queue, cl_uint num_svm_pointers,
                               const void **svm_pointers, const size_t *sizes, cl_mem_migration_flags flags,
                               cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
@@ -237,17 +255,7 @@ cl_int clEnqueueSVMMigrateMem(cl_command_queue command_queue, cl_uint num_svm_po
 	TRACE_CALL();
 	struct enqueue call =
 		ENQUEUE(CL_COMMAND_SVM_MIGRATE_MEM, false, num_events_in_wait_list, event_wait_list, event);
-	cl_int err = check_call(&call, command_queue);
-	if (err)
-		return err;
-	if (!num_svm_pointers || !svm_pointers)
-		return api_error(CL_INVALID_VALUE, "there are no pointers to migrate");
-	if (flags &
-	    ~(cl_mem_migration_flags)(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED))
-		return api_error(CL_INVALID_VALUE, "the flags have unknown bits");
-	for (cl_uint i = 0; !err && i < num_svm_pointers; i++)
-		err = check_range(&call, svm_pointers[i], sizes ? sizes[i] : 0);
-	return err ? err : enqueue_nothing(&call);
+	return migrate_svm(&call, command_queue, num_svm_pointers, svm_pointers, sizes, flags);
 }
 
 cl_int clCommandSVMMemcpyKHR(RECORD_INTO, void *to, const void *from, size_t size, RECORD_AFTER)

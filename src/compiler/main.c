@@ -15,8 +15,10 @@
 #include <sys/resource.h>
 
 static const char usage[] =
-	"usage: chronocl-cc build|compile -o MODULE [--depends FILE] [--bitcode] [--header NAME FILE]...\n"
-	"                            [--source-path FILE] [--lines] SOURCE [-- OPTION...]\n"
+	"usage: chronocl-cc build|compile -o MODULE [--depends FILE] [--header NAME FILE]...\n"
+	"                            [--bitcode FILE] [--opencl-version NUMBER] [--source-path FILE]\n"
+	"                            [--lines] SOURCE [-- OPTION...]\n"
+	"       chronocl-cc prepare  -o SPIRV [--lines] SPIRV [-- OPTION...]\n"
 	"       chronocl-cc link     -o MODULE [--library] MODULE...\n"
 	"       chronocl-cc describe -o MODULE MODULE\n"
 	"       chronocl-cc kernel   -o SHARED_OBJECT --name KERNEL --variant TEXT [--target NAME] "
@@ -27,8 +29,8 @@ static const char usage[] =
 	"STEPS is a list of names, separated by commas, or all.";
 
 struct command_line {
-	const char *output, *name, *variant, *target;
-	bool bitcode, library, explain;
+	const char *output, *name, *variant, *target, *bitcode;
+	bool library, explain;
 	struct pipeline_options pipeline;
 	struct vec inputs;
 	struct source source;
@@ -47,7 +49,7 @@ static struct command_line parse_command_line(int argc, char **argv)
 {
 	enum { INPUT = 1 };
 	static const struct option options[] = {
-		{ "bitcode", no_argument, NULL, 'b' },
+		{ "bitcode", required_argument, NULL, 'b' },
 		{ "depends", required_argument, NULL, 'd' },
 		{ "disable", required_argument, NULL, 'D' },
 		{ "explain", no_argument, NULL, 'e' },
@@ -55,6 +57,7 @@ static struct command_line parse_command_line(int argc, char **argv)
 		{ "library", no_argument, NULL, 'l' },
 		{ "lines", no_argument, NULL, 'L' },
 		{ "name", required_argument, NULL, 'n' },
+		{ "opencl-version", required_argument, NULL, 'O' },
 		{ "print-after", required_argument, NULL, 'A' },
 		{ "print-before", required_argument, NULL, 'B' },
 		{ "source-path", required_argument, NULL, 's' },
@@ -73,9 +76,10 @@ static struct command_line parse_command_line(int argc, char **argv)
 		case 'D': line.pipeline.disable = optarg; break;
 		case 'H': vec_push(&line.source.headers, read_header(optarg, argv[optind++])); break;
 		case 'L': line.source.keeps_lines = true; break;
+		case 'O': line.source.opencl_version = optarg; break;
 		case 'T': line.pipeline.time_steps = true; break;
 		case 'V': line.pipeline.verify_after = optarg; break;
-		case 'b': line.bitcode = true; break;
+		case 'b': line.bitcode = optarg; break;
 		case 'd': line.source.depends_path = optarg; break;
 		case 'e': line.explain = true; break;
 		case 'l': line.library = true; break;
@@ -96,9 +100,16 @@ static struct command_line parse_command_line(int argc, char **argv)
 static void compile_program(struct command_line *line, enum module_type type)
 {
 	line->source.text = read_file(line->inputs.items[0]);
-	LLVMModuleRef ir = line->bitcode ? import_bitcode(&line->source) : compile_source(&line->source);
+	LLVMModuleRef ir = line->bitcode ? import_spirv(&line->source, read_file(line->bitcode)) : compile_source(&line->source);
 	struct module module = make_module(ir, type);
 	write_module_file(line->output, &module);
+}
+
+static void prepare_program(struct command_line *line)
+{
+	line->source.text = read_file(line->inputs.items[0]);
+	struct contents prepared = spirv_for_translator(&line->source);
+	write_file(line->output, prepared.data, prepared.size);
 }
 
 static void link_program(const struct command_line *line)
@@ -196,6 +207,8 @@ int main(int argc, char **argv)
 		compile_program(&line, MODULE_EXECUTABLE);
 	else if (!strcmp(argv[1], "compile"))
 		compile_program(&line, MODULE_OBJECT);
+	else if (!strcmp(argv[1], "prepare"))
+		prepare_program(&line);
 	else if (!strcmp(argv[1], "link"))
 		link_program(&line);
 	else if (!strcmp(argv[1], "describe"))

@@ -15,6 +15,7 @@ struct context *context_create(const cl_device_id *devices, cl_uint count)
 	                                        OBJECT_CONTEXT, context_destroy);
 	if (!context)
 		return NULL;
+	list_init(&context->queues);
 	for (cl_uint i = 0; i < count; i++) {
 		struct device *device = (struct device *)devices[i];
 		if (context_device_index(context, device) >= 0)

@@ -2,6 +2,7 @@
 
 #include "core/callback.h"
 #include "core/device.h"
+#include "util/list.h"
 #include "util/lock.h"
 
 struct context {
@@ -14,6 +15,9 @@ struct context {
 	cl_ulong max_mem_alloc_size; /* The largest of its devices'. */
 	struct lock svm_lock;
 	void *svm_tree; /* Its SVM allocations, for tsearch(). */
+	atomic_bool has_indirect_access; /* A kernel may use allocations that its launch does not hold. */
+	struct lock queues_lock;
+	struct list queues; /* Oldest first, without references. */
 	cl_uint device_count;
 	struct device *devices[]; /* No two are the same. */
 };

@@ -2,9 +2,12 @@
 #pragma once
 
 #include "util/opencl.h"
+#include "util/span.h"
 
 #include <stdbool.h>
 #include <string.h>
+
+enum { OPENCL_3_0 = CL_MAKE_VERSION(3, 0, 0), OPENCL_3_1 = CL_MAKE_VERSION(3, 1, 0) };
 
 struct name_list {
 	const cl_name_version *items;
@@ -34,8 +37,16 @@ struct vector_widths {
 	cl_uint of_char, of_short, of_int, of_long, of_half, of_float, of_double;
 };
 
+/* cl_khr_spirv_queries */
+struct spirv_support {
+	struct span instruction_sets, extensions; /* Arrays of strings. */
+	struct span capabilities;                 /* An array of cl_uint. */
+};
+
 struct device_info {
 	cl_device_type type;
+	cl_version numeric_version;
+	uint8_t uuid[CL_UUID_SIZE_KHR];
 	char name[96];
 	char vendor[32];
 	cl_uint vendor_id;
@@ -78,5 +89,12 @@ struct device_info {
 	cl_bool work_group_collective_functions_support;
 	cl_bool generic_address_space_support;
 
+	cl_device_unified_shared_memory_capabilities_intel usm_capabilities; /* Of every kind. */
+	cl_bitfield half_fp_atomic_capabilities, single_fp_atomic_capabilities, double_fp_atomic_capabilities;
+	cl_bitfield kernel_clock_capabilities;
+	cl_device_integer_dot_product_capabilities_khr integer_dot_product_capabilities;
+	cl_device_integer_dot_product_acceleration_properties_khr integer_dot_product_acceleration;
+
 	struct name_list extensions, opencl_c_features, ils;
+	struct spirv_support spirv;
 };

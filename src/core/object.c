@@ -23,7 +23,7 @@ const struct observer *observer;
 void object_init(struct object *object, enum object_type type)
 {
 	*object = (struct object){
-		.dispatch = &icd_dispatch, .tag = object_epoch + type, .api_refs = 1, .refs = 1
+		.dispatch = &icd_dispatch.named, .tag = object_epoch + type, .api_refs = 1, .refs = 1
 	};
 }
 

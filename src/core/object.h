@@ -35,7 +35,17 @@ struct object {
 };
 _Static_assert(offsetof(struct object, dispatch) == 0, "cl_khr_icd fixes this offset");
 
-extern cl_icd_dispatch icd_dispatch;
+/* A loader calls a slot unchecked, and may be newer than our headers, so the table goes on past theirs. */
+enum {
+	DISPATCH_SLOTS_OF_3_0 = offsetof(cl_icd_dispatch, clSetContextDestructorCallback) / sizeof(void *) + 1,
+	DISPATCH_SLOTS = DISPATCH_SLOTS_OF_3_0 + 32,
+};
+union dispatch_table {
+	cl_icd_dispatch named;
+	void *slots[DISPATCH_SLOTS];
+};
+
+extern union dispatch_table icd_dispatch;
 
 /* Changes in a forked child, which makes the objects that it inherits invalid. */
 extern unsigned object_epoch;
@@ -51,7 +61,7 @@ void objects_after_fork(void);
 static inline void *object_from_handle(void *handle, enum object_type type)
 {
 	struct object *object = handle;
-	return object && object->dispatch == &icd_dispatch && object->tag == object_epoch + type ? object
+	return object && object->dispatch == &icd_dispatch.named && object->tag == object_epoch + type ? object
 	                                                                                         : NULL;
 }
 
@@ -59,6 +69,15 @@ static inline void *object_from_handle(void *handle, enum object_type type)
 static inline void object_ref(struct object *object)
 {
 	atomic_fetch_add_explicit(&object->refs, 1, memory_order_relaxed);
+}
+
+/* For an object that a list knows without a reference. False if it is being destroyed. */
+static inline bool object_try_ref(struct object *object)
+{
+	unsigned refs = atomic_load_explicit(&object->refs, memory_order_relaxed);
+	while (refs && !atomic_compare_exchange_weak(&object->refs, &refs, refs + 1))
+		continue;
+	return refs;
 }
 
 static inline void object_unref(struct object *object)

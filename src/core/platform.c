@@ -30,6 +30,14 @@ void platform_explain_missing(const char *driver, const char *format, ...)
 	         reason);
 }
 
+cl_version platform_version(void)
+{
+	cl_version version = OPENCL_3_0;
+	for (unsigned i = 0; i < platform.device_count; i++)
+		version = max_u64(version, platform.devices[i]->info.numeric_version);
+	return version;
+}
+
 cl_uint platform_find_devices(cl_device_type type, cl_device_id devices[MAX_ROOT_DEVICES])
 {
 	cl_uint count = 0;

@@ -2,8 +2,6 @@
 
 #include "core/device.h"
 
-#define PLATFORM_OPENCL_VERSION "OpenCL 3.0 ChronoCL " CHRONOCL_VERSION
-
 struct platform {
 	struct object base;
 	unsigned device_count;
@@ -19,6 +17,9 @@ void platform_add_device(struct device *device);
 
 /* For drivers, as they start: why there is no device, and what to do about it. */
 void platform_explain_missing(const char *driver, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* That of its newest device. */
+cl_version platform_version(void);
 
 /* Gives the devices of the type, which is valid, and returns how many they are. */
 cl_uint platform_find_devices(cl_device_type type, cl_device_id devices[MAX_ROOT_DEVICES]);

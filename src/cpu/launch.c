@@ -11,6 +11,7 @@
 #include "cpu/program.h"
 #include "cpu/variant_choice.h"
 #include "trace/board.h"
+#include "util/float_mode.h"
 
 /* A launch's encoding. */
 struct kernel_job {
@@ -47,7 +48,13 @@ static void encode_range(struct kernel_launch *launch, const struct ndrange *ran
 	launch->work_dim = range->work_dim;
 }
 
-/* On the calling thread: it only stores constants, and no kernel of the program can have started. */
+static int print(void *output, const char *format, const uint64_t *values, uint32_t count)
+{
+	(void)output;
+	return printf_write(&(struct printf_call){ .format = format, .values = values, .count = count });
+}
+
+/* Stores the initial values and runs the constructors, on the calling thread: no kernel of the program has started. */
 static cl_int run_init_kernel(struct cpu_executable *executable, struct build *build)
 {
 	struct ndrange range = {
@@ -56,7 +63,7 @@ static cl_int run_init_kernel(struct cpu_executable *executable, struct build *b
 		.local_size = { 1, 1, 1 },
 		.work_dim = 1,
 	};
-	struct kernel_launch launch = { .variables = executable->variables };
+	struct kernel_launch launch = { .variables = executable->variables, .print = print };
 	encode_range(&launch, &range);
 	struct kernel_variant variant;
 	variant_choose(&variant, &(struct kernel_info){ 0 }, &range,
@@ -77,7 +84,10 @@ static cl_int run_init_kernel(struct cpu_executable *executable, struct build *b
 		return out_of_memory();
 	}
 	memset(executable->variables, 0, executable->base.variable_bytes);
+	uint64_t mode = float_mode_get();
+	float_mode_set(FLOAT_MODE_DEFAULT);
 	init->code->run(&launch, NULL, scratch, NULL, 0, 1);
+	float_mode_set(mode);
 	storage_free(&storage);
 	executable->init = init; /* Variables may point at its constants. */
 	return CL_SUCCESS;
@@ -161,29 +171,24 @@ static void add_memory_facts(struct launch_facts *facts, const struct launch *la
 	enum { MOST_COMPARED = 32 };
 	const struct mem *compared[MOST_COMPARED];
 	unsigned count = 0;
+	/* Without atomics, the host may not touch what the kernel writes, or change what it reads. */
+	bool has_atomics = launch->info->traits & KERNEL_HAS_ATOMICS;
 	for (uint32_t i = 0; i < launch->info->arg_count; i++) {
 		const struct mem *mem = launch_mems(launch)[i];
 		const void *pointer = argument_svm_pointer(arguments, &launch->info->args[i]);
-		/* A pointer into the middle of an allocation has no known extent: it may be indexed
-		 * backwards. */
-		if (pointer && (!mem || pointer != mem->data)) {
+		/* The checker takes the arguments of other variants to start where their objects do. */
+		if (pointer && (!mem || (pointer != mem->data && checks_are_on()))) {
 			facts->largest_buffer = UINT64_MAX;
 			facts->may_overlap = true;
 		} else if (mem) {
 			facts->largest_buffer = max_u64(facts->largest_buffer, mem->size);
 			facts->total_bytes += mem->size;
-			facts->may_overlap = facts->may_overlap || mem->svm || count == MOST_COMPARED ||
+			facts->may_overlap = facts->may_overlap || (has_atomics && mem_is_shared_with_host(mem)) || count == MOST_COMPARED ||
 			                     overlaps_any(mem, compared, count);
 			if (!facts->may_overlap)
 				compared[count++] = mem;
 		}
 	}
-}
-
-static int print(void *output, const char *format, const uint64_t *values, uint32_t count)
-{
-	(void)output;
-	return printf_write(&(struct printf_call){ .format = format, .values = values, .count = count });
 }
 
 static void run_groups(const struct cpu_job *job, struct cpu_worker *worker, uint64_t first, uint64_t end)

@@ -5,18 +5,12 @@
 #include "build/cache.h"
 #include "check/check.h"
 #include "cpu/launch.h"
+#include "cpu/translator.h"
 #include "trace/board.h"
 
 #include <stdlib.h>
 
-#define SPIRV_TRANSLATOR ((struct tool){ .name = "llvm-spirv-15", .home = TOOL_ON_PATH })
-
 enum { PREFERRED_GROUP_MULTIPLE = 32 };
-
-bool cpu_takes_spirv(void)
-{
-	return tool_is_installed(&SPIRV_TRANSLATOR);
-}
 
 bool wants_lines(void)
 {
@@ -40,40 +34,50 @@ static cl_int link_modules(const struct build_request *request, struct blob *cod
 	return tool_run(&tool, code, log);
 }
 
-static cl_int compile(const struct build_request *request, struct span source, struct blob *code,
-                      struct build_log *log)
+static cl_int run_on_source(struct tool *tool, const struct build_request *request, struct blob *output, struct build_log *log)
+{
+	if (wants_lines())
+		tool_add_argument(tool, "--lines");
+	tool_add_input(tool, request->inputs[0]);
+	tool_add_argument(tool, "--");
+	tool_add_arguments(tool, request->options->words);
+	return tool_run(tool, output, log);
+}
+
+/* For SPIR-V, `bitcode` is its translation. */
+static cl_int compile(const struct device *device, const struct build_request *request, struct span bitcode, struct blob *code, struct build_log *log)
 {
 	struct tool tool = CPU_COMPILER;
 	tool_add_arguments(&tool, (const char *[]){ request->step == STEP_BUILD ? "build" : "compile", "-o",
 	                                            TOOL_OUTPUT, "--depends", TOOL_DEPENDENCIES, NULL });
-	if (request->form == INPUT_SPIRV)
+	if (request->form == INPUT_SPIRV) {
 		tool_add_argument(&tool, "--bitcode");
-	if (wants_lines())
-		tool_add_argument(&tool, "--lines");
+		tool_add_input(&tool, bitcode);
+	}
+	if (device->info.numeric_version < OPENCL_3_1)
+		tool_add_argument(&tool, "--opencl-version=300");
 	char path[PATH_MAX];
 	if (request->form == INPUT_SOURCE && options_have(request->options, "-g") &&
-	    cache_keep_source(source, path))
+	    cache_keep_source(request->inputs[0], path))
 		tool_add_arguments(&tool, (const char *[]){ "--source-path", path, NULL });
 	for (unsigned i = 0; i < request->header_count; i++) {
 		tool_add_arguments(&tool, (const char *[]){ "--header", request->headers[i].name, NULL });
 		tool_add_input(&tool, request->headers[i].source);
 	}
-	tool_add_input(&tool, source);
-	tool_add_argument(&tool, "--");
-	tool_add_arguments(&tool, request->options->words);
-	return tool_run(&tool, code, log);
+	return run_on_source(&tool, request, code, log);
 }
 
-static cl_int compile_spirv(const struct build_request *request, struct blob *code, struct build_log *log)
+static cl_int compile_spirv(const struct device *device, const struct build_request *request, struct blob *code, struct build_log *log)
 {
-	struct tool tool = SPIRV_TRANSLATOR;
-	tool_add_arguments(&tool,
-	                   (const char *[]){ "-r", "--spirv-target-env=CL2.0", "-o", TOOL_OUTPUT, NULL });
-	tool_add_input(&tool, request->inputs[0]);
-	struct blob bitcode;
-	cl_int err = tool_run(&tool, &bitcode, log);
+	struct tool tool = CPU_COMPILER;
+	tool_add_arguments(&tool, (const char *[]){ "prepare", "-o", TOOL_OUTPUT, NULL });
+	struct blob prepared, bitcode = { 0 };
+	cl_int err = run_on_source(&tool, request, &prepared, log);
 	if (!err)
-		err = compile(request, blob_span(bitcode), code, log);
+		err = translator_run(request->inputs[0], blob_span(prepared), &bitcode, log);
+	if (!err)
+		err = compile(device, request, blob_span(bitcode), code, log);
+	free(prepared.data);
 	free(bitcode.data);
 	return err;
 }
@@ -81,10 +85,9 @@ static cl_int compile_spirv(const struct build_request *request, struct blob *co
 static cl_int translate(struct device *device, const struct build_request *request, struct blob *code,
                         struct build_log *log)
 {
-	(void)device;
 	switch (request->form) {
-	case INPUT_SOURCE: return compile(request, request->inputs[0], code, log);
-	case INPUT_SPIRV: return compile_spirv(request, code, log);
+	case INPUT_SOURCE: return compile(device, request, (struct span){ 0 }, code, log);
+	case INPUT_SPIRV: return compile_spirv(device, request, code, log);
 	default: return link_modules(request, code, log);
 	}
 }

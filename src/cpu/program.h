@@ -21,7 +21,5 @@ struct cpu_executable {
 
 extern const struct program_ops cpu_program_ops;
 
-/* Whether the translator is installed. */
-bool cpu_takes_spirv(void);
 /* Whether programs are built with their source lines, for the line profile or the checker. */
 bool wants_lines(void);

@@ -54,6 +54,7 @@ enum {
 
 static const struct device_info any_gpu = {
 	.type = CL_DEVICE_TYPE_GPU,
+	.numeric_version = OPENCL_3_0,
 	.vendor = "Intel",
 	.vendor_id = 0x8086,
 	.max_work_group_size = GPU_MAX_GROUP_SIZE,

@@ -40,10 +40,12 @@ struct vec reachable_from(LLVMValueRef function)
 	return globals;
 }
 
-static void drop_unused(LLVMModuleRef ir)
+static void drop_unused(LLVMModuleRef ir, const struct vec *constructors)
 {
 	for_each_function(function, ir)
-		if (!LLVMIsDeclaration(function) && !is_kernel(function))
+		if (vec_contains(constructors, function))
+			LLVMSetLinkage(function, LLVMExternalLinkage);
+		else if (!LLVMIsDeclaration(function) && !is_kernel(function))
 			LLVMSetLinkage(function, LLVMInternalLinkage);
 	for_each_global(variable, ir) {
 		if (starts_with(name_of(variable), "llvm."))
@@ -95,6 +97,30 @@ static void optimise_program(LLVMModuleRef ir)
 	           SIMPLIFY ",ipsccp,cgscc(inline," SIMPLIFY "),ipsccp,function(simplifycfg),globaldce");
 }
 
+static uint32_t sub_group_count_traits(LLVMValueRef kernel)
+{
+	LLVMValueRef node = global_metadata(kernel, SUB_GROUP_COUNT_METADATA);
+	uint64_t count = node ? LLVMConstIntGetZExtValue(LLVMGetOperand(node, 0)) : 0;
+	if (count >= KERNEL_SUB_GROUP_COUNT_LIMIT)
+		fail(COMPILER_REJECTED, "kernel '%s' asks for more SubgroupsPerWorkgroup than a group can have", name_of(kernel));
+	return count * KERNEL_SUB_GROUP_COUNT_UNIT;
+}
+
+static bool has_atomics(LLVMValueRef kernel)
+{
+	struct vec reached = reachable_from(kernel);
+	vec_for_each(LLVMValueRef, global, &reached) {
+		if (!LLVMIsAFunction(global))
+			continue;
+		if (LLVMIsDeclaration(global) && starts_with(parse_signature(name_of(global)).name, "atom"))
+			return true;
+		for_each_instruction(instruction, global)
+			if (is_atomic_access(instruction))
+				return true;
+	}
+	return false;
+}
+
 void describe_kernels(LLVMModuleRef ir, struct module *module)
 {
 	struct vec kernels = { 0 };
@@ -103,13 +129,16 @@ void describe_kernels(LLVMModuleRef ir, struct module *module)
 			vec_push(&kernels, function);
 	module->kernel_count = kernels.count;
 	module->kernels = NEW(struct kernel_info, kernels.count);
-	for (unsigned i = 0; i < kernels.count; i++)
+	for (unsigned i = 0; i < kernels.count; i++) {
 		module->kernels[i] = describe_kernel(kernels.items[i]);
+		module->kernels[i].traits |= sub_group_count_traits(kernels.items[i]) | (has_atomics(kernels.items[i]) ? KERNEL_HAS_ATOMICS : 0);
+	}
 }
 
 void make_executable(LLVMModuleRef ir, struct module *module)
 {
-	drop_unused(ir);
+	struct vec constructors = take_constructors(ir);
+	drop_unused(ir, &constructors);
 	remove_empty_assembly(ir);
 	if (find_obstacle(ir)) {
 		optimise_program(ir);
@@ -117,6 +146,6 @@ void make_executable(LLVMModuleRef ir, struct module *module)
 		if (obstacle)
 			fail(COMPILER_REJECTED, "%s", obstacle);
 	}
-	module->variable_bytes = gather_variables(ir);
+	module->variable_bytes = gather_variables(ir, &constructors);
 	describe_kernels(ir, module);
 }

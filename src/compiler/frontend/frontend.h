@@ -17,6 +17,12 @@
 /* Marks the functions that were built with -cl-opt-disable. */
 #define REFERENCE_ATTRIBUTE "chronocl-reference"
 
+/* Marks a kernel that is to run once, before any other of its program. */
+#define CONSTRUCTOR_ATTRIBUTE "chronocl-constructor"
+
+/* On a kernel: how many sub-groups each of its groups must have. */
+#define SUB_GROUP_COUNT_METADATA "chronocl.sub_group_count"
+
 /*
  * With --lines, each function has this metadata: a list of passages, which are consecutive lines of one file.
  */
@@ -34,14 +40,19 @@ struct source {
 	const char *depends_path;
 	const char *path; /* Of a copy for debuggers, or NULL. */
 	bool keeps_lines;
+	const char *opencl_version; /* __OPENCL_VERSION__, or NULL for the newest. */
 };
 
 /* source.c */
 LLVMModuleRef compile_source(const struct source *source);
-LLVMModuleRef import_bitcode(const struct source *source);
+/* The source's text is SPIR-V. The first gives the translator's input, and the second takes its output. */
+struct contents spirv_for_translator(const struct source *source);
+LLVMModuleRef import_spirv(const struct source *source, struct contents bitcode);
 
 /* passages.c: for what run_clang() made. main_path is what its line tables call the source. */
 void attach_passages(LLVMModuleRef ir, const char *main_path);
+/* For a module that was made elsewhere: those of the files that can be read. Each is shown to the observer. */
+void attach_files(LLVMModuleRef ir, const struct vec *paths, file_observer *observe, void *observer);
 
 /* module_file.c */
 struct module read_module_file(const char *path);
@@ -61,8 +72,11 @@ struct vec reachable_from(LLVMValueRef function);
 bool is_assembly(LLVMValueRef instruction);
 void remove_empty_assembly(LLVMModuleRef ir);
 
+/* constructors.c: takes them out of the module's kernels and lists, and gives them in order. */
+struct vec take_constructors(LLVMModuleRef ir);
+
 /* variables.c: returns their size. */
-uint64_t gather_variables(LLVMModuleRef ir);
+uint64_t gather_variables(LLVMModuleRef ir, const struct vec *constructors);
 
 struct gathered_variable {
 	const char *name;

@@ -3,6 +3,8 @@
 #include "util/bytes.h"
 
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 struct collector {
 	const char *main_path;
@@ -49,10 +51,8 @@ static void add_line(void *observer, const char *file, unsigned number, const ch
 	write_bytes(&c->text, "\n", 1);
 }
 
-void attach_passages(LLVMModuleRef ir, const char *main_path)
+static void attach(LLVMModuleRef ir, struct collector c)
 {
-	struct collector c = { .main_path = main_path };
-	visit_source_lines(add_line, &c);
 	end_passage(&c);
 	LLVMMetadataRef list = LLVMMDNodeInContext2(LLVMGetGlobalContext(),
 	                                            (LLVMMetadataRef *)c.passages.items, c.passages.count);
@@ -61,4 +61,31 @@ void attach_passages(LLVMModuleRef ir, const char *main_path)
 			LLVMGlobalSetMetadata(function,
 			                      LLVMGetMDKindID(PASSAGES_METADATA, strlen(PASSAGES_METADATA)),
 			                      list);
+}
+
+void attach_passages(LLVMModuleRef ir, const char *main_path)
+{
+	struct collector c = { .main_path = main_path };
+	visit_source_lines(add_line, &c);
+	attach(ir, c);
+}
+
+void attach_files(LLVMModuleRef ir, const struct vec *paths, file_observer *observe, void *observer)
+{
+	struct collector c = { .main_path = COMPILER_SOURCE_NAME };
+	vec_for_each(const char *, path, paths) {
+		struct stat status;
+		if (stat(path, &status))
+			observe(observer, path, NULL, 0);
+		else if (S_ISREG(status.st_mode) && !access(path, R_OK)) {
+			struct contents file = read_file(path);
+			observe(observer, path, file.data, file.size);
+			unsigned number = 1;
+			for (const char *line = file.data, *end; *line; line = end + (*end != 0)) {
+				end = line + strcspn(line, "\n");
+				add_line(&c, path, number++, line, strcspn(line, "\r\n"));
+			}
+		}
+	}
+	attach(ir, c);
 }

@@ -4,8 +4,10 @@
  */
 #include "abi/features.h"
 #include "compiler/frontend/frontend.h"
+#include "compiler/frontend/spirv/spirv.h"
 
 #include <inttypes.h>
+#include <llvm-c/Analysis.h>
 #include <llvm-c/IRReader.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +17,7 @@
 
 #define BASE_HEADER "opencl-c-base.h"
 #define DECLARATIONS_HEADER "chronocl.h"
+#define VERSION_HEADER "opencl-c-3.1.h"
 #define FLUSH_OPTION "-cl-denorms-are-zero"
 
 __asm__(".section .rodata\n"
@@ -30,7 +33,6 @@ extern const char base_header[], declarations_header[];
 
 static const char *const fixed_args[] = {
 	"-triple=spir64-unknown-unknown",
-	"-xcl",
 	"-finclude-default-header",
 	"-fdeclare-opencl-builtins",
 	"-nostdsysteminc",
@@ -41,7 +43,7 @@ static const char *const fixed_args[] = {
 	"-include",
 	DECLARATIONS_HEADER,
 	CPU_BUILTIN_EXTENSIONS(DEFINE) CPU_BUILTIN_FEATURES(DEFINE) "-cl-kernel-arg-info",
-	"-D__OPENCL_VERSION__=300",
+	"-DCL_VERSION_3_1=310",
 	/* clang's header defines every optional extension for this target unless the macro is gone. */
 	"-U__SPIR__",
 	"-U__SPIR64__",
@@ -62,6 +64,12 @@ static const char *const fixed_args[] = {
 	"-Wno-error=int-conversion",
 	"-Wno-error=implicit-int",
 };
+
+/* clang compiles OpenCL C 3.1 as 3.0, and its own header must see that. The builtins are the extensions'. */
+static const char version_header[] = "#undef __OPENCL_C_VERSION__\n#define __OPENCL_C_VERSION__ 310\n";
+
+/* Nothing could see what a destructor does once the program is released, and one thread runs the constructors. */
+static const char *const cxx_args[] = { "-xclcpp", "-fno-c++-static-destructors", "-fno-threadsafe-statics" };
 
 static const char *const line_table_args[] = {
 	"-dwarf-version=4",
@@ -110,6 +118,24 @@ static void add_debug_args(struct vec *args, const struct source *source)
 	vec_push(args, format_text("-fdebug-prefix-map=" COMPILER_SOURCE_NAME "=%s", source_path(source)));
 }
 
+static void add_language_args(struct vec *args, const char *standard)
+{
+	bool is_cxx = starts_with(standard, "-cl-std=CLC++");
+	for (size_t i = 0; is_cxx && i < ARRAY_SIZE(cxx_args); i++)
+		vec_push(args, cxx_args[i]);
+	if (!is_cxx)
+		vec_push(args, "-xcl");
+	if (!strcmp(standard, "-cl-std=CL3.1")) {
+		vec_push(args, "-include");
+		vec_push(args, VERSION_HEADER);
+		standard = "-cl-std=CL3.0";
+	}
+	vec_push(args, standard);
+	bool has_features = !strcmp(standard, "-cl-std=CL3.0") || !strcmp(standard, "-cl-std=CLC++2021");
+	for (size_t i = 0; has_features && i < ARRAY_SIZE(feature_macros); i++)
+		vec_push(args, feature_macros[i]);
+}
+
 static struct vec clang_args(const struct source *source)
 {
 	const struct vec *options = &source->options;
@@ -126,9 +152,8 @@ static struct vec clang_args(const struct source *source)
 	if (warnings_are_errors)
 		while (starts_with(args.items[args.count - 1], "-Wno-error="))
 			vec_pop(&args);
-	vec_push(&args, standard);
-	for (size_t i = 0; !strcmp(standard, "-cl-std=CL3.0") && i < ARRAY_SIZE(feature_macros); i++)
-		vec_push(&args, feature_macros[i]);
+	add_language_args(&args, standard);
+	vec_push(&args, format_text("-D__OPENCL_VERSION__=%s", source->opencl_version ? source->opencl_version : "310"));
 	if (!source->keeps_lines)
 		vec_push(&args, "-discard-value-names"); /* The checker names private variables. */
 	if (has_option(source, "-g") || source->keeps_lines)
@@ -158,6 +183,14 @@ static void note_file(void *depends, const char *path, const char *data, size_t 
 	write_string(depends, format_text("%c%016" PRIx64 "%s", DEPENDENCY_FILE,
 	                                  (uint64_t)XXH3_64bits(data, size), path));
 	note_clock_use(depends, data, size);
+}
+
+static void write_dependencies(const struct source *source, const struct byte_writer *depends)
+{
+	if (depends->failed)
+		fail(COMPILER_REJECTED, "the compiler ran out of memory");
+	if (source->depends_path)
+		write_file(source->depends_path, depends->data, depends->size);
 }
 
 /* The types of images, samplers and events crash the host's back end. Only text can change a type. */
@@ -224,7 +257,7 @@ LLVMModuleRef compile_source(const struct source *source)
 		                          .data = source->text.data,
 		                          .size = source->text.size };
 	note_clock_use(&depends, text.data, text.size);
-	struct memory_file *headers = NEW(struct memory_file, source->headers.count + 2);
+	struct memory_file *headers = NEW(struct memory_file, source->headers.count + 3);
 	unsigned count = 0;
 	vec_for_each(const struct memory_file *, header, &source->headers) {
 		headers[count] = *header;
@@ -237,29 +270,56 @@ LLVMModuleRef compile_source(const struct source *source)
 		                                 strlen(base_header) };
 	headers[count++] = (struct memory_file){ DECLARATIONS_HEADER, STANDARD_FOLDER "/" DECLARATIONS_HEADER,
 		                                 declarations_header, strlen(declarations_header) };
+	headers[count++] = (struct memory_file){ VERSION_HEADER, STANDARD_FOLDER "/" VERSION_HEADER, version_header, strlen(version_header) };
 
 	struct vec args = clang_args(source);
 	LLVMModuleRef ir = run_clang((const char *const *)args.items, args.count, &text, headers, count,
 	                             note_file, &depends);
 	if (!ir)
 		_Exit(COMPILER_REJECTED);
-	if (depends.failed)
-		fail(COMPILER_REJECTED, "the compiler ran out of memory");
-	if (source->depends_path)
-		write_file(source->depends_path, depends.data, depends.size);
+	write_dependencies(source, &depends);
 	ir = finish_module(ir, source);
 	if (source->keeps_lines)
 		attach_passages(ir, source_path(source));
 	return ir;
 }
 
-LLVMModuleRef import_bitcode(const struct source *source)
+static bool keeps_places(const struct source *source)
 {
-	LLVMModuleRef ir = parse_bitcode(source->text.data, source->text.size, false);
+	return source->keeps_lines || has_option(source, "-g");
+}
+
+struct contents spirv_for_translator(const struct source *source)
+{
+	struct spirv spirv = read_spirv(source->text);
+	struct byte_writer prepared = prepare_spirv(&spirv, keeps_places(source));
+	return (struct contents){ (const char *)prepared.data, prepared.size };
+}
+
+LLVMModuleRef import_spirv(const struct source *source, struct contents bitcode)
+{
+	struct spirv spirv = read_spirv(source->text);
+	prepare_spirv(&spirv, keeps_places(source));
+	LLVMModuleRef ir = parse_bitcode(bitcode.data, bitcode.size, false);
 	if (!starts_with(LLVMGetTarget(ir), "spir64"))
 		fail(COMPILER_REJECTED, "the module is for %s, and this device has 64-bit addresses",
 		     LLVMGetTarget(ir));
-	if (source->depends_path)
-		write_file(source->depends_path, "", 0);
-	return finish_module(ir, source);
+	apply_places(&spirv, ir);
+	apply_execution_modes(&spirv, ir);
+	lower_builtin_variables(ir);
+	lower_operations(&spirv, ir);
+	char *fault;
+	if (LLVMVerifyModule(ir, LLVMReturnStatusAction, &fault))
+		refuse_invalid("%.*s", (int)strcspn(fault, "\n"), fault);
+	ir = finish_module(ir, source);
+
+	struct byte_writer depends = { 0 };
+	struct vec files = { 0 };
+	vec_for_each(const struct spirv_place *, place, &spirv.places)
+		if (place->file && !vec_contains(&files, place->file))
+			vec_push(&files, place->file);
+	if (source->keeps_lines)
+		attach_files(ir, &files, note_file, &depends);
+	write_dependencies(source, &depends);
+	return ir;
 }

@@ -1,6 +1,7 @@
 /*
  * Each kernel becomes a shared object of its own, so program-scope variables cannot be ELF symbols. They
- * move into one block that the runtime owns, and a generated kernel stores their initial values.
+ * move into one block that the runtime owns, and a generated kernel stores their initial values and
+ * calls their constructors.
  *
  *   before:  @count = addrspace(1) global i32 7
  *   after:   uses become getelementptr (i8, ptr @chronocl.variables, i64 16)
@@ -56,13 +57,13 @@ static void store_initial(LLVMBuilderRef builder, LLVMValueRef address, LLVMValu
 	}
 }
 
-uint64_t gather_variables(LLVMModuleRef ir)
+uint64_t gather_variables(LLVMModuleRef ir, const struct vec *constructors)
 {
 	struct vec moved = { 0 };
 	for_each_global(variable, ir)
 		if (declared_space(variable) == SPACE_GLOBAL)
 			vec_push(&moved, variable);
-	if (!moved.count)
+	if (!moved.count && !constructors->count)
 		return 0;
 	vec_for_each(LLVMValueRef, variable, &moved)
 		add_holders(&moved, variable);
@@ -73,6 +74,10 @@ uint64_t gather_variables(LLVMModuleRef ir)
 	LLVMBuilderRef builder = builder_in(LLVMAppendBasicBlock(init, ""));
 	vec_for_each(LLVMValueRef, variable, &moved)
 		store_initial(builder, variable, LLVMGetInitializer(variable));
+	vec_for_each(LLVMValueRef, constructor, constructors) {
+		LLVMSetInstructionCallConv(build_call(builder, constructor, NULL), LLVMSPIRFUNCCallConv);
+		LLVMSetLinkage(constructor, LLVMInternalLinkage);
+	}
 	LLVMBuildRetVoid(builder);
 
 	LLVMValueRef block = LLVMAddGlobalInAddressSpace(ir, LLVMArrayType2(LLVMInt8Type(), 0),
@@ -93,7 +98,7 @@ uint64_t gather_variables(LLVMModuleRef ir)
 	}
 	LLVMGlobalSetMetadata(block, LLVMGetMDKindID(LIST_METADATA, strlen(LIST_METADATA)),
 	                      LLVMValueAsMetadata(LLVMMDNode((LLVMValueRef *)list.items, list.count)));
-	return size;
+	return max_u64(size, 1); /* Without a block, the runtime runs no constructors. */
 }
 
 struct vec list_variables(LLVMValueRef block)

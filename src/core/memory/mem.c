@@ -39,6 +39,8 @@ static void mem_destroy(struct object *object)
 		destructor.of_mem((cl_mem)mem, destructor.user_data);
 	storage_free(&mem->storage);
 	free(mem->mappings);
+	if (mem->has_address && !mem->parent && !mem->host_ptr && mem->svm)
+		svm_withdraw(mem->svm);
 	if (mem->parent)
 		object_unref(&mem->parent->base);
 	else if (mem->svm && !mem_is_svm_allocation(mem))
@@ -65,9 +67,22 @@ static cl_int allocate(struct mem *mem, const struct mem_request *request)
 	if (!mem->data)
 		return api_error(CL_MEM_OBJECT_ALLOCATION_FAILURE, "the host cannot give %zu bytes",
 		                 mem->size);
-	if (request->is_svm_allocation)
+	mem->allocation = request->allocation;
+	if (mem->allocation.kind)
 		mem->svm = mem;
 	return attach_to_devices(mem);
+}
+
+/* So that a pointer leads back to the memory, as one into any other allocation does. */
+static cl_int allocate_with_address(struct mem *mem)
+{
+	mem->svm = svm_create(mem->context, (struct allocation){ .kind = ALLOCATION_OF_BUFFER }, mem->flags, mem->size, 0);
+	if (!mem->svm)
+		return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+	object_ref(&mem->svm->base);
+	mem->svm->base.api_refs = 0; /* It cannot leak, unless the buffer does. */
+	mem->data = mem->svm->data;
+	return CL_SUCCESS;
 }
 
 static cl_int find_memory(struct mem *mem, const struct mem_request *request)
@@ -79,10 +94,12 @@ static cl_int find_memory(struct mem *mem, const struct mem_request *request)
 		mem->data = mem->parent->data + mem->offset;
 		mem->host_ptr = mem->parent->host_ptr ? mem->parent->host_ptr + mem->offset : NULL;
 		mem->svm = mem->parent->svm;
+		mem->has_address = mem->parent->has_address && mem->type == CL_MEM_OBJECT_BUFFER;
 		return CL_SUCCESS;
 	}
+	mem->has_address = request->has_address;
 	if (!(mem->flags & CL_MEM_USE_HOST_PTR))
-		return allocate(mem, request);
+		return mem->has_address ? allocate_with_address(mem) : allocate(mem, request);
 	mem->data = mem->host_ptr = request->host_ptr;
 	if (request->needs_copy)
 		return allocate(mem, request);

@@ -12,6 +12,22 @@ enum {
 	MEM_HOST_POINTER = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR,
 };
 
+/* Memory that the application names by its address. See svm.h. */
+enum allocation_kind {
+	ALLOCATION_NONE,
+	ALLOCATION_SVM,
+	ALLOCATION_OF_BUFFER, /* It belongs to a buffer with a device address. */
+	ALLOCATION_HOST = CL_MEM_TYPE_HOST_INTEL,
+	ALLOCATION_DEVICE = CL_MEM_TYPE_DEVICE_INTEL,
+	ALLOCATION_SHARED = CL_MEM_TYPE_SHARED_INTEL,
+};
+
+struct allocation {
+	enum allocation_kind kind;
+	cl_mem_alloc_flags_intel hints;
+	struct device *device; /* One of the context's, or NULL. */
+};
+
 /* An image embeds this as its first member. */
 struct mem {
 	struct object base;
@@ -27,8 +43,10 @@ struct mem {
 	char *host_ptr;
 	struct mem *parent;  /* The buffer that a sub-buffer or an image is a view of. */
 	size_t offset;       /* In the parent. */
-	bool has_properties; /* It was given a property list, which can only be empty. */
+	bool has_properties; /* It was given a property list. */
+	bool names_address, has_address; /* The list has the one property that there is, and it is true. */
 	struct mem *svm;     /* The allocation that it lies in, if any. One is its own. */
+	struct allocation allocation; /* If it is one. */
 	struct storage storage;
 	void *attachments[MAX_ROOT_DEVICES]; /* The drivers' own; see mem_root(). */
 	unsigned attached;                   /* A bit for each root device. */
@@ -61,6 +79,12 @@ static inline bool mem_is_svm_allocation(const struct mem *mem)
 	return mem->svm == mem;
 }
 
+/* Whether the host may use the memory while a kernel does. */
+static inline bool mem_is_shared_with_host(const struct mem *mem)
+{
+	return mem->svm && mem->svm->allocation.kind != ALLOCATION_DEVICE && mem->svm->allocation.kind != ALLOCATION_OF_BUFFER;
+}
+
 /* The object that owns the memory, and has the attachments. */
 static inline struct mem *mem_root(struct mem *mem)
 {
@@ -79,7 +103,8 @@ struct mem_request {
 	struct mem *parent; /* If set, the new object is a view of it from `offset`. */
 	size_t offset;
 	size_t alignment; /* For memory of its own: 0, or a power of two. */
-	bool is_svm_allocation;
+	struct allocation allocation;
+	bool has_address; /* Kernels may be given the buffer's address. */
 };
 
 /* The request is valid. */

@@ -1,6 +1,5 @@
 #include "core/memory/svm.h"
 
-#include "core/memory/mem.h"
 #include "core/observer.h"
 
 #include <search.h>
@@ -29,31 +28,47 @@ cl_device_svm_capabilities context_svm_capabilities(const struct context *contex
 	return capabilities;
 }
 
-void *svm_alloc(struct context *context, cl_svm_mem_flags flags, size_t size, size_t alignment)
+cl_int context_check_usm(const struct context *context)
+{
+	for (cl_uint i = 0; i < context->device_count; i++)
+		if (context->devices[i]->info.usm_capabilities)
+			return CL_SUCCESS;
+	return api_error(CL_INVALID_OPERATION, "no device of the context has unified shared memory or device addresses");
+}
+
+struct mem *svm_create(struct context *context, struct allocation allocation, cl_mem_flags flags, size_t size, size_t alignment)
 {
 	const struct mem_request request = { .object_bytes = sizeof(struct mem),
 		                             .type = CL_MEM_OBJECT_BUFFER,
 		                             .flags = flags,
 		                             .size = size,
 		                             .alignment = alignment,
-		                             .is_svm_allocation = true };
-	struct mem *allocation;
-	if (mem_create(context, &request, &allocation))
+.allocation = allocation };
+	struct mem *mem;
+	if (mem_create(context, &request, &mem))
 		return NULL;
-	void *address = allocation->data;
 	lock_acquire(&context->svm_lock);
-	bool listed = tsearch(allocation, &context->svm_tree, by_address);
+	bool listed = tsearch(mem, &context->svm_tree, by_address);
 	lock_release(&context->svm_lock);
 	if (!listed)
-		object_unref(&allocation->base);
-	return listed ? address : NULL;
+		object_unref(&mem->base);
+	return listed ? mem : NULL;
+}
+
+void svm_withdraw(struct mem *allocation)
+{
+	struct context *context = allocation->context;
+	lock_acquire(&context->svm_lock);
+	tdelete(allocation, &context->svm_tree, by_address);
+	lock_release(&context->svm_lock);
+	object_unref(&allocation->base);
 }
 
 bool svm_free(struct context *context, void *address)
 {
 	lock_acquire(&context->svm_lock);
 	struct mem *allocation = find(context, address);
-	bool found = allocation && allocation->data == address;
+	bool found = allocation && allocation->data == address && allocation->allocation.kind != ALLOCATION_OF_BUFFER;
 	if (found)
 		tdelete(allocation, &context->svm_tree, by_address);
 	lock_release(&context->svm_lock);

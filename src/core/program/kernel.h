@@ -10,6 +10,9 @@ struct kernel_version {
 	struct kernel_limits limits;
 };
 
+/* Those that clSetKernelExecInfo gives. Setting one leaves the others as they are. */
+enum pointer_list { POINTERS_SVM, POINTERS_USM, POINTERS_OF_BUFFERS, POINTER_LISTS };
+
 /*
  * In the argument block a value is its bytes, a local pointer its size, a sampler its struct sampler_modes
  * and an SVM pointer itself. A buffer or an image is 0 there, and stands in `mems`. The kernel holds no
@@ -23,8 +26,8 @@ struct kernel {
 	struct mem **mems; /* Straight after the block: one for each argument, or NULL. */
 	bool *is_set;
 	uint32_t unset_count;
-	void **indirect_pointers; /* CL_KERNEL_EXEC_INFO_SVM_PTRS */
-	size_t indirect_count;
+	void **indirect_pointers; /* The lists, one after another. */
+	size_t indirect_count, list_counts[POINTER_LISTS];
 	struct kernel_version versions[]; /* In the order of program->builds. */
 };
 
@@ -80,7 +83,7 @@ cl_int kernel_clone(const struct kernel *source, struct kernel **clone);
 
 /* value has the argument's size in the block. */
 void kernel_set_argument(struct kernel *kernel, uint32_t index, const void *value, struct mem *mem);
-cl_int kernel_set_indirect_pointers(struct kernel *kernel, void *const *pointers, size_t count);
+cl_int kernel_set_indirect_pointers(struct kernel *kernel, enum pointer_list list, void *const *pointers, size_t count);
 
 /* CL_KERNEL_LOCAL_MEM_SIZE, which saturates. */
 uint64_t kernel_local_bytes(const struct kernel *kernel, const struct kernel_info *version);

@@ -54,6 +54,9 @@ static cl_int create_streams(struct queue *queue)
 static void queue_destroy(struct object *object)
 {
 	struct queue *queue = (struct queue *)object;
+	lock_acquire(&queue->context->queues_lock);
+	list_remove(&queue->in_context);
+	lock_release(&queue->context->queues_lock);
 	destroy_streams(queue);
 	counter_set_unref(queue->counters);
 	command_pool_fini(&queue->pool);
@@ -83,6 +86,9 @@ cl_int queue_create(struct context *context, struct device *device, cl_command_q
 	queue->base.destroy = queue_destroy;
 	if (trace_enabled())
 		trace_queue_created(queue);
+	lock_acquire(&context->queues_lock);
+	list_append(&context->queues, &queue->in_context);
+	lock_release(&context->queues_lock);
 	*result = queue;
 	return CL_SUCCESS;
 }
@@ -261,7 +267,7 @@ cl_int queue_take_error(struct queue *queue)
 	return CL_SUCCESS;
 }
 
-cl_int queue_finish(struct queue *queue)
+static cl_int wait_for_all(struct queue *queue)
 {
 	lock_acquire(&queue->lock);
 	bool idle = queue_is_concurrent(queue) ? list_is_empty(&queue->unretired)
@@ -277,5 +283,35 @@ cl_int queue_finish(struct queue *queue)
 		error = wait_for_marker(queue);
 	if (is_observed())
 		observer->queue_finished(queue);
+	return error;
+}
+
+cl_int queue_finish(struct queue *queue)
+{
+	cl_int error = wait_for_all(queue);
 	return error ? error : queue_take_error(queue);
+}
+
+/* A reference to the first live queue after the link, or NULL. */
+static struct queue *hold_next_queue(struct context *context, const struct list *link)
+{
+	struct queue *found = NULL;
+	lock_acquire(&context->queues_lock);
+	while (!found && (link = link->next) != &context->queues) {
+		struct queue *queue = CONTAINER_OF(link, struct queue, in_context);
+		found = object_try_ref(&queue->base) ? queue : NULL;
+	}
+	lock_release(&context->queues_lock);
+	return found;
+}
+
+cl_int context_finish_queues(struct context *context)
+{
+	cl_int error = CL_SUCCESS;
+	for (struct queue *queue = hold_next_queue(context, &context->queues), *next; queue; queue = next) {
+		error = wait_for_all(queue);
+		next = error ? NULL : hold_next_queue(context, &queue->in_context);
+		object_unref(&queue->base);
+	}
+	return error;
 }

@@ -26,6 +26,7 @@ struct queue {
 	struct stream *streams;
 	unsigned stream_count;
 	struct queue_trace trace;
+	struct list in_context;
 	/* For the commands to come, or NULL. Changes under the lock. */
 	_Atomic(struct counter_set *) counters;
 	atomic_int unreported_error; /* Of a command that had no event to carry it. */
@@ -66,6 +67,9 @@ cl_int queue_take_error(struct queue *queue);
 
 /* Waits for every command enqueued so far. */
 cl_int queue_finish(struct queue *queue);
+
+/* The same for all of a context's queues. Their errors stay to be reported. */
+cl_int context_finish_queues(struct context *context);
 
 /* Runs commands that lead to the event, one of the queue's, if the device lets the calling thread. */
 void queue_work_towards(struct queue *queue, struct event *event);
