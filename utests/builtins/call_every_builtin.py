@@ -8,7 +8,8 @@ import sys
 from pathlib import Path
 
 ACCESSES = ("read_only", "write_only", "read_write")
-IMAGES = ("image1d_t", "image1d_buffer_t", "image1d_array_t", "image2d_t", "image2d_array_t", "image3d_t")
+IMAGES = ("image1d_t", "image1d_buffer_t", "image1d_array_t", "image2d_t", "image2d_array_t", "image3d_t",
+          "image2d_depth_t", "image2d_array_depth_t")
 CONDITION = re.compile(r"#\s*(if|el|endif)")
 DECLARATION = re.compile(r"(\w+)\s*\(([^()]*)\)\s*;")
 

@@ -205,10 +205,14 @@ static void check_image_access(struct checker *c, const struct signature *signat
 	if (!c->follows_values && !has_flag(c->kernel, VARIANT_CHECKS_ACCESSES))
 		return;
 	/* An image may have one channel, and then the others mean nothing. */
-	if (writes)
+	if (writes) {
+		LLVMValueRef colour = origin_of(c, argument(c, 2));
 		check_use(c, NULL,
-		          LLVMBuildExtractElement(c->b, origin_of(c, argument(c, 2)), const_i32(0), ""),
+		          is_vector(LLVMTypeOf(colour))
+		                  ? LLVMBuildExtractElement(c->b, colour, const_i32(0), "")
+		                  : colour,
 		          "is written to an image");
+	}
 
 	struct branch inside = begin_branch(
 		c, LLVMBuildICmp(c->b, LLVMIntSGE, access.place.offset, const_i64(0), ""), c->at);
@@ -224,10 +228,11 @@ static void check_image_access(struct checker *c, const struct signature *signat
 		write_shadow(c, &access, NULL);
 	}
 	move_builder(c, c->at);
-	if (origin)
-		set_origin(c, c->at,
-		           build_splat(c->b, branch_result(&inside, origin, const_i32(0)),
-		                       element_count(LLVMTypeOf(c->at))));
+	if (!origin)
+		return;
+	origin = branch_result(&inside, origin, const_i32(0));
+	LLVMTypeRef type = LLVMTypeOf(c->at);
+	set_origin(c, c->at, is_vector(type) ? build_splat(c->b, origin, element_count(type)) : origin);
 }
 
 void check_builtin(struct checker *c)
