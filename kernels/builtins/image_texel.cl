@@ -8,6 +8,7 @@ HELPER int channel_count(int order)
 	switch (order) {
 	case CLK_R:
 	case CLK_A:
+	case CLK_DEPTH:
 	case CLK_INTENSITY:
 	case CLK_LUMINANCE: return 1;
 	case CLK_RG:
@@ -166,12 +167,14 @@ HELPER uint4 encode(uint4 colour, int type)
 HELPER uint4 to_rgba(uint4 stored, int order, uint one)
 {
 	switch (order) {
+	case CLK_DEPTH:
 	case CLK_R: return (uint4)(stored.x, 0, 0, one);
 	case CLK_A: return (uint4)(0, 0, 0, stored.x);
 	case CLK_INTENSITY: return stored.xxxx;
 	case CLK_LUMINANCE: return (uint4)(stored.xxx, one);
 	case CLK_RG: return (uint4)(stored.xy, 0, one);
 	case CLK_RA: return (uint4)(stored.x, 0, 0, stored.y);
+	case CLK_sBGRA:
 	case CLK_BGRA: return stored.zyxw;
 	case CLK_ARGB: return stored.yzwx;
 	case CLK_ABGR: return stored.wzyx;
@@ -184,11 +187,41 @@ HELPER uint4 from_rgba(uint4 colour, int order)
 	switch (order) {
 	case CLK_A: return colour.wwww;
 	case CLK_RA: return colour.xwxw;
+	case CLK_sBGRA:
 	case CLK_BGRA: return colour.zyxw;
 	case CLK_ARGB: return colour.wxyz;
 	case CLK_ABGR: return colour.wzyx;
 	default: return colour;
 	}
+}
+
+HELPER bool is_srgb(int order)
+{
+	return order == CLK_sRGBA || order == CLK_sBGRA;
+}
+
+/*
+ * The curve's powers are roots, which three of Newton's steps find from a guess made of square roots. pow
+ * would bring far more code into every kernel with an image.
+ */
+#define SQRT __builtin_elementwise_sqrt
+
+HELPER float3 srgb_to_linear(float3 encoded)
+{
+	float3 x = 1 - (1 - encoded) / 1.055f, square = x * x, root = SQRT(SQRT(x * SQRT(x)));
+#define FIFTH_ROOT_STEP root = (4 * root + square / (root * root * (root * root))) * 0.2f
+	FIFTH_ROOT_STEP, FIFTH_ROOT_STEP, FIFTH_ROOT_STEP;
+	return encoded <= 0.04045f ? encoded / 12.92f : square * root;
+}
+
+HELPER float3 linear_to_srgb(float3 x)
+{
+	x = AT_LEAST(x, 0);
+	x = AT_MOST(x, 1);
+	float3 fourth = SQRT(SQRT(x)), cube = x * fourth, root = fourth * SQRT(fourth * SQRT(fourth));
+#define CUBE_ROOT_STEP root = (2 * root + cube / (root * root)) / 3
+	CUBE_ROOT_STEP, CUBE_ROOT_STEP, CUBE_ROOT_STEP;
+	return x < 0.0031308f ? x * 12.92f : 1.055f * root - 0.055f;
 }
 
 uint4 __chronocl_load_texel(image_ref image, int3 position, bool inside)
@@ -198,12 +231,16 @@ uint4 __chronocl_load_texel(image_ref image, int3 position, bool inside)
 	/* In every format, the border colour is what a texel of zeros stands for. */
 	uint4 words = inside ? load_words(address, texel_bytes(image)) : 0;
 	uint4 stored = decode(unpack(words, channel_bits(type)), type);
+	if (is_srgb(channel_order(image)))
+		stored.xyz = as_uint3(srgb_to_linear(as_float3(stored.xyz)));
 	return to_rgba(stored, channel_order(image), is_integer(type) ? 1 : as_uint(1.0f));
 }
 
 void __chronocl_store_texel(image_ref image, int3 position, uint4 colour)
 {
 	int type = channel_type(image);
+	if (is_srgb(channel_order(image)))
+		colour.xyz = as_uint3(linear_to_srgb(as_float3(colour.xyz)));
 	uint4 channels = encode(from_rgba(colour, channel_order(image)), type);
 	store_words(texel_address(image, position), texel_bytes(image), pack(channels, channel_bits(type)));
 }

@@ -9,10 +9,11 @@
  *   chronocl-cc kernel  -o SHARED_OBJECT --name KERNEL --variant TEXT [--target CPU] [--explain]
  *                       [--disable STEPS] [--verify-after STEPS] MODULE
  *
- * SOURCE is OpenCL C or C++ for OpenCL. With --bitcode FILE it is SPIR-V, and FILE is what llvm-spirv made of the
- * result of `prepare`, which had the same options and --lines. --opencl-version gives __OPENCL_VERSION__. Each OPTION is one OpenCL build
- * option, already checked and unquoted, with the value of -D and -I joined to it. Any file may be
- * /dev/fd/N; no other file is written. The build log goes to standard error, as do the decisions that
+ * SOURCE is OpenCL C or C++ for OpenCL. With --bitcode FILE it is SPIR-V, and FILE is what llvm-spirv made of
+ * the result of `prepare`, which had the same options and --lines. --opencl-version gives __OPENCL_VERSION__.
+ * Each OPTION is one OpenCL build option, already checked and unquoted, with the value of -D and -I joined to
+ * it. Any file may be /dev/fd/N; no other file is written. The build log goes to standard error, as do the
+ * decisions that
  * --explain asks for.
  *
  * The chronocl tool also runs `build`, to learn types; see abi/private_info.h.

@@ -36,10 +36,12 @@ cl_int clSetKernelArgDevicePointerEXT(cl_kernel kernel, cl_uint index, cl_ulong 
 
 void *clHostMemAllocINTEL(cl_context context, const cl_mem_properties_intel *properties, size_t size,
                           cl_uint alignment, cl_int *errcode_ret);
-void *clDeviceMemAllocINTEL(cl_context context, cl_device_id device, const cl_mem_properties_intel *properties,
-                            size_t size, cl_uint alignment, cl_int *errcode_ret);
-void *clSharedMemAllocINTEL(cl_context context, cl_device_id device, const cl_mem_properties_intel *properties,
-                            size_t size, cl_uint alignment, cl_int *errcode_ret);
+void *clDeviceMemAllocINTEL(cl_context context, cl_device_id device,
+                            const cl_mem_properties_intel *properties, size_t size, cl_uint alignment,
+                            cl_int *errcode_ret);
+void *clSharedMemAllocINTEL(cl_context context, cl_device_id device,
+                            const cl_mem_properties_intel *properties, size_t size, cl_uint alignment,
+                            cl_int *errcode_ret);
 cl_int clMemFreeINTEL(cl_context context, void *address);
 cl_int clMemBlockingFreeINTEL(cl_context context, void *address);
 cl_int clGetMemAllocInfoINTEL(cl_context context, const void *address, cl_mem_info_intel name, size_t size,

@@ -6,6 +6,7 @@
 #define CPU_LANGUAGE_EXTENSIONS(X)              \
 	X(cl_khr_3d_image_writes)               \
 	X(cl_khr_byte_addressable_store)        \
+	X(cl_khr_depth_images)                  \
 	X(cl_khr_fp16)                          \
 	X(cl_khr_fp64)                          \
 	X(cl_khr_global_int32_base_atomics)     \
@@ -13,7 +14,7 @@
 	X(cl_khr_int64_base_atomics)            \
 	X(cl_khr_int64_extended_atomics)        \
 	X(cl_khr_local_int32_base_atomics)      \
-	X(cl_khr_local_int32_extended_atomics)
+	X(cl_khr_local_int32_extended_atomics) X(cl_khr_srgb_image_writes)
 
 /* Sub-groups make no independent progress, which cl_khr_subgroups would promise. */
 #define CPU_LANGUAGE_FEATURES(X)                     \

@@ -53,8 +53,10 @@ static cl_int float_atomics_info(const struct device_info *info, cl_device_info 
 {
 	switch (name) {
 	case DEVICE_HALF_FP_ATOMIC_CAPABILITIES: return info_ulong(out, info->half_fp_atomic_capabilities);
-	case DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES: return info_ulong(out, info->single_fp_atomic_capabilities);
-	case DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES: return info_ulong(out, info->double_fp_atomic_capabilities);
+	case DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES:
+		return info_ulong(out, info->single_fp_atomic_capabilities);
+	case DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES:
+		return info_ulong(out, info->double_fp_atomic_capabilities);
 	default: return UNANSWERED;
 	}
 }

@@ -119,7 +119,7 @@ static cl_int create_image(struct context *context, const struct image_arguments
 		err = adopt_buffer(context, given, &layout, &request);
 	if (err)
 		return err;
-	if (!context_has_format(context, *given->format, request.flags))
+	if (!context_has_format(context, *given->format, request.type, request.flags))
 		return api_error(CL_IMAGE_FORMAT_NOT_SUPPORTED,
 		                 "clGetSupportedImageFormats does not list the format");
 	if (layout.pitch[0] * layout.size[0] * layout.size[1] * layout.size[2] > context->max_mem_alloc_size)
@@ -209,7 +209,8 @@ cl_int clGetSupportedImageFormats(cl_context handle, cl_mem_flags flags, cl_mem_
 	cl_uint count = 0;
 	cl_image_format format;
 	for (size_t place = 0; format_next(&place, &format);)
-		if (context_has_format(context, format, flags) && count++ < num_entries && image_formats)
+		if (context_has_format(context, format, image_type, flags) && count++ < num_entries &&
+		    image_formats)
 			image_formats[count - 1] = format;
 	if (num_image_formats)
 		*num_image_formats = count;

@@ -200,4 +200,3 @@ cl_int clSetKernelArg(cl_kernel handle, cl_uint arg_index, size_t arg_size, cons
 	return arg->kind == KERNEL_ARG_IMAGE ? set_image(kernel, arg_index, object)
 	                                     : set_sampler(kernel, arg_index, object);
 }
-

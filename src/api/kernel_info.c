@@ -151,7 +151,8 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_
 		return offers_required_sizes(kernel, version)
 		               ? info_size(out, version->limits.required_sub_group_size)
 		               : info_unknown(param_name);
-	case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return info_size(out, kernel_required_sub_group_count(version->info));
+	case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
+		return info_size(out, kernel_required_sub_group_count(version->info));
 	default: return info_unknown(param_name);
 	}
 }

@@ -52,7 +52,8 @@ cl_int inherit_mem_flags(cl_mem_flags *flags, const struct mem *parent)
 cl_int check_mem_properties(const cl_mem_properties *properties)
 {
 	if (properties && *properties)
-		return api_error(CL_INVALID_PROPERTY, "property %#lx is unknown here, or repeated", *properties);
+		return api_error(CL_INVALID_PROPERTY, "property %#lx is unknown here, or repeated",
+		                 *properties);
 	return CL_SUCCESS;
 }
 
@@ -206,19 +207,25 @@ static cl_uint map_count(struct mem *mem)
 
 static cl_int info_properties(struct info out, const struct mem *mem)
 {
-	const cl_mem_properties list[] = { mem->names_address ? MEM_DEVICE_PRIVATE_ADDRESS : 0, mem->has_address, 0 };
-	return info_bytes(out, list, mem->names_address ? sizeof list : mem->has_properties ? sizeof *list : 0);
+	const cl_mem_properties list[] = { mem->names_address ? MEM_DEVICE_PRIVATE_ADDRESS : 0,
+		                           mem->has_address, 0 };
+	return info_bytes(out, list,
+	                  mem->names_address    ? sizeof list
+	                  : mem->has_properties ? sizeof *list
+	                                        : 0);
 }
 
 /* One for each device of the context, and all the same. */
 static cl_int info_device_addresses(struct info out, const struct mem *mem)
 {
 	if (!mem->has_address)
-		return api_error(CL_INVALID_OPERATION, "the buffer was made without CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT");
+		return api_error(CL_INVALID_OPERATION,
+		                 "the buffer was made without CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT");
 	cl_ulong address = (uintptr_t)mem->data;
 	size_t size = mem->context->device_count * sizeof address;
 	if (out.value && out.size < size)
-		return api_error(CL_INVALID_VALUE, "the addresses take %zu bytes, and there is room for %zu", size, out.size);
+		return api_error(CL_INVALID_VALUE, "the addresses take %zu bytes, and there is room for %zu",
+		                 size, out.size);
 	for (size_t at = 0; out.value && at < size; at += sizeof address)
 		memcpy((char *)out.value + at, &address, sizeof address);
 	if (out.size_ret)

@@ -37,7 +37,8 @@ void *clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint
 	struct context *context = context_from_handle(handle);
 	if (check_allocation(context, flags, size, alignment))
 		return NULL;
-	const struct mem *allocation = svm_create(context, (struct allocation){ .kind = ALLOCATION_SVM }, flags, size, alignment);
+	const struct mem *allocation =
+		svm_create(context, (struct allocation){ .kind = ALLOCATION_SVM }, flags, size, alignment);
 	return allocation ? allocation->data : NULL;
 }
 
@@ -132,8 +133,7 @@ static void unref_allocation(const struct surface *surface)
 		object_unref(&surface->mem->base);
 }
 
-cl_int copy_svm(struct enqueue *call, cl_command_queue queue, void *dst_ptr, const void *src_ptr,
-                       size_t size)
+cl_int copy_svm(struct enqueue *call, cl_command_queue queue, void *dst_ptr, const void *src_ptr, size_t size)
 {
 	cl_int err = check_call(call, queue);
 	if (!err)
@@ -166,7 +166,7 @@ cl_int clEnqueueSVMMemcpy(cl_command_queue command_queue, cl_bool blocking_copy,
 }
 
 cl_int fill_svm(struct enqueue *call, cl_command_queue queue, void *svm_ptr, const void *pattern,
-                       size_t pattern_size, size_t size)
+                size_t pattern_size, size_t size)
 {
 	struct fill fill = { .to = surface_at(svm_ptr, size), .extent = { size, 1, 1 } };
 	cl_int err = check_call(call, queue);
@@ -232,7 +232,8 @@ cl_int clEnqueueSVMUnmap(cl_command_queue command_queue, void *svm_ptr, cl_uint 
 	return err ? err : enqueue_svm_mapping(call, svm_ptr, 1, 0);
 }
 
-cl_int migrate_svm(struct enqueue *call, cl_command_queue queue, cl_uint count, const void **pointers, const size_t *sizes, cl_mem_migration_flags flags)
+cl_int migrate_svm(struct enqueue *call, cl_command_queue queue, cl_uint count, const void **pointers,
+                   const size_t *sizes, cl_mem_migration_flags flags)
 {
 	cl_int err = check_call(call, queue);
 	if (err)

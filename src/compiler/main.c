@@ -100,7 +100,8 @@ static struct command_line parse_command_line(int argc, char **argv)
 static void compile_program(struct command_line *line, enum module_type type)
 {
 	line->source.text = read_file(line->inputs.items[0]);
-	LLVMModuleRef ir = line->bitcode ? import_spirv(&line->source, read_file(line->bitcode)) : compile_source(&line->source);
+	LLVMModuleRef ir = line->bitcode ? import_spirv(&line->source, read_file(line->bitcode))
+	                                 : compile_source(&line->source);
 	struct module module = make_module(ir, type);
 	write_module_file(line->output, &module);
 }

@@ -14,7 +14,7 @@ struct context {
 	struct destructor_stack destructors;
 	cl_ulong max_mem_alloc_size; /* The largest of its devices'. */
 	struct lock svm_lock;
-	void *svm_tree; /* Its SVM allocations, for tsearch(). */
+	void *svm_tree;                  /* Its SVM allocations, for tsearch(). */
 	atomic_bool has_indirect_access; /* A kernel may use allocations that its launch does not hold. */
 	struct lock queues_lock;
 	struct list queues; /* Oldest first, without references. */

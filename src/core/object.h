@@ -37,7 +37,8 @@ _Static_assert(offsetof(struct object, dispatch) == 0, "cl_khr_icd fixes this of
 
 /* A loader calls a slot unchecked, and may be newer than our headers, so the table goes on past theirs. */
 enum {
-	DISPATCH_SLOTS_OF_3_0 = offsetof(cl_icd_dispatch, clSetContextDestructorCallback) / sizeof(void *) + 1,
+	DISPATCH_SLOTS_OF_3_0 =
+		offsetof(cl_icd_dispatch, clSetContextDestructorCallback) / sizeof(void *) + 1,
 	DISPATCH_SLOTS = DISPATCH_SLOTS_OF_3_0 + 32,
 };
 union dispatch_table {
@@ -61,8 +62,9 @@ void objects_after_fork(void);
 static inline void *object_from_handle(void *handle, enum object_type type)
 {
 	struct object *object = handle;
-	return object && object->dispatch == &icd_dispatch.named && object->tag == object_epoch + type ? object
-	                                                                                         : NULL;
+	return object && object->dispatch == &icd_dispatch.named && object->tag == object_epoch + type
+	               ? object
+	               : NULL;
 }
 
 /* The runtime's own references. */

@@ -12,15 +12,24 @@
 #include <sys/platform/x86.h>
 #endif
 
-#define API_EXTENSIONS(X) X(cl_chronocl_counters) X(cl_ext_buffer_device_address) X(cl_ext_cxx_for_opencl) X(cl_intel_unified_shared_memory) X(cl_khr_device_uuid) X(cl_khr_icd) X(cl_khr_image2d_from_buffer) X(cl_khr_suggested_local_work_size)
+#define API_EXTENSIONS(X)                                                                          \
+	X(cl_chronocl_counters)                                                                    \
+	X(cl_ext_buffer_device_address) X(cl_ext_cxx_for_opencl) X(cl_intel_unified_shared_memory) \
+		X(cl_khr_device_uuid) X(cl_khr_icd) X(cl_khr_image2d_from_buffer)                  \
+			X(cl_khr_suggested_local_work_size)
 /* Left out where no translator is installed. */
-#define SPIRV_EXTENSIONS(X) X(cl_khr_expect_assume) X(cl_khr_il_program) X(cl_khr_spirv_linkonce_odr) X(cl_khr_spirv_no_integer_wrap_decoration) X(cl_khr_spirv_queries)
+#define SPIRV_EXTENSIONS(X)                                                                          \
+	X(cl_khr_expect_assume)                                                                      \
+	X(cl_khr_il_program) X(cl_khr_spirv_linkonce_odr) X(cl_khr_spirv_no_integer_wrap_decoration) \
+		X(cl_khr_spirv_queries)
 
 #define EXTENSION(name) { CL_MAKE_VERSION(1, 0, 0), #name },
 #define FEATURE(name) { CL_MAKE_VERSION(3, 0, 0), #name },
 
 static const cl_name_version spirv_extensions[] = { SPIRV_EXTENSIONS(EXTENSION) };
-static cl_name_version extensions[] = { COMMAND_BUFFER_EXTENSIONS, CPU_LANGUAGE_EXTENSIONS(EXTENSION) CPU_BUILTIN_EXTENSIONS(EXTENSION) API_EXTENSIONS(EXTENSION) SPIRV_EXTENSIONS(EXTENSION) };
+static cl_name_version extensions[] = { COMMAND_BUFFER_EXTENSIONS,
+	                                CPU_LANGUAGE_EXTENSIONS(EXTENSION) CPU_BUILTIN_EXTENSIONS(EXTENSION)
+	                                        API_EXTENSIONS(EXTENSION) SPIRV_EXTENSIONS(EXTENSION) };
 static const cl_name_version features[] = { CPU_LANGUAGE_FEATURES(FEATURE) CPU_BUILTIN_FEATURES(FEATURE) };
 
 /* The extensions whose revision is not 1.0.0. */
@@ -82,12 +91,16 @@ static const struct device_info any_cpu = {
 	.non_uniform_work_group_support = CL_TRUE,
 	.work_group_collective_functions_support = CL_TRUE,
 	.generic_address_space_support = CL_TRUE,
-	.usm_capabilities = CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL,
+	.usm_capabilities = CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL |
+	                    CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL |
+	                    CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL |
+	                    CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL,
 	.half_fp_atomic_capabilities = FP_ATOMICS,
 	.single_fp_atomic_capabilities = FP_ATOMICS,
 	.double_fp_atomic_capabilities = FP_ATOMICS,
 	.kernel_clock_capabilities = CLOCK_SCOPE_DEVICE | CLOCK_SCOPE_WORK_GROUP | CLOCK_SCOPE_SUB_GROUP,
-	.integer_dot_product_capabilities = CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR | CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR,
+	.integer_dot_product_capabilities = CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR |
+	                                    CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR,
 	.extensions = { extensions, ARRAY_SIZE(extensions) },
 	.opencl_c_features = { features, ARRAY_SIZE(features) },
 };
@@ -132,13 +145,26 @@ static cl_device_integer_dot_product_acceleration_properties_khr dot_product_acc
 #ifdef __x86_64__
 	is_fast = CPU_FEATURE_ACTIVE(AVX512_VNNI) || CPU_FEATURE_ACTIVE(AVX_VNNI);
 #endif
-	return (cl_device_integer_dot_product_acceleration_properties_khr){ .signed_accelerated = is_fast, .unsigned_accelerated = is_fast, .mixed_signedness_accelerated = is_fast };
+	return (cl_device_integer_dot_product_acceleration_properties_khr){ .signed_accelerated = is_fast,
+		                                                            .unsigned_accelerated = is_fast,
+		                                                            .mixed_signedness_accelerated =
+		                                                                    is_fast };
 }
 
 /* OpenCL 3.1 is 3.0 with these, and with SPIR-V, which the first implies. */
 static cl_version opencl_version(struct name_list listed)
 {
-	static const char *const required[] = { "cl_khr_spirv_queries", "cl_khr_device_uuid", "cl_khr_extended_bit_ops", "cl_khr_integer_dot_product", "cl_khr_subgroup_extended_types", "cl_khr_subgroup_rotate", "cl_khr_subgroup_shuffle", "cl_khr_subgroup_shuffle_relative", "cl_khr_suggested_local_work_size", };
+	static const char *const required[] = {
+		"cl_khr_spirv_queries",
+		"cl_khr_device_uuid",
+		"cl_khr_extended_bit_ops",
+		"cl_khr_integer_dot_product",
+		"cl_khr_subgroup_extended_types",
+		"cl_khr_subgroup_rotate",
+		"cl_khr_subgroup_shuffle",
+		"cl_khr_subgroup_shuffle_relative",
+		"cl_khr_suggested_local_work_size",
+	};
 	for (size_t i = 0; i < ARRAY_SIZE(required); i++)
 		if (!name_list_has(listed, required[i]))
 			return OPENCL_3_0;

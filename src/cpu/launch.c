@@ -54,7 +54,8 @@ static int print(void *output, const char *format, const uint64_t *values, uint3
 	return printf_write(&(struct printf_call){ .format = format, .values = values, .count = count });
 }
 
-/* Stores the initial values and runs the constructors, on the calling thread: no kernel of the program has started. */
+/* Stores the initial values and runs the constructors, on the calling thread: no kernel of the program has
+ * started. */
 static cl_int run_init_kernel(struct cpu_executable *executable, struct build *build)
 {
 	struct ndrange range = {
@@ -183,8 +184,9 @@ static void add_memory_facts(struct launch_facts *facts, const struct launch *la
 		} else if (mem) {
 			facts->largest_buffer = max_u64(facts->largest_buffer, mem->size);
 			facts->total_bytes += mem->size;
-			facts->may_overlap = facts->may_overlap || (has_atomics && mem_is_shared_with_host(mem)) || count == MOST_COMPARED ||
-			                     overlaps_any(mem, compared, count);
+			facts->may_overlap = facts->may_overlap ||
+			                     (has_atomics && mem_is_shared_with_host(mem)) ||
+			                     count == MOST_COMPARED || overlaps_any(mem, compared, count);
 			if (!facts->may_overlap)
 				compared[count++] = mem;
 		}

@@ -34,7 +34,8 @@ static cl_int link_modules(const struct build_request *request, struct blob *cod
 	return tool_run(&tool, code, log);
 }
 
-static cl_int run_on_source(struct tool *tool, const struct build_request *request, struct blob *output, struct build_log *log)
+static cl_int run_on_source(struct tool *tool, const struct build_request *request, struct blob *output,
+                            struct build_log *log)
 {
 	if (wants_lines())
 		tool_add_argument(tool, "--lines");
@@ -45,7 +46,8 @@ static cl_int run_on_source(struct tool *tool, const struct build_request *reque
 }
 
 /* For SPIR-V, `bitcode` is its translation. */
-static cl_int compile(const struct device *device, const struct build_request *request, struct span bitcode, struct blob *code, struct build_log *log)
+static cl_int compile(const struct device *device, const struct build_request *request, struct span bitcode,
+                      struct blob *code, struct build_log *log)
 {
 	struct tool tool = CPU_COMPILER;
 	tool_add_arguments(&tool, (const char *[]){ request->step == STEP_BUILD ? "build" : "compile", "-o",
@@ -67,7 +69,8 @@ static cl_int compile(const struct device *device, const struct build_request *r
 	return run_on_source(&tool, request, code, log);
 }
 
-static cl_int compile_spirv(const struct device *device, const struct build_request *request, struct blob *code, struct build_log *log)
+static cl_int compile_spirv(const struct device *device, const struct build_request *request,
+                            struct blob *code, struct build_log *log)
 {
 	struct tool tool = CPU_COMPILER;
 	tool_add_arguments(&tool, (const char *[]){ "prepare", "-o", TOOL_OUTPUT, NULL });

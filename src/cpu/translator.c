@@ -58,11 +58,13 @@ bool translator_find(void)
 static void explain(const char *printed, struct build_log *log)
 {
 	const char *assertion = strstr(printed, "Assertion `"), *own = strstr(printed, "error: ");
-	bool is_dump = !strncmp(printed, "PLEASE submit", strlen("PLEASE submit")) || !strncmp(printed, "Stack dump", strlen("Stack dump"));
+	bool is_dump = !strncmp(printed, "PLEASE submit", strlen("PLEASE submit")) ||
+	               !strncmp(printed, "Stack dump", strlen("Stack dump"));
 	const char *reason = assertion ? assertion : !is_dump ? printed : own ? own : "it crashed";
 	if (reason == own)
 		reason += strlen("error: ");
-	log_error(log, "%s cannot translate the module, which is invalid or uses what is not supported: %.*s", chosen, (int)strcspn(reason, "\n"), reason);
+	log_error(log, "%s cannot translate the module, which is invalid or uses what is not supported: %.*s",
+	          chosen, (int)strcspn(reason, "\n"), reason);
 }
 
 /* Where Khronos's validator is installed, it can say what is wrong. */
@@ -80,7 +82,9 @@ static void add_validation(struct span module, struct build_log *log)
 cl_int translator_run(struct span original, struct span prepared, struct blob *bitcode, struct build_log *log)
 {
 	struct tool tool = on_path(chosen);
-	tool_add_arguments(&tool, (const char *[]){ "-r", "--spirv-target-env=CL2.0", "--spirv-gen-kernel-arg-name-md", "-o", TOOL_OUTPUT, NULL });
+	tool_add_arguments(&tool,
+	                   (const char *[]){ "-r", "--spirv-target-env=CL2.0",
+	                                     "--spirv-gen-kernel-arg-name-md", "-o", TOOL_OUTPUT, NULL });
 	tool_add_input(&tool, prepared);
 	struct build_log own = { 0 };
 	cl_int err = tool_run(&tool, bitcode, &own);

@@ -3,8 +3,11 @@
 
 #include "build/tool.h"
 
-/* Chooses the newest whose bitcode our LLVM can read. Called once, as the device starts. False if there is none. */
+/* Chooses the newest whose bitcode our LLVM can read. Called once, as the device starts. False if there is
+ * none. */
 bool translator_find(void);
 
-/* `prepared` is what chronocl-cc made of `original`. A failure leaves a message in the log, and no stack dump. */
-cl_int translator_run(struct span original, struct span prepared, struct blob *bitcode, struct build_log *log);
+/* `prepared` is what chronocl-cc made of `original`. A failure leaves a message in the log, and no stack
+ * dump. */
+cl_int translator_run(struct span original, struct span prepared, struct blob *bitcode,
+                      struct build_log *log);

@@ -1,4 +1,5 @@
-// Five kernels as SYCL programs commonly write them. Prints each one's best time in microseconds, by the host's clock.
+// Five kernels as SYCL programs commonly write them. Prints each one's best time in microseconds, by the
+// host's clock.
 #include <chrono>
 #include <cmath>
 #include <cstdio>
@@ -34,7 +35,8 @@ void expect(double value, double expected)
 void triad(sycl::queue &queue, const float *a, const float *b, float *out)
 {
 	measure("triad", queue, [&] {
-		queue.parallel_for<class triad_kernel>(ELEMENTS, [=](sycl::id<1> i) { out[i] = a[i] + 3 * b[i]; });
+		queue.parallel_for<class triad_kernel>(ELEMENTS,
+		                                       [=](sycl::id<1> i) { out[i] = a[i] + 3 * b[i]; });
 	});
 	for (size_t i = 0; i < ELEMENTS; i += 997)
 		expect(out[i], a[i] + 3 * b[i]);
@@ -95,7 +97,8 @@ sycl::float3 pull_on(int body, const float *places, const float *masses)
 {
 	sycl::float3 pull(0);
 	for (int other = 0; other < BODIES; other++) {
-		float x = places[3 * other] - places[3 * body], y = places[3 * other + 1] - places[3 * body + 1],
+		float x = places[3 * other] - places[3 * body],
+		      y = places[3 * other + 1] - places[3 * body + 1],
 		      z = places[3 * other + 2] - places[3 * body + 2];
 		float inverse = sycl::rsqrt(x * x + y * y + z * z + 0.01f);
 		pull += sycl::float3(x, y, z) * (masses[other] * inverse * inverse * inverse);
@@ -117,11 +120,11 @@ void dot_product(sycl::queue &queue, const float *a, const float *b, float *out)
 {
 	measure("dot-product", queue, [&] {
 		*out = 0;
-		queue.parallel_for<class dot_kernel>(sycl::nd_range<1>(ELEMENTS, 256),
-		                                     sycl::reduction(out, sycl::plus<>()),
-		                                     [=](sycl::nd_item<1> item, auto &sum) {
-							     sum += a[item.get_global_id(0)] * b[item.get_global_id(0)];
-						     });
+		queue.parallel_for<class dot_kernel>(
+			sycl::nd_range<1>(ELEMENTS, 256), sycl::reduction(out, sycl::plus<>()),
+			[=](sycl::nd_item<1> item, auto &sum) {
+				sum += a[item.get_global_id(0)] * b[item.get_global_id(0)];
+			});
 	});
 	double sum = 0;
 	for (size_t i = 0; i < ELEMENTS; i++)
@@ -133,7 +136,8 @@ void dot_product(sycl::queue &queue, const float *a, const float *b, float *out)
 int main()
 {
 	sycl::queue queue(sycl::cpu_selector_v, sycl::property::queue::in_order());
-	float *a = sycl::malloc_shared<float>(ELEMENTS, queue), *b = sycl::malloc_shared<float>(ELEMENTS, queue),
+	float *a = sycl::malloc_shared<float>(ELEMENTS, queue),
+	      *b = sycl::malloc_shared<float>(ELEMENTS, queue),
 	      *out = sycl::malloc_shared<float>(ELEMENTS, queue);
 	for (size_t i = 0; i < ELEMENTS; i++) {
 		a[i] = float(i * 7919 % 1009) / 1009;

@@ -53,7 +53,8 @@ template <sycl::usm::alloc kind> bool unified_memory(sycl::queue &queue)
 	queue.copy(memory, result.data(), COUNT).wait();
 	auto expected = [](int i) { return 3 * i + (i < COUNT / 2 ? 0 : 7); };
 	bool right = sycl::get_pointer_type(memory + 5, queue.get_context()) == kind &&
-	             all_are(result, expected) && (kind == sycl::usm::alloc::device || all_are(memory, expected));
+	             all_are(result, expected) &&
+	             (kind == sycl::usm::alloc::device || all_are(memory, expected));
 	sycl::free(memory, queue);
 	return right;
 }
@@ -73,11 +74,12 @@ bool local_memory(sycl::queue &queue)
 	auto result = shared_array<int>(queue);
 	queue.submit([&](sycl::handler &handler) {
 		sycl::local_accessor<int> tile(GROUP, handler);
-		handler.parallel_for(sycl::nd_range<1>(COUNT, GROUP), [=, out = result.get()](sycl::nd_item<1> item) {
-			tile[item.get_local_id(0)] = item.get_global_id(0);
-			sycl::group_barrier(item.get_group());
-			out[item.get_global_id(0)] = tile[GROUP - 1 - item.get_local_id(0)];
-		});
+		handler.parallel_for(
+			sycl::nd_range<1>(COUNT, GROUP), [=, out = result.get()](sycl::nd_item<1> item) {
+				tile[item.get_local_id(0)] = item.get_global_id(0);
+				sycl::group_barrier(item.get_group());
+				out[item.get_global_id(0)] = tile[GROUP - 1 - item.get_local_id(0)];
+			});
 	});
 	queue.wait();
 	return all_are(result, [](int i) { return i ^ (GROUP - 1); });
@@ -90,7 +92,8 @@ template <int SIZE> struct shuffle_kernel {
 	{
 		sycl::sub_group group = item.get_sub_group();
 		int own = item.get_global_id(0), lane = group.get_local_linear_id();
-		int right = sycl::shift_group_left(group, own, 1), left = sycl::shift_group_right(group, own, 2);
+		int right = sycl::shift_group_left(group, own, 1),
+		    left = sycl::shift_group_right(group, own, 2);
 		sycl::float2 pair = sycl::permute_group_by_xor(group, sycl::float2(own, 1), 3);
 		out[own] = sycl::select_from_group(group, own, SIZE - 1 - lane) + int(pair[0] + pair[1]) +
 		           (lane < SIZE - 1 ? right : 0) + (lane >= 2 ? left : 0) +
@@ -104,8 +107,8 @@ template <int SIZE> bool shuffles(sycl::queue &queue)
 	queue.parallel_for(sycl::nd_range<1>(COUNT, GROUP), shuffle_kernel<SIZE>{ result.get() }).wait();
 	return all_are(result, [](int i) {
 		int lane = i % SIZE;
-		return (i ^ (SIZE - 1)) + (i ^ 3) + 1 + (lane < SIZE - 1 ? i + 1 : 0) + (lane >= 2 ? i - 2 : 0) +
-		       (i - lane + 5) + SIZE;
+		return (i ^ (SIZE - 1)) + (i ^ 3) + 1 + (lane < SIZE - 1 ? i + 1 : 0) +
+		       (lane >= 2 ? i - 2 : 0) + (i - lane + 5) + SIZE;
 	});
 }
 
@@ -177,12 +180,13 @@ bool event_profiling(sycl::queue &plain)
 	sycl::queue queue(plain.get_context(), plain.get_device(), sycl::property::queue::enable_profiling());
 	auto values = shared_array<float>(queue);
 	sycl::event filled = queue.fill(values.get(), 9.0f, COUNT);
-	sycl::event ran =
-		queue.parallel_for(COUNT, filled, [at = values.get()](sycl::id<1> i) { at[i] = sycl::sqrt(at[i]); });
+	sycl::event ran = queue.parallel_for(
+		COUNT, filled, [at = values.get()](sycl::id<1> i) { at[i] = sycl::sqrt(at[i]); });
 	ran.wait();
 	const uint64_t times[] = { filled.get_profiling_info<command_submit>(),
 		                   filled.get_profiling_info<command_start>(),
-		                   filled.get_profiling_info<command_end>(), ran.get_profiling_info<command_start>(),
+		                   filled.get_profiling_info<command_end>(),
+		                   ran.get_profiling_info<command_start>(),
 		                   ran.get_profiling_info<command_end>() };
 	return std::is_sorted(std::begin(times), std::end(times)) && times[3] < times[4] &&
 	       all_are(values, [](int) { return 3; });
@@ -195,9 +199,10 @@ bool specialisation_constants(sycl::queue &queue)
 	auto result = shared_array<int>(queue);
 	queue.submit([&](sycl::handler &handler) {
 		handler.set_specialization_constant<factor>(6);
-		handler.parallel_for(COUNT, [out = result.get()](sycl::item<1> i, sycl::kernel_handler kernel) {
-			out[i] = i * kernel.get_specialization_constant<factor>();
-		});
+		handler.parallel_for(COUNT,
+		                     [out = result.get()](sycl::item<1> i, sycl::kernel_handler kernel) {
+					     out[i] = i * kernel.get_specialization_constant<factor>();
+				     });
 	});
 	queue.wait();
 	return all_are(result, [](int i) { return 6 * i; });

@@ -11,7 +11,8 @@ static uint64_t priority_of(LLVMValueRef entry)
 /* The functions in one of LLVM's lists, by priority. */
 static struct vec listed_in(LLVMModuleRef ir, const char *name)
 {
-	LLVMValueRef variable = LLVMGetNamedGlobal(ir, name), list = variable ? LLVMGetInitializer(variable) : NULL;
+	LLVMValueRef variable = LLVMGetNamedGlobal(ir, name),
+		     list = variable ? LLVMGetInitializer(variable) : NULL;
 	struct vec entries = { 0 }, functions = { 0 };
 	for (int i = 0; list && i < LLVMGetNumOperands(list); i++) {
 		LLVMValueRef entry = LLVMGetOperand(list, i);
@@ -36,13 +37,16 @@ struct vec take_constructors(LLVMModuleRef ir)
 		fail(COMPILER_REJECTED, "destructors at program scope are not supported");
 	struct vec constructors = listed_in(ir, "llvm.global_ctors");
 	for_each_function(function, ir)
-		if (find_attribute(function, LLVMAttributeFunctionIndex, CONSTRUCTOR_ATTRIBUTE) && !vec_contains(&constructors, function))
+		if (find_attribute(function, LLVMAttributeFunctionIndex, CONSTRUCTOR_ATTRIBUTE) &&
+		    !vec_contains(&constructors, function))
 			vec_push(&constructors, function);
 	vec_for_each(LLVMValueRef, function, &constructors) {
 		if (LLVMIsDeclaration(function) || LLVMCountParams(function))
-			fail(COMPILER_REJECTED, "the constructor '%s' has parameters, or no body", name_of(function));
+			fail(COMPILER_REJECTED, "the constructor '%s' has parameters, or no body",
+			     name_of(function));
 		if (describe_kernel(function).traits & KERNEL_COOPERATES)
-			fail(COMPILER_REJECTED, "a constructor at program scope uses local memory or waits for other work-items");
+			fail(COMPILER_REJECTED, "a constructor at program scope uses local memory or waits "
+			                        "for other work-items");
 		LLVMSetFunctionCallConv(function, LLVMSPIRFUNCCallConv);
 		for_each_use(use, function)
 			if (LLVMIsACallInst(LLVMGetUser(use)))

@@ -102,7 +102,9 @@ static uint32_t sub_group_count_traits(LLVMValueRef kernel)
 	LLVMValueRef node = global_metadata(kernel, SUB_GROUP_COUNT_METADATA);
 	uint64_t count = node ? LLVMConstIntGetZExtValue(LLVMGetOperand(node, 0)) : 0;
 	if (count >= KERNEL_SUB_GROUP_COUNT_LIMIT)
-		fail(COMPILER_REJECTED, "kernel '%s' asks for more SubgroupsPerWorkgroup than a group can have", name_of(kernel));
+		fail(COMPILER_REJECTED,
+		     "kernel '%s' asks for more SubgroupsPerWorkgroup than a group can have",
+		     name_of(kernel));
 	return count * KERNEL_SUB_GROUP_COUNT_UNIT;
 }
 
@@ -131,7 +133,8 @@ void describe_kernels(LLVMModuleRef ir, struct module *module)
 	module->kernels = NEW(struct kernel_info, kernels.count);
 	for (unsigned i = 0; i < kernels.count; i++) {
 		module->kernels[i] = describe_kernel(kernels.items[i]);
-		module->kernels[i].traits |= sub_group_count_traits(kernels.items[i]) | (has_atomics(kernels.items[i]) ? KERNEL_HAS_ATOMICS : 0);
+		module->kernels[i].traits |= sub_group_count_traits(kernels.items[i]) |
+		                             (has_atomics(kernels.items[i]) ? KERNEL_HAS_ATOMICS : 0);
 	}
 }
 

@@ -51,7 +51,8 @@ LLVMModuleRef import_spirv(const struct source *source, struct contents bitcode)
 
 /* passages.c: for what run_clang() made. main_path is what its line tables call the source. */
 void attach_passages(LLVMModuleRef ir, const char *main_path);
-/* For a module that was made elsewhere: those of the files that can be read. Each is shown to the observer. */
+/* For a module that was made elsewhere: those of the files that can be read. Each is shown to the observer.
+ */
 void attach_files(LLVMModuleRef ir, const struct vec *paths, file_observer *observe, void *observer);
 
 /* module_file.c */

@@ -68,7 +68,8 @@ static const char *const fixed_args[] = {
 /* clang compiles OpenCL C 3.1 as 3.0, and its own header must see that. The builtins are the extensions'. */
 static const char version_header[] = "#undef __OPENCL_C_VERSION__\n#define __OPENCL_C_VERSION__ 310\n";
 
-/* Nothing could see what a destructor does once the program is released, and one thread runs the constructors. */
+/* Nothing could see what a destructor does once the program is released, and one thread runs the
+ * constructors. */
 static const char *const cxx_args[] = { "-xclcpp", "-fno-c++-static-destructors", "-fno-threadsafe-statics" };
 
 static const char *const line_table_args[] = {
@@ -153,7 +154,8 @@ static struct vec clang_args(const struct source *source)
 		while (starts_with(args.items[args.count - 1], "-Wno-error="))
 			vec_pop(&args);
 	add_language_args(&args, standard);
-	vec_push(&args, format_text("-D__OPENCL_VERSION__=%s", source->opencl_version ? source->opencl_version : "310"));
+	vec_push(&args, format_text("-D__OPENCL_VERSION__=%s",
+	                            source->opencl_version ? source->opencl_version : "310"));
 	if (!source->keeps_lines)
 		vec_push(&args, "-discard-value-names"); /* The checker names private variables. */
 	if (has_option(source, "-g") || source->keeps_lines)
@@ -270,7 +272,8 @@ LLVMModuleRef compile_source(const struct source *source)
 		                                 strlen(base_header) };
 	headers[count++] = (struct memory_file){ DECLARATIONS_HEADER, STANDARD_FOLDER "/" DECLARATIONS_HEADER,
 		                                 declarations_header, strlen(declarations_header) };
-	headers[count++] = (struct memory_file){ VERSION_HEADER, STANDARD_FOLDER "/" VERSION_HEADER, version_header, strlen(version_header) };
+	headers[count++] = (struct memory_file){ VERSION_HEADER, STANDARD_FOLDER "/" VERSION_HEADER,
+		                                 version_header, strlen(version_header) };
 
 	struct vec args = clang_args(source);
 	LLVMModuleRef ir = run_clang((const char *const *)args.items, args.count, &text, headers, count,

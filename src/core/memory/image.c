@@ -25,9 +25,10 @@ const struct device *context_image_device(const struct context *context)
 	return NULL;
 }
 
-bool context_has_format(const struct context *context, cl_image_format format, cl_mem_flags flags)
+bool context_has_format(const struct context *context, cl_image_format format, cl_mem_object_type type,
+                        cl_mem_flags flags)
 {
-	for (cl_uint i = 0; i < context->device_count && format_is_supported(format); i++) {
+	for (cl_uint i = 0; i < context->device_count && format_is_supported(format, type); i++) {
 		const struct device_info *device = &context->devices[i]->info;
 		if (device->image_support &&
 		    (!(flags & CL_MEM_KERNEL_READ_AND_WRITE) || device->max_read_write_image_args) &&

@@ -40,7 +40,8 @@ struct image_size image_size_of(const struct image *image);
 /* The first device of the context that has images, or NULL. */
 const struct device *context_image_device(const struct context *context);
 /* Whether a kernel on some device of the context can use the format so. */
-bool context_has_format(const struct context *context, cl_image_format format, cl_mem_flags flags);
+bool context_has_format(const struct context *context, cl_image_format format, cl_mem_object_type type,
+                        cl_mem_flags flags);
 
 /*
  * Lays out `size` pixels by the application's pitches, where 0 stands for no gaps, and gives the bytes

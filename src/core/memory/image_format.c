@@ -61,11 +61,11 @@ static const struct channel_order {
 	{ CL_RGx, "rgx", PLAIN, 0 },
 	{ CL_RGB, "rgb", PACKED_RGB, 0 },
 	{ CL_RGBx, "rgbx", PACKED_RGB, 0 },
-	{ CL_DEPTH, "r", DEPTH, 0 },
+	{ CL_DEPTH, "r", DEPTH, DEPTH },
 	{ CL_sRGB, "rgb", SRGB, 0 },
 	{ CL_sRGBx, "rgbx", SRGB, 0 },
-	{ CL_sRGBA, "rgba", SRGB, 0 },
-	{ CL_sBGRA, "bgra", SRGB, 0 },
+	{ CL_sRGBA, "rgba", SRGB, SRGB },
+	{ CL_sBGRA, "bgra", SRGB, SRGB },
 };
 
 /* An unknown name gets an entry that goes with nothing. */
@@ -94,8 +94,11 @@ size_t format_pixel_bytes(cl_image_format format)
 	return type.classes & PLAIN ? type.bytes * strlen(order.channels) : type.bytes;
 }
 
-bool format_is_supported(cl_image_format format)
+bool format_is_supported(cl_image_format format, cl_mem_object_type type)
 {
+	if (format.image_channel_order == CL_DEPTH && type != CL_MEM_OBJECT_IMAGE2D &&
+	    type != CL_MEM_OBJECT_IMAGE2D_ARRAY)
+		return false;
 	return type_of(format).classes & order_of(format).supported;
 }
 
@@ -142,6 +145,11 @@ __attribute__((noinline)) static uint32_t pack_channel(struct channel_type type,
 	}
 }
 
+__attribute__((noinline)) static float linear_to_srgb(float value)
+{
+	return value >= 0.0031308f ? (float)(1.055 * pow(value, 1 / 2.4) - 0.055) : value * 12.92f;
+}
+
 void format_pack(cl_image_format format, const void *colour, void *pixel)
 {
 	static const char components[] = "rgba";
@@ -153,6 +161,8 @@ void format_pack(cl_image_format format, const void *colour, void *pixel)
 		memcpy(&value,
 		       (const char *)colour + (strchr(components, *channel) - components) * sizeof value,
 		       sizeof value);
+		if (order_of(format).allowed == SRGB && *channel != 'a')
+			value.as_float = linear_to_srgb(value.as_float);
 		uint32_t bits = pack_channel(type, value);
 		pixel = mempcpy(pixel, &bits, type.bytes);
 	}

@@ -8,7 +8,7 @@ enum { MAX_PIXEL_BYTES = 16 };
 
 /* The size of a pixel, or 0 unless the specification allows the format. */
 size_t format_pixel_bytes(cl_image_format format);
-bool format_is_supported(cl_image_format format);
+bool format_is_supported(cl_image_format format, cl_mem_object_type type);
 
 /* Steps through the supported formats. *place starts at 0. False after the last. */
 bool format_next(size_t *place, cl_image_format *format);

@@ -76,7 +76,8 @@ static cl_int allocate(struct mem *mem, const struct mem_request *request)
 /* So that a pointer leads back to the memory, as one into any other allocation does. */
 static cl_int allocate_with_address(struct mem *mem)
 {
-	mem->svm = svm_create(mem->context, (struct allocation){ .kind = ALLOCATION_OF_BUFFER }, mem->flags, mem->size, 0);
+	mem->svm = svm_create(mem->context, (struct allocation){ .kind = ALLOCATION_OF_BUFFER }, mem->flags,
+	                      mem->size, 0);
 	if (!mem->svm)
 		return CL_MEM_OBJECT_ALLOCATION_FAILURE;
 	object_ref(&mem->svm->base);

@@ -41,12 +41,12 @@ struct mem {
 	 * date.
 	 */
 	char *host_ptr;
-	struct mem *parent;  /* The buffer that a sub-buffer or an image is a view of. */
-	size_t offset;       /* In the parent. */
-	bool has_properties; /* It was given a property list. */
+	struct mem *parent;              /* The buffer that a sub-buffer or an image is a view of. */
+	size_t offset;                   /* In the parent. */
+	bool has_properties;             /* It was given a property list. */
 	bool names_address, has_address; /* The list has the one property that there is, and it is true. */
-	struct mem *svm;     /* The allocation that it lies in, if any. One is its own. */
-	struct allocation allocation; /* If it is one. */
+	struct mem *svm;                 /* The allocation that it lies in, if any. One is its own. */
+	struct allocation allocation;    /* If it is one. */
 	struct storage storage;
 	void *attachments[MAX_ROOT_DEVICES]; /* The drivers' own; see mem_root(). */
 	unsigned attached;                   /* A bit for each root device. */
@@ -82,7 +82,8 @@ static inline bool mem_is_svm_allocation(const struct mem *mem)
 /* Whether the host may use the memory while a kernel does. */
 static inline bool mem_is_shared_with_host(const struct mem *mem)
 {
-	return mem->svm && mem->svm->allocation.kind != ALLOCATION_DEVICE && mem->svm->allocation.kind != ALLOCATION_OF_BUFFER;
+	return mem->svm && mem->svm->allocation.kind != ALLOCATION_DEVICE &&
+	       mem->svm->allocation.kind != ALLOCATION_OF_BUFFER;
 }
 
 /* The object that owns the memory, and has the attachments. */

@@ -33,17 +33,19 @@ cl_int context_check_usm(const struct context *context)
 	for (cl_uint i = 0; i < context->device_count; i++)
 		if (context->devices[i]->info.usm_capabilities)
 			return CL_SUCCESS;
-	return api_error(CL_INVALID_OPERATION, "no device of the context has unified shared memory or device addresses");
+	return api_error(CL_INVALID_OPERATION,
+	                 "no device of the context has unified shared memory or device addresses");
 }
 
-struct mem *svm_create(struct context *context, struct allocation allocation, cl_mem_flags flags, size_t size, size_t alignment)
+struct mem *svm_create(struct context *context, struct allocation allocation, cl_mem_flags flags, size_t size,
+                       size_t alignment)
 {
 	const struct mem_request request = { .object_bytes = sizeof(struct mem),
 		                             .type = CL_MEM_OBJECT_BUFFER,
 		                             .flags = flags,
 		                             .size = size,
 		                             .alignment = alignment,
-.allocation = allocation };
+		                             .allocation = allocation };
 	struct mem *mem;
 	if (mem_create(context, &request, &mem))
 		return NULL;
@@ -68,7 +70,8 @@ bool svm_free(struct context *context, void *address)
 {
 	lock_acquire(&context->svm_lock);
 	struct mem *allocation = find(context, address);
-	bool found = allocation && allocation->data == address && allocation->allocation.kind != ALLOCATION_OF_BUFFER;
+	bool found = allocation && allocation->data == address &&
+	             allocation->allocation.kind != ALLOCATION_OF_BUFFER;
 	if (found)
 		tdelete(allocation, &context->svm_tree, by_address);
 	lock_release(&context->svm_lock);

@@ -1,4 +1,5 @@
-/* Shared virtual memory, and unified shared memory, which is the same here. An allocation is a buffer that the application never sees. */
+/* Shared virtual memory, and unified shared memory, which is the same here. An allocation is a buffer that
+ * the application never sees. */
 #pragma once
 
 #include "core/memory/mem.h"
@@ -10,10 +11,11 @@ cl_device_svm_capabilities context_svm_capabilities(const struct context *contex
 cl_int context_check_usm(const struct context *context);
 
 /*
- * The context's list has the only reference. An allocation keeps its context alive. alignment is 0 or a power of
- * two. NULL if out of memory.
+ * The context's list has the only reference. An allocation keeps its context alive. alignment is 0 or a power
+ * of two. NULL if out of memory.
  */
-struct mem *svm_create(struct context *context, struct allocation allocation, cl_mem_flags flags, size_t size, size_t alignment);
+struct mem *svm_create(struct context *context, struct allocation allocation, cl_mem_flags flags, size_t size,
+                       size_t alignment);
 /* Takes it off the list, and drops that reference. Its memory lasts while a command holds it. */
 void svm_withdraw(struct mem *allocation);
 /* The same, for the application. False unless an allocation starts there which is not a buffer's. */

@@ -101,7 +101,8 @@ cl_int kernel_clone(const struct kernel *source, struct kernel **clone)
 	memcpy((*clone)->arguments, source->arguments, kernel_argument_bytes(info));
 	memcpy((*clone)->is_set, source->is_set, info->arg_count * sizeof(bool));
 	(*clone)->unset_count = source->unset_count;
-	if ((err = kernel_set_indirect_pointers(*clone, POINTERS_SVM, source->indirect_pointers, source->indirect_count))) {
+	if ((err = kernel_set_indirect_pointers(*clone, POINTERS_SVM, source->indirect_pointers,
+	                                        source->indirect_count))) {
 		object_unref(&(*clone)->base);
 		*clone = NULL;
 		return err;
@@ -110,16 +111,20 @@ cl_int kernel_clone(const struct kernel *source, struct kernel **clone)
 	return CL_SUCCESS;
 }
 
-cl_int kernel_set_indirect_pointers(struct kernel *kernel, enum pointer_list list, void *const *pointers, size_t count)
+cl_int kernel_set_indirect_pointers(struct kernel *kernel, enum pointer_list list, void *const *pointers,
+                                    size_t count)
 {
-	size_t first = 0, old_count = kernel->list_counts[list], total = kernel->indirect_count - old_count + count;
+	size_t first = 0, old_count = kernel->list_counts[list],
+	       total = kernel->indirect_count - old_count + count;
 	for (enum pointer_list earlier = 0; earlier < list; earlier++)
 		first += kernel->list_counts[earlier];
 	void **all = NULL;
 	if (total && (total > INT32_MAX || !(all = malloc(total * sizeof *all))))
 		return out_of_memory();
 	for (size_t i = 0; i < total; i++)
-		all[i] = i < first ? kernel->indirect_pointers[i] : i < first + count ? pointers[i - first] : kernel->indirect_pointers[i - count + old_count];
+		all[i] = i < first           ? kernel->indirect_pointers[i]
+		         : i < first + count ? pointers[i - first]
+		                             : kernel->indirect_pointers[i - count + old_count];
 	free(kernel->indirect_pointers);
 	kernel->indirect_pointers = all;
 	kernel->indirect_count = total;

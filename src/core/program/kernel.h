@@ -83,7 +83,8 @@ cl_int kernel_clone(const struct kernel *source, struct kernel **clone);
 
 /* value has the argument's size in the block. */
 void kernel_set_argument(struct kernel *kernel, uint32_t index, const void *value, struct mem *mem);
-cl_int kernel_set_indirect_pointers(struct kernel *kernel, enum pointer_list list, void *const *pointers, size_t count);
+cl_int kernel_set_indirect_pointers(struct kernel *kernel, enum pointer_list list, void *const *pointers,
+                                    size_t count);
 
 /* CL_KERNEL_LOCAL_MEM_SIZE, which saturates. */
 uint64_t kernel_local_bytes(const struct kernel *kernel, const struct kernel_info *version);

@@ -68,7 +68,8 @@ struct program_ops {
 	void (*unload)(struct executable *);
 	struct kernel_limits (*kernel_limits)(const struct executable *, uint32_t kernel_index);
 
-	/* The rest is the hot path of an enqueue. This sets range->local_size, to divisors of global_size. Of the launch it reads only `code` and `info`. */
+	/* The rest is the hot path of an enqueue. This sets range->local_size, to divisors of global_size. Of
+	 * the launch it reads only `code` and `info`. */
 	void (*choose_local_size)(const struct device *, const struct launch *, struct ndrange *range);
 	/*
 	 * Puts a valid launch into launch->encoding, which has its kernel_limits.encoding_bytes. The result

@@ -65,21 +65,27 @@ static LLVMValueRef offset_of(LLVMBuilderRef builder, LLVMValueRef pointer)
 		return offset;
 	LLVMTypeRef type = LLVMGetGEPSourceElementType(pointer);
 	for (int i = 1; i < LLVMGetNumOperands(pointer); i++, type = element_type(type)) {
-		LLVMValueRef index = LLVMBuildIntCast2(builder, LLVMGetOperand(pointer, i), LLVMInt32Type(), true, "");
-		offset = LLVMBuildAdd(builder, offset, LLVMBuildMul(builder, index, const_i32(allocated_size(type)), ""), "");
+		LLVMValueRef index =
+			LLVMBuildIntCast2(builder, LLVMGetOperand(pointer, i), LLVMInt32Type(), true, "");
+		offset = LLVMBuildAdd(builder, offset,
+		                      LLVMBuildMul(builder, index, const_i32(allocated_size(type)), ""), "");
 	}
 	return offset;
 }
 
 /* The element at an offset, which may be narrowed. */
-static LLVMValueRef read_element(LLVMBuilderRef builder, const struct builtin *builtin, LLVMValueRef offset, LLVMTypeRef type)
+static LLVMValueRef read_element(LLVMBuilderRef builder, const struct builtin *builtin, LLVMValueRef offset,
+                                 LLVMTypeRef type)
 {
 	LLVMTypeRef element = builtin->shape <= SIZE ? LLVMInt64Type() : LLVMInt32Type();
 	LLVMValueRef size = const_i32(stored_size(element)), index = LLVMBuildUDiv(builder, offset, size, "");
-	LLVMValueRef value = call_builtin(builder, builtin->function, "j", builtin->shape == MASK ? LLVMVectorType(element, 4) : element, &index, builtin->shape == BY_DIMENSION);
+	LLVMValueRef value = call_builtin(builder, builtin->function, "j",
+	                                  builtin->shape == MASK ? LLVMVectorType(element, 4) : element,
+	                                  &index, builtin->shape == BY_DIMENSION);
 	if (builtin->shape == MASK)
 		value = LLVMBuildExtractElement(builder, value, index, "");
-	LLVMValueRef shift = LLVMBuildMul(builder, LLVMBuildURem(builder, offset, size, ""), const_i32(8), "");
+	LLVMValueRef shift =
+		LLVMBuildMul(builder, LLVMBuildURem(builder, offset, size, ""), const_i32(8), "");
 	if (!LLVMIsNull(shift))
 		value = LLVMBuildLShr(builder, value, LLVMBuildZExt(builder, shift, element, ""), "");
 	return LLVMBuildIntCast2(builder, value, type, false, "");
@@ -96,7 +102,8 @@ static void replace_load(const struct builtin *builtin, LLVMValueRef load)
 	for (unsigned i = 0; i < element_count(type); i++) {
 		LLVMValueRef offset = LLVMBuildAdd(builder, first, const_i32(i * stored_size(element)), "");
 		LLVMValueRef value = read_element(builder, builtin, offset, element);
-		whole = is_vector(type) ? LLVMBuildInsertElement(builder, whole, value, const_i32(i), "") : value;
+		whole = is_vector(type) ? LLVMBuildInsertElement(builder, whole, value, const_i32(i), "")
+		                        : value;
 	}
 	replace_and_erase(load, whole);
 }
@@ -108,12 +115,14 @@ static void replace_loads(LLVMValueRef variable, LLVMValueRef pointer)
 		LLVMOpcode opcode = opcode_or_constant_opcode(user);
 		if (opcode == LLVMLoad) {
 			replace_load(builtin_of(variable), user);
-		} else if (opcode == LLVMGetElementPtr || opcode == LLVMBitCast || opcode == LLVMAddrSpaceCast) {
+		} else if (opcode == LLVMGetElementPtr || opcode == LLVMBitCast ||
+		           opcode == LLVMAddrSpaceCast) {
 			replace_loads(variable, user);
 			if (LLVMIsAInstruction(user))
 				LLVMInstructionEraseFromParent(user);
 		} else if (LLVMIsAInstruction(user)) {
-			fail(COMPILER_REJECTED, "the variable for %s() is used other than by loading it", builtin_of(variable)->function);
+			fail(COMPILER_REJECTED, "the variable for %s() is used other than by loading it",
+			     builtin_of(variable)->function);
 		}
 	}
 }

@@ -3,9 +3,9 @@
 #include "compiler/ir/build.h"
 
 enum form {
-	PLAIN,       /* A builtin of the operands, as they are. */
-	MOVES,       /* The same, for each element of the first. */
-	COMBINES,    /* It has a GroupOperation, and every item takes part. */
+	PLAIN,         /* A builtin of the operands, as they are. */
+	MOVES,         /* The same, for each element of the first. */
+	COMBINES,      /* It has a GroupOperation, and every item takes part. */
 	COMBINES_SOME, /* Only the active ones do. */
 	COUNTS_BITS,
 };
@@ -103,7 +103,8 @@ bool has_group_literal(SpvOp opcode)
 
 static const char *name_for(const struct group_call *c, spirv_instruction instruction)
 {
-	static const char *const steps[] = { "reduce", "scan_inclusive", "scan_exclusive", "clustered_reduce" };
+	static const char *const steps[] = { "reduce", "scan_inclusive", "scan_exclusive",
+		                             "clustered_reduce" };
 	static const char *const counts[] = { "bit_count", "inclusive_scan", "exclusive_scan" };
 	const struct group_operation *operation = c->operation;
 	if (operation->opcode == SpvOpGroupNonUniformRotateKHR && word_count(instruction) > 6)
@@ -115,7 +116,8 @@ static const char *name_for(const struct group_call *c, spirv_instruction instru
 		fail(COMPILER_REJECTED, "the group operation %u is not supported", step);
 	if (operation->form == COUNTS_BITS)
 		return format_text("%s_%s", operation->name, counts[step]);
-	bool is_non_uniform = operation->form == COMBINES_SOME && !c->is_of_work_group && step != SpvGroupOperationClusteredReduce;
+	bool is_non_uniform = operation->form == COMBINES_SOME && !c->is_of_work_group &&
+	                      step != SpvGroupOperationClusteredReduce;
 	return format_text("%s%s_%s", is_non_uniform ? "non_uniform_" : "", steps[step], operation->name);
 }
 
@@ -124,7 +126,9 @@ static void add_index(struct group_call *c, LLVMValueRef index)
 {
 	LLVMTypeRef type = c->is_of_work_group ? LLVMInt64Type() : LLVMInt32Type();
 	for (unsigned i = 0; i < element_count(LLVMTypeOf(index)) && c->arg_count < MOST_ARGS; i++) {
-		LLVMValueRef part = is_vector(LLVMTypeOf(index)) ? LLVMBuildExtractElement(c->builder, index, const_i32(i), "") : index;
+		LLVMValueRef part = is_vector(LLVMTypeOf(index))
+		                            ? LLVMBuildExtractElement(c->builder, index, const_i32(i), "")
+		                            : index;
 		bool is_signed = c->operation->opcode == SpvOpGroupNonUniformRotateKHR && c->arg_count == 1;
 		c->args[c->arg_count++] = LLVMBuildIntCast2(c->builder, part, type, false, "");
 		c->later_types = format_text("%s%s", c->later_types, mangled_type(type, is_signed));
@@ -136,8 +140,10 @@ static LLVMValueRef saturate(LLVMBuilderRef builder, LLVMValueRef wide, unsigned
 {
 	LLVMTypeRef type = LLVMTypeOf(wide);
 	int64_t limit = INT64_C(1) << (bits - 1);
-	wide = build_intrinsic(builder, "llvm.smin", &type, 1, (LLVMValueRef[]){ wide, const_int(type, limit - 1) });
-	return build_intrinsic(builder, "llvm.smax", &type, 1, (LLVMValueRef[]){ wide, const_int(type, -limit) });
+	wide = build_intrinsic(builder, "llvm.smin", &type, 1,
+	                       (LLVMValueRef[]){ wide, const_int(type, limit - 1) });
+	return build_intrinsic(builder, "llvm.smax", &type, 1,
+	                       (LLVMValueRef[]){ wide, const_int(type, -limit) });
 }
 
 /* OpenCL C has int for bool, and no narrower integers for work-groups. */
@@ -153,23 +159,31 @@ static LLVMValueRef call_for(struct group_call *c, LLVMValueRef value, LLVMTypeR
 	const char *types = "";
 	if (value) {
 		LLVMTypeRef given = LLVMTypeOf(value), passed = passed_as(c, given);
-		c->args[0] = passed == given ? value : LLVMBuildIntCast2(c->builder, value, passed, is_signed && given != LLVMInt1Type(), "");
+		c->args[0] = passed == given ? value
+		                             : LLVMBuildIntCast2(c->builder, value, passed,
+		                                                 is_signed && given != LLVMInt1Type(), "");
 		types = format_text("%s%s", mangled_type(passed, is_signed), c->later_types);
 	}
-	LLVMValueRef result = call_builtin(c->builder, c->name, types, passed_as(c, type), c->args, c->arg_count);
+	LLVMValueRef result =
+		call_builtin(c->builder, c->name, types, passed_as(c, type), c->args, c->arg_count);
 	if (type == LLVMInt1Type())
 		return LLVMBuildIsNotNull(c->builder, result, "");
 	if (LLVMTypeOf(result) == type)
 		return result;
-	return LLVMBuildTrunc(c->builder, is_signed ? saturate(c->builder, result, LLVMGetIntTypeWidth(type)) : result, type, "");
+	return LLVMBuildTrunc(c->builder,
+	                      is_signed ? saturate(c->builder, result, LLVMGetIntTypeWidth(type)) : result,
+	                      type, "");
 }
 
 static LLVMValueRef call_for_elements(struct group_call *c, LLVMValueRef vector, LLVMTypeRef type)
 {
 	LLVMValueRef result = is_vector(type) ? LLVMGetPoison(type) : LLVMConstAllOnes(type);
 	for (unsigned i = 0; i < element_count(LLVMTypeOf(vector)); i++) {
-		LLVMValueRef element = call_for(c, LLVMBuildExtractElement(c->builder, vector, const_i32(i), ""), element_type(type));
-		result = is_vector(type) ? LLVMBuildInsertElement(c->builder, result, element, const_i32(i), "") : LLVMBuildAnd(c->builder, result, element, "");
+		LLVMValueRef element = call_for(
+			c, LLVMBuildExtractElement(c->builder, vector, const_i32(i), ""), element_type(type));
+		result = is_vector(type)
+		                 ? LLVMBuildInsertElement(c->builder, result, element, const_i32(i), "")
+		                 : LLVMBuildAnd(c->builder, result, element, "");
 	}
 	return result;
 }
@@ -178,13 +192,20 @@ LLVMValueRef lower_group_operation(LLVMBuilderRef builder, spirv_instruction ins
 {
 	unsigned count = LLVMGetNumArgOperands(call);
 	int64_t scope;
-	if (!count || !is_const_int(LLVMGetOperand(call, 0), &scope) || (scope != SpvScopeSubgroup && scope != SpvScopeWorkgroup))
+	if (!count || !is_const_int(LLVMGetOperand(call, 0), &scope) ||
+	    (scope != SpvScopeSubgroup && scope != SpvScopeWorkgroup))
 		refuse_invalid("the scope of %%%u is not the constant Subgroup or Workgroup", instruction[2]);
-	struct group_call c = { .builder = builder, .operation = find_operation(spirv_opcode(instruction)), .is_of_work_group = scope == SpvScopeWorkgroup, .arg_count = count > 1, .later_types = "" };
+	struct group_call c = { .builder = builder,
+		                .operation = find_operation(spirv_opcode(instruction)),
+		                .is_of_work_group = scope == SpvScopeWorkgroup,
+		                .arg_count = count > 1,
+		                .later_types = "" };
 	c.name = format_text("%s_group_%s", c.is_of_work_group ? "work" : "sub", name_for(&c, instruction));
 	for (unsigned i = 2; i < count; i++)
 		add_index(&c, LLVMGetOperand(call, i));
 	LLVMValueRef value = count > 1 ? LLVMGetOperand(call, 1) : NULL;
 	bool takes_a_ballot = c.operation->form == PLAIN || c.operation->form == COUNTS_BITS;
-	return value && is_vector(LLVMTypeOf(value)) && !takes_a_ballot ? call_for_elements(&c, value, LLVMTypeOf(call)) : call_for(&c, value, LLVMTypeOf(call));
+	return value && is_vector(LLVMTypeOf(value)) && !takes_a_ballot
+	               ? call_for_elements(&c, value, LLVMTypeOf(call))
+	               : call_for(&c, value, LLVMTypeOf(call));
 }

@@ -1,4 +1,5 @@
-/* Gives each kernel its execution modes as clang would its attributes, or ends the build and names the mode. */
+/* Gives each kernel its execution modes as clang would its attributes, or ends the build and names the mode.
+ */
 #include "compiler/frontend/frontend.h"
 #include "compiler/frontend/spirv/spirv.h"
 
@@ -6,7 +7,8 @@
 
 static const char *mode_name(uint32_t mode)
 {
-#define NAME(name) case SpvExecutionMode##name: return #name
+#define NAME(name) \
+	case SpvExecutionMode##name: return #name
 	switch (mode) {
 		NAME(LocalSize);
 		NAME(LocalSizeId);
@@ -32,10 +34,12 @@ static const char *mode_name(uint32_t mode)
 
 static _Noreturn void refuse_mode(LLVMValueRef kernel, spirv_instruction mode, const char *detail)
 {
-	fail(COMPILER_REJECTED, "kernel '%s' has the execution mode %s, which is not supported%s", name_of(kernel), mode_name(mode[2]), detail);
+	fail(COMPILER_REJECTED, "kernel '%s' has the execution mode %s, which is not supported%s",
+	     name_of(kernel), mode_name(mode[2]), detail);
 }
 
-static void set_numbers(const struct spirv *spirv, LLVMValueRef kernel, spirv_instruction mode, const char *kind, unsigned count)
+static void set_numbers(const struct spirv *spirv, LLVMValueRef kernel, spirv_instruction mode,
+                        const char *kind, unsigned count)
 {
 	LLVMValueRef numbers[3];
 	for (unsigned i = 0; i < count; i++) {
@@ -48,7 +52,8 @@ static void set_numbers(const struct spirv *spirv, LLVMValueRef kernel, spirv_in
 			refuse_mode(kernel, mode, format_text(" with %u, but with 8, 16 and 32", number));
 		numbers[i] = const_i32(number);
 	}
-	LLVMGlobalSetMetadata(kernel, LLVMGetMDKindID(kind, strlen(kind)), LLVMValueAsMetadata(LLVMMDNode(numbers, count)));
+	LLVMGlobalSetMetadata(kernel, LLVMGetMDKindID(kind, strlen(kind)),
+	                      LLVMValueAsMetadata(LLVMMDNode(numbers, count)));
 }
 
 static void apply_mode(const struct spirv *spirv, LLVMValueRef kernel, spirv_instruction mode)
@@ -56,10 +61,16 @@ static void apply_mode(const struct spirv *spirv, LLVMValueRef kernel, spirv_ins
 	switch (word_of(mode, 2)) {
 	case SpvExecutionModeLocalSize:
 	case SpvExecutionModeLocalSizeId: set_numbers(spirv, kernel, mode, "reqd_work_group_size", 3); break;
-	case SpvExecutionModeSubgroupSize: set_numbers(spirv, kernel, mode, "intel_reqd_sub_group_size", 1); break;
+	case SpvExecutionModeSubgroupSize:
+		set_numbers(spirv, kernel, mode, "intel_reqd_sub_group_size", 1);
+		break;
 	case SpvExecutionModeSubgroupsPerWorkgroup:
-	case SpvExecutionModeSubgroupsPerWorkgroupId: set_numbers(spirv, kernel, mode, SUB_GROUP_COUNT_METADATA, 1); break;
-	case SpvExecutionModeInitializer: LLVMAddTargetDependentFunctionAttr(kernel, CONSTRUCTOR_ATTRIBUTE, ""); break;
+	case SpvExecutionModeSubgroupsPerWorkgroupId:
+		set_numbers(spirv, kernel, mode, SUB_GROUP_COUNT_METADATA, 1);
+		break;
+	case SpvExecutionModeInitializer:
+		LLVMAddTargetDependentFunctionAttr(kernel, CONSTRUCTOR_ATTRIBUTE, "");
+		break;
 	/* Hints, and what holds anyway. */
 	case SpvExecutionModeLocalSizeHint:
 	case SpvExecutionModeLocalSizeHintId:
@@ -80,9 +91,12 @@ void apply_execution_modes(const struct spirv *spirv, LLVMModuleRef ir)
 		if (spirv_opcode(at) == SpvOpEntryPoint) {
 			LLVMValueRef kernel = LLVMGetNamedFunction(ir, string_at(at, 3));
 			if (!kernel || !is_kernel(kernel))
-				fail(COMPILER_REJECTED, "the translator made no kernel of the entry point '%s'", string_at(at, 3));
+				fail(COMPILER_REJECTED,
+				     "the translator made no kernel of the entry point '%s'",
+				     string_at(at, 3));
 			map_put(&kernels, definition_of(spirv, at[2]), kernel);
-		} else if (spirv_opcode(at) == SpvOpExecutionMode || spirv_opcode(at) == SpvOpExecutionModeId) {
+		} else if (spirv_opcode(at) == SpvOpExecutionMode ||
+		           spirv_opcode(at) == SpvOpExecutionModeId) {
 			LLVMValueRef kernel = map_get(&kernels, definition_of(spirv, word_of(at, 1)));
 			if (!kernel)
 				refuse_invalid("%%%u has an execution mode, and is no entry point", at[1]);

@@ -10,19 +10,26 @@ enum memory_scope { SCOPE_WORK_ITEM, SCOPE_WORK_GROUP, SCOPE_DEVICE, SCOPE_ALL_D
 
 const char *mangled_type(LLVMTypeRef type, bool is_signed)
 {
-	static const char *const integers[2][9] = { { [1] = "h", [2] = "t", [4] = "j", [8] = "m" }, { [1] = "c", [2] = "s", [4] = "i", [8] = "l" } };
+	static const char *const integers[2][9] = { { [1] = "h", [2] = "t", [4] = "j", [8] = "m" },
+		                                    { [1] = "c", [2] = "s", [4] = "i", [8] = "l" } };
 	static const char *const reals[9] = { [2] = "Dh", [4] = "f", [8] = "d" };
 	if (is_vector(type))
-		return format_text("Dv%u_%s", element_count(type), mangled_type(element_type(type), is_signed));
-	const char *name = (is_integer(type) || is_floating(type)) && stored_size(type) <= 8 ? (is_integer(type) ? integers[is_signed] : reals)[stored_size(type)] : NULL;
+		return format_text("Dv%u_%s", element_count(type),
+		                   mangled_type(element_type(type), is_signed));
+	const char *name = (is_integer(type) || is_floating(type)) && stored_size(type) <= 8
+	                           ? (is_integer(type) ? integers[is_signed] : reals)[stored_size(type)]
+	                           : NULL;
 	if (!name)
 		refuse_invalid("an instruction has an operand of type %s", LLVMPrintTypeToString(type));
 	return name;
 }
 
-LLVMValueRef call_builtin(LLVMBuilderRef builder, const char *name, const char *types, LLVMTypeRef result, LLVMValueRef *args, unsigned count)
+LLVMValueRef call_builtin(LLVMBuilderRef builder, const char *name, const char *types, LLVMTypeRef result,
+                          LLVMValueRef *args, unsigned count)
 {
-	LLVMValueRef call = build_named_call(builder, format_text("_Z%zu%s%s", strlen(name), name, count ? types : "v"), result, args, count);
+	LLVMValueRef call =
+		build_named_call(builder, format_text("_Z%zu%s%s", strlen(name), name, count ? types : "v"),
+	                         result, args, count);
 	LLVMValueRef callee = LLVMGetCalledValue(call);
 	LLVMSetFunctionCallConv(callee, LLVMSPIRFUNCCallConv);
 	LLVMSetInstructionCallConv(call, LLVMSPIRFUNCCallConv);
@@ -40,13 +47,19 @@ static LLVMValueRef lower_bits(LLVMBuilderRef builder, SpvOp opcode, LLVMValueRe
 	for (unsigned i = offset; i < offset + 2; i++)
 		args[i] = LLVMBuildIntCast2(builder, args[i], LLVMInt32Type(), false, "");
 	if (opcode == SpvOpBitFieldInsert)
-		return call_builtin(builder, "bitfield_insert", format_text("%s%sjj", value, value), type, args, 4);
-	return call_builtin(builder, opcode == SpvOpBitFieldSExtract ? "bitfield_extract_signed" : "bitfield_extract_unsigned", format_text("%sjj", value), type, args, 3);
+		return call_builtin(builder, "bitfield_insert", format_text("%s%sjj", value, value), type,
+		                    args, 4);
+	return call_builtin(builder,
+	                    opcode == SpvOpBitFieldSExtract ? "bitfield_extract_signed"
+	                                                    : "bitfield_extract_unsigned",
+	                    format_text("%sjj", value), type, args, 3);
 }
 
-static LLVMValueRef lower_dot_product(LLVMBuilderRef builder, SpvOp opcode, LLVMValueRef *args, LLVMTypeRef type)
+static LLVMValueRef lower_dot_product(LLVMBuilderRef builder, SpvOp opcode, LLVMValueRef *args,
+                                      LLVMTypeRef type)
 {
-	static const char *const names[] = { "dot_4x8packed_ss_int", "dot_4x8packed_uu_uint", "dot_4x8packed_su_int" };
+	static const char *const names[] = { "dot_4x8packed_ss_int", "dot_4x8packed_uu_uint",
+		                             "dot_4x8packed_su_int" };
 	unsigned form = (opcode - SpvOpSDot) % ARRAY_SIZE(names);
 	bool is_signed = form != SpvOpUDot - SpvOpSDot;
 	for (unsigned i = 0; i < 2; i++) {
@@ -55,10 +68,13 @@ static LLVMValueRef lower_dot_product(LLVMBuilderRef builder, SpvOp opcode, LLVM
 			fail(COMPILER_REJECTED, "the capability DotProductInputAll is not supported");
 		args[i] = LLVMBuildBitCast(builder, args[i], LLVMInt32Type(), "");
 	}
-	LLVMValueRef sum = LLVMBuildIntCast2(builder, call_builtin(builder, names[form], "jj", LLVMInt32Type(), args, 2), type, is_signed, "");
+	LLVMValueRef sum =
+		LLVMBuildIntCast2(builder, call_builtin(builder, names[form], "jj", LLVMInt32Type(), args, 2),
+	                          type, is_signed, "");
 	if (opcode < SpvOpSDotAccSat)
 		return sum;
-	return build_intrinsic(builder, is_signed ? "llvm.sadd.sat" : "llvm.uadd.sat", &type, 1, (LLVMValueRef[]){ sum, args[2] });
+	return build_intrinsic(builder, is_signed ? "llvm.sadd.sat" : "llvm.uadd.sat", &type, 1,
+	                       (LLVMValueRef[]){ sum, args[2] });
 }
 
 /* What is not a constant is taken as the strongest. */
@@ -67,7 +83,10 @@ static enum memory_order order_for(LLVMValueRef semantics)
 	int64_t bits;
 	if (!is_const_int(semantics, &bits) || bits & SpvMemorySemanticsSequentiallyConsistentMask)
 		return ORDER_SEQ_CST;
-	return bits & SpvMemorySemanticsAcquireReleaseMask ? ORDER_ACQ_REL : bits & SpvMemorySemanticsAcquireMask ? ORDER_ACQUIRE : bits & SpvMemorySemanticsReleaseMask ? ORDER_RELEASE : ORDER_RELAXED;
+	return bits & SpvMemorySemanticsAcquireReleaseMask ? ORDER_ACQ_REL
+	       : bits & SpvMemorySemanticsAcquireMask      ? ORDER_ACQUIRE
+	       : bits & SpvMemorySemanticsReleaseMask      ? ORDER_RELEASE
+	                                                   : ORDER_RELAXED;
 }
 
 static enum memory_scope scope_for(LLVMValueRef scope)
@@ -82,28 +101,52 @@ static enum memory_scope scope_for(LLVMValueRef scope)
 	}
 }
 
-static LLVMValueRef lower_float_atomic(LLVMBuilderRef builder, SpvOp opcode, LLVMValueRef *args, LLVMTypeRef type)
+static LLVMValueRef lower_float_atomic(LLVMBuilderRef builder, SpvOp opcode, LLVMValueRef *args,
+                                       LLVMTypeRef type)
 {
-	const char *name = opcode == SpvOpAtomicFAddEXT ? "add" : opcode == SpvOpAtomicFMinEXT ? "min" : "max";
+	const char *name = opcode == SpvOpAtomicFAddEXT   ? "add"
+	                   : opcode == SpvOpAtomicFMinEXT ? "min"
+	                                                  : "max";
 	const char *value = mangled_type(type, true);
 	return call_builtin(builder, format_text("atomic_fetch_%s_explicit", name),
-		format_text("PU3AS%uVU7_Atomic%s%s12memory_order12memory_scope", declared_space(args[0]), value, value), type,
-		(LLVMValueRef[]){ args[0], args[3], const_i32(order_for(args[2])), const_i32(scope_for(args[1])) }, 4);
+	                    format_text("PU3AS%uVU7_Atomic%s%s12memory_order12memory_scope",
+	                                declared_space(args[0]), value, value),
+	                    type,
+	                    (LLVMValueRef[]){ args[0], args[3], const_i32(order_for(args[2])),
+	                                      const_i32(scope_for(args[1])) },
+	                    4);
 }
 
 static LLVMValueRef lower_clock(LLVMBuilderRef builder, SpvOp opcode, LLVMValueRef *args, LLVMTypeRef type)
 {
 	(void)opcode;
 	enum memory_scope scope = scope_for(args[0]);
-	const char *name = scope == SCOPE_SUB_GROUP ? "clock_read_sub_group" : scope == SCOPE_WORK_GROUP ? "clock_read_work_group" : "clock_read_device";
+	const char *name = scope == SCOPE_SUB_GROUP    ? "clock_read_sub_group"
+	                   : scope == SCOPE_WORK_GROUP ? "clock_read_work_group"
+	                                               : "clock_read_device";
 	return LLVMBuildBitCast(builder, call_builtin(builder, name, "", LLVMInt64Type(), NULL, 0), type, "");
 }
 
-static LLVMValueRef lower_pointer_pair(LLVMBuilderRef builder, SpvOp opcode, LLVMValueRef *args, LLVMTypeRef type)
+static LLVMValueRef lower_pointer_pair(LLVMBuilderRef builder, SpvOp opcode, LLVMValueRef *args,
+                                       LLVMTypeRef type)
 {
 	if (opcode != SpvOpPtrDiff)
-		return LLVMBuildICmp(builder, opcode == SpvOpPtrEqual ? LLVMIntEQ : LLVMIntNE, args[0], args[1], "");
-	return LLVMBuildIntCast2(builder, LLVMBuildPtrDiff2(builder, LLVMTypeOf(args[2]), args[0], args[1], ""), type, true, "");
+		return LLVMBuildICmp(builder, opcode == SpvOpPtrEqual ? LLVMIntEQ : LLVMIntNE, args[0],
+		                     args[1], "");
+	return LLVMBuildIntCast2(builder,
+	                         LLVMBuildPtrDiff2(builder, LLVMTypeOf(args[2]), args[0], args[1], ""), type,
+	                         true, "");
+}
+
+/* Between a pointer and 64 bits of any other type. */
+static LLVMValueRef cast_pointer_bits(LLVMBuilderRef builder, SpvOp opcode, LLVMValueRef *args,
+                                      LLVMTypeRef type)
+{
+	(void)opcode;
+	if (is_pointer(type))
+		return LLVMBuildIntToPtr(builder, LLVMBuildBitCast(builder, *args, LLVMInt64Type(), ""), type,
+		                         "");
+	return LLVMBuildBitCast(builder, LLVMBuildPtrToInt(builder, *args, LLVMInt64Type(), ""), type, "");
 }
 
 static LLVMValueRef copy_logically(LLVMBuilderRef builder, SpvOp opcode, LLVMValueRef *args, LLVMTypeRef type)
@@ -112,9 +155,12 @@ static LLVMValueRef copy_logically(LLVMBuilderRef builder, SpvOp opcode, LLVMVal
 		return *args;
 	bool is_struct = LLVMGetTypeKind(type) == LLVMStructTypeKind;
 	LLVMValueRef copy = LLVMGetPoison(type);
-	for (unsigned i = 0; i < (is_struct ? LLVMCountStructElementTypes(type) : LLVMGetArrayLength2(type)); i++) {
+	for (unsigned i = 0; i < (is_struct ? LLVMCountStructElementTypes(type) : LLVMGetArrayLength2(type));
+	     i++) {
 		LLVMValueRef member = LLVMBuildExtractValue(builder, *args, i, "");
-		member = copy_logically(builder, opcode, &member, is_struct ? LLVMStructGetTypeAtIndex(type, i) : LLVMGetElementType(type));
+		member = copy_logically(builder, opcode, &member,
+		                        is_struct ? LLVMStructGetTypeAtIndex(type, i)
+		                                  : LLVMGetElementType(type));
 		copy = LLVMBuildInsertValue(builder, copy, member, i, "");
 	}
 	return copy;
@@ -127,6 +173,7 @@ static const struct operation {
 	unsigned arg_count;
 	LLVMValueRef (*lower)(LLVMBuilderRef, SpvOp, LLVMValueRef *args, LLVMTypeRef result);
 } operations[] = {
+	{ SpvOpBitcast, SpvOpBitcast, 1, cast_pointer_bits },
 	{ SpvOpBitFieldInsert, SpvOpBitFieldInsert, 4, lower_bits },
 	{ SpvOpBitFieldSExtract, SpvOpBitFieldUExtract, 3, lower_bits },
 	{ SpvOpBitReverse, SpvOpBitReverse, 1, lower_bits },
@@ -186,7 +233,9 @@ void lower_operations(const struct spirv *spirv, LLVMModuleRef ir)
 		for_each_use(use, function) {
 			LLVMValueRef call = LLVMGetUser(use), result = lower_call(instruction, call);
 			if (!result || LLVMTypeOf(result) != LLVMTypeOf(call))
-				refuse_invalid("the instruction that defines %%%u has the wrong operands or type", instruction[2]);
+				refuse_invalid(
+					"the instruction that defines %%%u has the wrong operands or type",
+					instruction[2]);
 			replace_and_erase(call, result);
 		}
 		LLVMDeleteFunction(function);

@@ -1,6 +1,6 @@
 /*
- * Rewrites a module of any version in the part of SPIR-V 1.4 that every translator gets right. Hints that one may
- * not know are dropped, and an instruction that one may not know becomes a call.
+ * Rewrites a module of any version in the part of SPIR-V 1.4 that every translator gets right. Hints that one
+ * may not know are dropped, and an instruction that one may not know becomes a call.
  *
  *   before:  %5 = OpGroupNonUniformRotateKHR %uint %scope %value %delta
  *   after:   %5 = OpFunctionCall %uint %chronocl.operation.0 %scope %value %delta
@@ -28,7 +28,8 @@ struct preparer {
 	SpvOp previous;
 };
 
-static void emit_words(struct preparer *p, enum section section, SpvOp opcode, const uint32_t *words, size_t count)
+static void emit_words(struct preparer *p, enum section section, SpvOp opcode, const uint32_t *words,
+                       size_t count)
 {
 	write_u32(&p->sections[section], (count + 1) << SpvWordCountShift | opcode);
 	write_bytes(&p->sections[section], words, count * sizeof *words);
@@ -43,7 +44,8 @@ static void keep(struct preparer *p, spirv_instruction at)
 	emit_words(p, p->section, spirv_opcode(at), at + 1, word_count(at) - 1);
 }
 
-static void keep_masked(struct preparer *p, spirv_instruction at, unsigned index, uint32_t mask, unsigned count)
+static void keep_masked(struct preparer *p, spirv_instruction at, unsigned index, uint32_t mask,
+                        unsigned count)
 {
 	uint32_t *words = copy_bytes(at, word_count(at) * sizeof *at);
 	words[index] = word_of(at, index) & mask;
@@ -77,9 +79,14 @@ static uint32_t import_function(struct preparer *p, const char *name, uint32_t *
 	return function;
 }
 
+static spirv_instruction type_of(const struct preparer *p, uint32_t value)
+{
+	return definition_of(p->spirv, type_id_of(p->spirv, value));
+}
+
 static uint32_t pointee_of(const struct preparer *p, uint32_t pointer)
 {
-	spirv_instruction type = definition_of(p->spirv, type_id_of(p->spirv, pointer));
+	spirv_instruction type = type_of(p, pointer);
 	if (spirv_opcode(type) != SpvOpTypePointer)
 		refuse_invalid("%%%u is used as a pointer, and is none", pointer);
 	return word_of(type, 3);
@@ -103,7 +110,8 @@ static void call_instead(struct preparer *p, spirv_instruction at)
 	}
 	types[1] = call[0] = at[1];
 	call[1] = at[2];
-	call[2] = import_function(p, format_text(OPERATION_PREFIX "%u", p->spirv->operations.count), types, count);
+	call[2] = import_function(p, format_text(OPERATION_PREFIX "%u", p->spirv->operations.count), types,
+	                          count);
 	vec_push(&p->spirv->operations, at);
 	emit_words(p, p->section, SpvOpFunctionCall, call, count + 3);
 }
@@ -122,6 +130,68 @@ static void write_null(struct preparer *p, spirv_instruction at)
 		EMIT(p, SpvOpConstant, at[1], at[2], 0);
 }
 
+static uint32_t extract(struct preparer *p, uint32_t vector, uint32_t index)
+{
+	uint32_t element = p->bound++;
+	EMIT(p, SpvOpCompositeExtract, word_of(type_of(p, vector), 2), element, vector, index);
+	return element;
+}
+
+/* The instruction's result, built a part at a time. An id of 0 leaves its part undefined. */
+static void insert_parts(struct preparer *p, spirv_instruction at, const uint32_t *parts, unsigned count)
+{
+	uint32_t whole = p->bound++;
+	EMIT_IN(p, GLOBALS, SpvOpUndef, at[1], whole);
+	for (unsigned i = 0; i < count; i++)
+		if (parts[i]) {
+			uint32_t next = p->bound++;
+			EMIT(p, SpvOpCompositeInsert, at[1], next, parts[i], whole, i);
+			whole = next;
+		}
+	EMIT(p, SpvOpCopyObject, at[1], at[2], whole);
+}
+
+/* llvm-spirv 15.0.0 constructs only from constants. */
+static void write_construction(struct preparer *p, spirv_instruction at)
+{
+	enum { LONGEST_VECTOR = 16 };
+	bool makes_vector = spirv_opcode(definition_of(p->spirv, at[1])) == SpvOpTypeVector;
+	uint32_t *parts = NEW(uint32_t, (size_t)word_count(at) * LONGEST_VECTOR);
+	unsigned count = 0;
+	for (unsigned i = 3; i < word_count(at); i++) {
+		spirv_instruction type = type_of(p, at[i]);
+		if (!makes_vector || spirv_opcode(type) != SpvOpTypeVector)
+			parts[count++] = at[i];
+		else
+			for (unsigned e = 0; e < min_u64(word_of(type, 3), LONGEST_VECTOR); e++)
+				parts[count++] = extract(p, at[i], e);
+	}
+	insert_parts(p, at, parts, count);
+}
+
+/* And it shuffles only vectors of one length. */
+static void write_shuffle(struct preparer *p, spirv_instruction at)
+{
+	uint32_t first_count = word_of(type_of(p, word_of(at, 3)), 3);
+	if (first_count == word_of(type_of(p, word_of(at, 4)), 3)) {
+		keep(p, at);
+		return;
+	}
+	uint32_t *parts = NEW(uint32_t, word_count(at));
+	for (unsigned i = 5; i < word_count(at); i++)
+		if (at[i] != UINT32_MAX)
+			parts[i - 5] = at[i] < first_count ? extract(p, at[3], at[i])
+			                                   : extract(p, at[4], at[i] - first_count);
+	insert_parts(p, at, parts, word_count(at) - 5);
+}
+
+static void write_bitcast(struct preparer *p, spirv_instruction at)
+{
+	bool from_pointer = spirv_opcode(type_of(p, word_of(at, 3))) == SpvOpTypePointer;
+	bool to_pointer = spirv_opcode(definition_of(p->spirv, at[1])) == SpvOpTypePointer;
+	(from_pointer == to_pointer ? keep : call_instead)(p, at);
+}
+
 struct access {
 	uint32_t mask, alignment;
 };
@@ -137,12 +207,14 @@ static struct access read_access(spirv_instruction at, unsigned *index, struct a
 	if (*index >= word_count(at))
 		return otherwise;
 	uint32_t mask = at[(*index)++];
-	struct access access = { mask & KEPT, mask & SpvMemoryAccessAlignedMask ? word_of(at, (*index)++) : 0 };
+	struct access access = { mask & KEPT,
+		                 mask & SpvMemoryAccessAlignedMask ? word_of(at, (*index)++) : 0 };
 	*index += __builtin_popcount(mask & WITH_AN_ID);
 	return access;
 }
 
-static void emit_access(struct preparer *p, SpvOp opcode, const uint32_t *operands, unsigned count, struct access access)
+static void emit_access(struct preparer *p, SpvOp opcode, const uint32_t *operands, unsigned count,
+                        struct access access)
 {
 	uint32_t words[5];
 	memcpy(words, operands, count * sizeof *words);
@@ -162,7 +234,8 @@ static void write_access(struct preparer *p, spirv_instruction at, unsigned oper
 		emit_access(p, SpvOpStore, (uint32_t[]){ at[1], value }, 2, to);
 		return;
 	}
-	struct access both = { (to.mask | from.mask) & SpvMemoryAccessVolatileMask, min_u64(to.alignment, from.alignment) };
+	struct access both = { (to.mask | from.mask) & SpvMemoryAccessVolatileMask,
+		               min_u64(to.alignment, from.alignment) };
 	both.mask |= both.alignment ? SpvMemoryAccessAlignedMask : 0;
 	emit_access(p, spirv_opcode(at), at + 1, operand_count, both);
 }
@@ -170,7 +243,10 @@ static void write_access(struct preparer *p, spirv_instruction at, unsigned oper
 /* The library returns a texel's bits whatever the signedness, so only the level is left. */
 static void write_image_access(struct preparer *p, spirv_instruction at, unsigned index)
 {
-	enum { DROPPED = SpvImageOperandsSignExtendMask | SpvImageOperandsZeroExtendMask | SpvImageOperandsNontemporalMask };
+	enum {
+		DROPPED = SpvImageOperandsSignExtendMask | SpvImageOperandsZeroExtendMask |
+		          SpvImageOperandsNontemporalMask
+	};
 	if (index >= word_count(at))
 		keep(p, at);
 	else
@@ -197,12 +273,14 @@ static void write_decoration(struct preparer *p, spirv_instruction at)
 {
 	uint32_t decoration = word_of(at, 2), alignment;
 	if (unsupported_decoration(decoration))
-		fail(COMPILER_REJECTED, "the decoration %s is not supported", unsupported_decoration(decoration));
+		fail(COMPILER_REJECTED, "the decoration %s is not supported",
+		     unsupported_decoration(decoration));
 	if (decoration == SpvDecorationBuiltIn) {
 		import_as(p, at[1], format_text(BUILTIN_PREFIX "%u.%u", word_of(at, 3), at[1]));
 	} else if (decoration == SpvDecorationAlignmentId) {
 		if (!find_constant(p->spirv, word_of(at, 3), &alignment))
-			fail(COMPILER_REJECTED, "the decoration AlignmentId is not supported with a computed operand");
+			fail(COMPILER_REJECTED,
+			     "the decoration AlignmentId is not supported with a computed operand");
 		EMIT(p, SpvOpDecorate, at[1], SpvDecorationAlignment, alignment);
 	} else if (decoration == SpvDecorationLinkageAttributes) {
 		if (spirv_opcode(definition_of(p->spirv, at[1])) != SpvOpVariable || !is_named(p, at[1]))
@@ -219,7 +297,8 @@ static void check_capability(uint32_t capability)
 	if (capability == SpvCapabilityShader)
 		fail(COMPILER_REJECTED, "the module has the capability Shader, so it is for a graphics API");
 	if (capability == SpvCapabilityPipes || capability == SpvCapabilityDeviceEnqueue)
-		fail(COMPILER_REJECTED, "the capability %s is not supported", capability == SpvCapabilityPipes ? "Pipes" : "DeviceEnqueue");
+		fail(COMPILER_REJECTED, "the capability %s is not supported",
+		     capability == SpvCapabilityPipes ? "Pipes" : "DeviceEnqueue");
 }
 
 static bool is_dropped(const struct preparer *p, spirv_instruction at)
@@ -254,7 +333,8 @@ static bool is_for_translator(SpvOp opcode)
 {
 	return opcode <= SpvOpAtomicFlagClear ||
 	       (opcode >= SpvOpSubgroupShuffleINTEL && opcode <= SpvOpSubgroupImageBlockWriteINTEL) ||
-	       (opcode >= SpvOpTypeStructContinuedINTEL && opcode <= SpvOpSpecConstantCompositeContinuedINTEL);
+	       (opcode >= SpvOpTypeStructContinuedINTEL &&
+	        opcode <= SpvOpSpecConstantCompositeContinuedINTEL);
 }
 
 static void write_instruction(struct preparer *p, spirv_instruction at)
@@ -264,9 +344,17 @@ static void write_instruction(struct preparer *p, spirv_instruction at)
 	case SpvOpDecorate:
 	case SpvOpDecorateId: write_decoration(p, at); break;
 	case SpvOpConstantNull: write_null(p, at); break;
-	case SpvOpFunction: keep_masked(p, at, 3, SpvFunctionControlInlineMask | SpvFunctionControlDontInlineMask, word_count(at)); break;
-	case SpvOpLoopMerge: keep_masked(p, at, 3, SpvLoopControlUnrollMask | SpvLoopControlDontUnrollMask, 4); break;
+	case SpvOpFunction:
+		keep_masked(p, at, 3, SpvFunctionControlInlineMask | SpvFunctionControlDontInlineMask,
+		            word_count(at));
+		break;
+	case SpvOpLoopMerge:
+		keep_masked(p, at, 3, SpvLoopControlUnrollMask | SpvLoopControlDontUnrollMask, 4);
+		break;
 	case SpvOpExpectKHR: EMIT(p, SpvOpCopyObject, at[1], at[2], word_of(at, 3)); break;
+	case SpvOpCompositeConstruct: write_construction(p, at); break;
+	case SpvOpVectorShuffle: write_shuffle(p, at); break;
+	case SpvOpBitcast: write_bitcast(p, at); break;
 	case SpvOpStore:
 	case SpvOpCopyMemory: write_access(p, at, 2); break;
 	case SpvOpLoad:
@@ -280,7 +368,8 @@ static void write_instruction(struct preparer *p, spirv_instruction at)
 		else if (is_for_translator(spirv_opcode(at)))
 			keep(p, at);
 		else
-			fail(COMPILER_REJECTED, "the SPIR-V instruction with opcode %u is not supported", spirv_opcode(at));
+			fail(COMPILER_REJECTED, "the SPIR-V instruction with opcode %u is not supported",
+			     spirv_opcode(at));
 	}
 }
 
@@ -301,7 +390,8 @@ static void mark_place(struct preparer *p, struct spirv_place place)
 		p->word_type = p->bound++;
 		EMIT_IN(p, GLOBALS, SpvOpTypeVoid, p->void_type);
 		EMIT_IN(p, GLOBALS, SpvOpTypeInt, p->word_type, 32, 0);
-		p->place_function = import_function(p, PLACE_FUNCTION, (uint32_t[]){ 0, p->void_type, p->word_type }, 1);
+		p->place_function =
+			import_function(p, PLACE_FUNCTION, (uint32_t[]){ 0, p->void_type, p->word_type }, 1);
 	}
 	uint32_t number = p->bound++, call = p->bound++;
 	EMIT_IN(p, GLOBALS, SpvOpConstant, p->word_type, number, p->spirv->places.count);
@@ -333,7 +423,9 @@ static void find_named(struct preparer *p)
 {
 	vec_for_each(spirv_instruction, at, &p->spirv->instructions) {
 		uint32_t id = spirv_opcode(at) == SpvOpEntryPoint ? word_of(at, 2)
-		              : spirv_opcode(at) == SpvOpDecorate && word_of(at, 2) == SpvDecorationBuiltIn ? at[1] : 0;
+		              : spirv_opcode(at) == SpvOpDecorate && word_of(at, 2) == SpvDecorationBuiltIn
+		                      ? at[1]
+		                      : 0;
 		if (id && definition_of(p->spirv, id))
 			p->is_named[id] = true;
 	}
@@ -341,7 +433,10 @@ static void find_named(struct preparer *p)
 
 struct byte_writer prepare_spirv(struct spirv *spirv, bool keeps_lines)
 {
-	struct preparer p = { .spirv = spirv, .bound = spirv->bound, .is_named = NEW(bool, spirv->bound), .keeps_lines = keeps_lines };
+	struct preparer p = { .spirv = spirv,
+		              .bound = spirv->bound,
+		              .is_named = NEW(bool, spirv->bound),
+		              .keeps_lines = keeps_lines };
 	find_named(&p);
 	vec_for_each(spirv_instruction, at, &spirv->instructions)
 		prepare_instruction(&p, at);

@@ -6,9 +6,16 @@
 #include <string.h>
 
 /* Makes the header's inline definition an external one. */
-extern void SpvHasResultAndType(SpvOp opcode, bool *hasResult, bool *hasResultType); /* NOLINT(readability-redundant-declaration) */
+extern void SpvHasResultAndType(SpvOp opcode, bool *hasResult,
+                                bool *hasResultType); /* NOLINT(readability-redundant-declaration) */
 
-enum { HEADER_WORDS = 5, VERSION_WORD = 1, BOUND_WORD = 3, LARGEST_BOUND = 1 << 22, NEWEST_VERSION = 0x10600 };
+enum {
+	HEADER_WORDS = 5,
+	VERSION_WORD = 1,
+	BOUND_WORD = 3,
+	LARGEST_BOUND = 1 << 22,
+	NEWEST_VERSION = 0x10600
+};
 
 void refuse_invalid(const char *format, ...)
 {
@@ -85,10 +92,12 @@ struct spirv read_spirv(struct contents file)
 	if (end - words < HEADER_WORDS || *words != SpvMagicNumber)
 		refuse_invalid("it has no header");
 	if (words[VERSION_WORD] > NEWEST_VERSION)
-		fail(COMPILER_REJECTED, "SPIR-V %u.%u is not supported", words[VERSION_WORD] >> 16, words[VERSION_WORD] >> 8 & 0xff);
+		fail(COMPILER_REJECTED, "SPIR-V %u.%u is not supported", words[VERSION_WORD] >> 16,
+		     words[VERSION_WORD] >> 8 & 0xff);
 	if (words[BOUND_WORD] >= LARGEST_BOUND)
 		refuse_invalid("its bound of %u is over the limit", words[BOUND_WORD]);
-	struct spirv spirv = { .bound = words[BOUND_WORD], .definitions = NEW(spirv_instruction, words[BOUND_WORD]) };
+	struct spirv spirv = { .bound = words[BOUND_WORD],
+		               .definitions = NEW(spirv_instruction, words[BOUND_WORD]) };
 	for (spirv_instruction at = words + HEADER_WORDS; at < end; at += word_count(at)) {
 		if (!word_count(at) || word_count(at) > end - at)
 			refuse_invalid("an instruction passes its end");

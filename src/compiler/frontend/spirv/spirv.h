@@ -84,6 +84,8 @@ struct place_tracker {
 };
 
 bool is_debug_instruction(const struct spirv *spirv, spirv_instruction instruction);
-/* For each instruction of a function, in order. Gives the place of those that follow; its file may be NULL. */
-struct spirv_place track_place(const struct spirv *spirv, struct place_tracker *tracker, spirv_instruction instruction);
+/* For each instruction of a function, in order. Gives the place of those that follow; its file may be NULL.
+ */
+struct spirv_place track_place(const struct spirv *spirv, struct place_tracker *tracker,
+                               spirv_instruction instruction);
 void apply_places(const struct spirv *spirv, LLVMModuleRef ir);
