@@ -93,7 +93,19 @@ COMPARE_EXCHANGE_FORMS(atomic_compare_exchange_weak)
 
 OLD_FUNCTION(xchg, (T * p, T value), exchange(p, value))
 
-#if !T_IS_REAL
+#if T_IS_REAL
+
+#define ARITHMETIC(operation)                                                                \
+	C11_FUNCTION(T, atomic_fetch_##operation, (T * p, T value),                          \
+	             return order == memory_order_relaxed                                    \
+	                            ? __atomic_fetch_##operation(p, value, __ATOMIC_RELAXED) \
+	                            : __atomic_fetch_##operation(p, value, SEQ_CST))
+ARITHMETIC(add)
+ARITHMETIC(sub)
+ARITHMETIC(min)
+ARITHMETIC(max)
+
+#else
 
 OLD_FUNCTION(cmpxchg, (T * p, T expected, T desired), compare_and_swap(p, expected, desired))
 

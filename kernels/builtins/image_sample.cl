@@ -110,20 +110,23 @@ uint4 __chronocl_sample(image_ref image, uint sampler, int axes, float3 at, int 
 HELPER long coordinate_bits(int coordinate, int bits)
 {
 	int largest = (1 << (bits - 1)) - 1;
-	return __builtin_elementwise_min(__builtin_elementwise_max(coordinate, ~largest), largest) & ((1 << bits) - 1);
+	return __builtin_elementwise_min(__builtin_elementwise_max(coordinate, ~largest), largest) &
+	       ((1 << bits) - 1);
 }
 
 HELPER long locate(image_ref image, int3 at, bool inside)
 {
 	long outside = LONG_MIN | coordinate_bits(at.x, KERNEL_TEXEL_X_BITS) |
 	               coordinate_bits(at.y, KERNEL_TEXEL_Y_BITS) << KERNEL_TEXEL_X_BITS |
-	               coordinate_bits(at.z, KERNEL_TEXEL_Z_BITS) << (KERNEL_TEXEL_X_BITS + KERNEL_TEXEL_Y_BITS);
+	               coordinate_bits(at.z, KERNEL_TEXEL_Z_BITS)
+	                       << (KERNEL_TEXEL_X_BITS + KERNEL_TEXEL_Y_BITS);
 	return inside ? __chronocl_texel_offset(image, at) : outside;
 }
 
 long __chronocl_locate_write(image_ref image, UNUSED uint sampler, int axes, int3 at)
 {
-	return locate(image, at, contains(image, axes, at) & ((axes == 3) | ((uint)at.z < (uint)image->layers)));
+	return locate(image, at,
+	              contains(image, axes, at) & ((axes == 3) | ((uint)at.z < (uint)image->layers)));
 }
 
 long __chronocl_locate_read(image_ref image, uint sampler, int axes, int3 at)
@@ -138,7 +141,8 @@ long __chronocl_locate_read(image_ref image, uint sampler, int axes, int3 at)
 long __chronocl_locate_sample(image_ref image, uint sampler, int axes, float3 at)
 {
 	int3 size = size_of(image);
-	int3 nearest = wrap(to_index(__builtin_elementwise_floor(in_texels(at, __builtin_convertvector(size, float3), sampler))),
+	int3 nearest = wrap(to_index(__builtin_elementwise_floor(
+				    in_texels(at, __builtin_convertvector(size, float3), sampler))),
 	                    size, sampler);
 	if (axes < 3)
 		nearest.z = to_index(__builtin_elementwise_rint(at)).z;

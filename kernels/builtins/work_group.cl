@@ -1,4 +1,4 @@
-/* Fences, votes, and the shape of sub-groups. */
+/* Fences, the votes of a work-group, and the shape of sub-groups. */
 #include "work_group.h"
 
 /* Only other threads can tell whether a fence is there, and only a sequential one costs time on x86-64. */
@@ -28,18 +28,17 @@ BUILTIN void wait_group_events(UNUSED int count, UNUSED struct event **events)
 	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 }
 
-#define VOTES(group)                                       \
-	BUILTIN int group##_reduce_max(int);               \
-	BUILTIN int group##_any(int predicate)             \
-	{                                                  \
-		return group##_reduce_max(predicate != 0); \
-	}                                                  \
-	BUILTIN int group##_all(int predicate)             \
-	{                                                  \
-		return !group##_any(!predicate);           \
-	}
-VOTES(work_group)
-VOTES(sub_group)
+BUILTIN int work_group_reduce_max(int);
+
+BUILTIN int work_group_any(int predicate)
+{
+	return work_group_reduce_max(predicate != 0);
+}
+
+BUILTIN int work_group_all(int predicate)
+{
+	return !work_group_any(!predicate);
+}
 
 HELPER uint enqueued_group_size(void)
 {
@@ -63,7 +62,8 @@ HELPER uint first_sub_group_of(uint work_items)
 	}
 QUERY(get_num_sub_groups, sub_groups_in(group_size()))
 QUERY(get_enqueued_num_sub_groups, sub_groups_in(enqueued_group_size()))
-QUERY(get_sub_group_id, (uint)get_local_linear_id() / SUB_GROUP_SIZE)
-QUERY(get_sub_group_local_id, (uint)get_local_linear_id() % SUB_GROUP_SIZE)
-QUERY(get_sub_group_size, first_sub_group_of(group_size() - get_sub_group_id() * SUB_GROUP_SIZE))
+/* The first test folds away in a group of known size. */
+QUERY(get_sub_group_size, group_size() % SUB_GROUP_SIZE == 0
+                                  ? SUB_GROUP_SIZE
+                                  : first_sub_group_of(group_size() - get_sub_group_id() * SUB_GROUP_SIZE))
 QUERY(get_max_sub_group_size, first_sub_group_of(enqueued_group_size()))

@@ -35,8 +35,8 @@ enum kernel_trait {
 	/* The local size need not divide the global size. */
 	KERNEL_ALLOWS_NON_UNIFORM = 1 << 3,
 	/*
-	 * At most one of these: its neighbours in memory are those of dimension 1, or 2. It has no sub-group
-	 * barriers.
+	 * At most one of these: its neighbours in memory are those of dimension 1, or 2. It does not run by
+	 * sub-group.
 	 */
 	KERNEL_WALKS_COLUMNS = 1 << 4,
 	KERNEL_WALKS_DEPTH = 1 << 5,
@@ -44,13 +44,13 @@ enum kernel_trait {
 	KERNEL_WALKS_BOTH_WAYS = 1 << 6,
 	/* It reaches code that was built with -cl-opt-disable. */
 	KERNEL_WANTS_REFERENCE = 1 << 7,
-	KERNEL_HAS_BARRIERS = 1 << 8, /* Of either kind. */
-	KERNEL_HAS_SUB_GROUP_BARRIERS = 1 << 9,
+	KERNEL_HAS_BARRIERS = 1 << 8, /* Of either kind, or exchanges. */
+	/* The items of a sub-group work together, so each chunk must be one. */
+	KERNEL_RUNS_BY_SUB_GROUP = 1 << 9,
 	/* At most one of these: the size of sub-group that it requires. */
 	KERNEL_SUB_GROUPS_OF_8 = 1 << 10,
 	KERNEL_SUB_GROUPS_OF_16 = 1 << 11,
 	KERNEL_SUB_GROUPS_OF_32 = 1 << 12,
-	/* Bits 13 to 15 are kept for sub-groups. */
 };
 
 struct kernel_info {

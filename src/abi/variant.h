@@ -40,7 +40,8 @@ enum variant_flag {
 	VARIANT_HUGE = 1 << 2,      /* An id or a buffer's size nears 2^31. */
 	VARIANT_STREAMING = 1 << 3, /* What the launch writes will have left the caches when it ends. */
 	VARIANT_COUNTING = 1 << 4,
-	VARIANT_SKEWED = 1 << 5, /* A group has several ragged rows, so a chunk may straddle sub-groups. */
+	/* The rows do not line up with the sub-groups, so a group runs as one row, by local linear id. */
+	VARIANT_FLAT = 1 << 5,
 	VARIANT_LARGE_BUFFERS = 1 << 6, /* They do not fit the caches of one core. */
 	VARIANT_OVERLAPPING = 1 << 7,   /* Two arguments may meet, or one is shared with the host. */
 	VARIANT_TRANSPOSED = 1 << 8,    /* Dimension 0 has changed places with kernel_dense_dimension(). */

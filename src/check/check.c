@@ -45,7 +45,7 @@ static bool is_chosen(const char *kernel)
 	return !kernel_patterns;
 }
 
-uint32_t check_variant_flags(const char *kernel)
+uint32_t check_variant_flags(const struct kernel_info *kernel)
 {
 	static const uint32_t needs[FINDING_KINDS] = {
 		[FINDING_OUT_OF_BOUNDS] = VARIANT_CHECKED,
@@ -59,7 +59,10 @@ uint32_t check_variant_flags(const char *kernel)
 	uint32_t flags = timeout_ns ? VARIANT_CHECKS_LOOPS : 0;
 	for (enum finding_kind kind = 0; kind < FINDING_KINDS; kind++)
 		flags |= check_wants(kind) ? needs[kind] : 0;
-	return flags && is_chosen(kernel) ? flags | VARIANT_CHECKED : 0;
+	/* Where groups are flattened, a lane's ids follow only from those of its group. */
+	if (flags && kernel->traits & KERNEL_RUNS_BY_SUB_GROUP)
+		flags |= VARIANT_CHECKS_BY_GROUP;
+	return flags && is_chosen(kernel->name) ? flags | VARIANT_CHECKED : 0;
 }
 
 static void read_timeout(void)

@@ -5,6 +5,7 @@
 #include "core/observer.h"
 
 struct kernel;
+struct kernel_info;
 struct mapping;
 
 /* Reads the environment. It comes before any object is made. */
@@ -19,7 +20,7 @@ bool check_wants(enum finding_kind kind);
 /* Whether a finding of the kind fails the run. */
 bool check_fails(enum finding_kind kind);
 /* The enum variant_flag that a kernel needs; 0 if it is not to be checked. */
-uint32_t check_variant_flags(const char *kernel);
+uint32_t check_variant_flags(const struct kernel_info *kernel);
 /* For a launch; 0 if there is no limit. */
 uint64_t check_timeout_ns(void);
 

@@ -42,3 +42,18 @@ bool is_count(LLVMValueRef instruction)
 {
 	return !strcmp(callee_name(instruction), COUNT_SYMBOL);
 }
+
+bool is_sub_group_barrier(LLVMValueRef instruction)
+{
+	return is_barrier(instruction) && !LLVMIsNull(LLVMGetOperand(instruction, 0));
+}
+
+bool is_exchange(LLVMValueRef instruction)
+{
+	return starts_with(callee_name(instruction), EXCHANGE_PREFIX);
+}
+
+enum exchange_kind exchange_kind_of(LLVMValueRef exchange)
+{
+	return LLVMConstIntGetZExtValue(LLVMGetOperand(exchange, EXCHANGE_KIND));
+}

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "abi/exchange.h"
 #include "compiler/ir/ir.h"
 
 enum item_param {
@@ -21,9 +22,10 @@ enum item_param {
 	ITEM_GLOBAL_ID = ITEM_LOCAL_ID + 3,
 	ITEM_GROUP_ID = ITEM_GLOBAL_ID + 3,
 	ITEM_GROUP_SIZE = ITEM_GROUP_ID + 3,
-	ITEM_LANE = ITEM_GROUP_SIZE + 3,
+	ITEM_LANE = ITEM_GROUP_SIZE + 3, /* In a kernel that runs by sub-group, its local id there too. */
 	ITEM_LANE_COUNT,
-	ITEM_ROW_LEFT, /* The items from this one to the end of its row. */
+	ITEM_SUB_GROUP, /* Only in such a kernel. */
+	ITEM_ROW_LEFT,  /* The items from this one to the end of its row. */
 	ITEM_STATE,
 	ITEM_PARAMS, /* A called function's own parameters follow. */
 };
@@ -32,8 +34,9 @@ enum item_param {
 enum { STATE_FINISHED, STATE_START, STATE_SUB_GROUP = 1 << 30 };
 
 /* Calls that stand for themselves until a late step replaces them. */
-#define BARRIER_SYMBOL "chronocl.barrier" /* (i32 STATE_SUB_GROUP or 0) */
-#define COUNT_SYMBOL "chronocl.count"     /* (i32 slot, i64 amount); see abi/lines.h */
+#define BARRIER_SYMBOL "chronocl.barrier"    /* (i32 STATE_SUB_GROUP or 0) */
+#define EXCHANGE_PREFIX "chronocl.exchange." /* And a type. See abi/exchange.h. */
+#define COUNT_SYMBOL "chronocl.count"        /* (i32 slot, i64 amount); see abi/lines.h */
 
 #define ITEM_ATTRIBUTE "chronocl-item"
 
@@ -59,4 +62,17 @@ bool is_item_index(LLVMValueRef value);
 LLVMValueRef item_callee(LLVMValueRef instruction);
 
 bool is_barrier(LLVMValueRef instruction);
+bool is_sub_group_barrier(LLVMValueRef instruction);
 bool is_count(LLVMValueRef instruction);
+
+/* The first three are constants. The identity stands in for the value of an idle item. */
+enum {
+	EXCHANGE_KIND,
+	EXCHANGE_COMBINER,
+	EXCHANGE_IDENTITY,
+	EXCHANGE_VALUE,
+	EXCHANGE_OPERAND,
+	EXCHANGE_OPERANDS
+};
+bool is_exchange(LLVMValueRef instruction);
+enum exchange_kind exchange_kind_of(LLVMValueRef exchange);

@@ -57,6 +57,20 @@ static inline bool has_flag(const struct kernel *kernel, enum variant_flag flag)
 	return kernel->variant.flags & flag;
 }
 
+static inline bool runs_by_sub_group(const struct kernel *kernel)
+{
+	return kernel->info->traits & KERNEL_RUNS_BY_SUB_GROUP;
+}
+
+/* Of the box that the loops over a group's chunks go through; 0 if the code is to run groups of any size. */
+static inline uint32_t box_size(const struct kernel *kernel, unsigned d)
+{
+	const uint32_t *size = kernel->variant.local_size;
+	if (!has_flag(kernel, VARIANT_FLAT) || !size[0])
+		return size[d];
+	return d ? 1 : size[0] * size[1] * size[2];
+}
+
 /* From a dimension of the program to that of the launch as it runs, or back. */
 static inline unsigned swapped_dimension(const struct kernel *kernel, unsigned d)
 {

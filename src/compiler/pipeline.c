@@ -39,6 +39,8 @@ static const struct step {
 } pipeline[] = {
 	/* clang-format off */
 	{ "load", REQUIRED, ALWAYS, load_kernel, 0, "takes the kernel and what it calls out of the program" },
+	{ "block-accesses", REQUIRED, ALWAYS, lower_block_accesses, 0,
+	  "writes a sub-group's block reads and writes as each item's own" },
 	{ "lines", REQUIRED, WITH_LINES, collect_lines, 0, "finds the source lines, for a line profile" },
 	{ "line-facts", REQUIRED, WITH_LINES, note_source_facts, 0, "notes what may make each slow" },
 	{ "count", REQUIRED, ALWAYS, count_source_operations, 0, "adds the exact counters, if they are on" },
@@ -86,6 +88,7 @@ static const struct step {
 	{ "line-facts", REQUIRED, WITH_LINES, note_shape_facts, 0, NULL },
 	{ "plan-payoff", REQUIRED, IN_LANES, plan_payoff, 0, "decides between lanes and one item at a time" },
 	{ "scalar", REQUIRED, ALONE, return_to_scalar, 0, "returns to the code from before canonicalise" },
+	{ "exchanges", REQUIRED, ALONE, lower_exchanges, 0, "lets the items of a sub-group meet through memory" },
 	{ "unroll-row-walks", OPTIONAL, IN_LANES, unroll_row_walks, 0, "unrolls loops along an item's own row" },
 	{ "narrow-addresses", OPTIONAL, AFTER_A_CHANGE, narrow_addresses, 0, NULL },
 	{ "merge-neighbours", OPTIONAL, IN_LANES, merge_neighbours, 0, "joins an item's adjacent accesses" },
@@ -118,8 +121,6 @@ static const struct step {
 	{ "plan", REQUIRED, IN_LANES, plan_emission, 0, "chooses the form of each access and block" },
 	{ "line-facts", REQUIRED, WITH_LINES, note_code_facts, 0, NULL },
 	{ "vectorise", OPTIONAL, IN_LANES, vectorise, CHOICE_LANES, "writes the functions that run a chunk" },
-	{ "sub-group-barriers", OPTIONAL, IN_LANES, drop_sub_group_barriers, 0,
-	  "drops those of a chunk that is a whole sub-group" },
 	{ "group-barriers", OPTIONAL, ALWAYS, drop_group_barriers, 0, "drops those of a chunk that is a whole group" },
 	{ "optimise-scalar", OPTIONAL, ALONE, optimise_scalar, 0, "runs LLVM's vectorisers on an item alone" },
 

@@ -346,7 +346,7 @@ cl_int cpu_encode_launch(struct launch *launch, const struct launch_request *req
 	};
 	add_memory_facts(&facts, launch, request->arguments);
 	if (checks_are_on())
-		facts.checks = check_variant_flags(launch->info->name);
+		facts.checks = check_variant_flags(launch->info);
 	struct kernel_variant variant;
 	variant_choose(&variant, launch->info, request->range, &facts);
 	struct variant_slot *slot =

@@ -99,12 +99,27 @@ static bool can_merge(const struct kernel_info *kernel, const struct ndrange *ra
 	        global[0] * global[1] * global[2] >= FEWEST_MERGED_ITEMS);
 }
 
-static void make_ragged(struct kernel_variant *variant, const struct kernel_info *kernel,
-                        const struct ndrange *range)
+/* Each chunk is a sub-group: part of a row, a few short rows, or else a part of the flattened group. */
+static void choose_sub_groups(struct kernel_variant *variant, const struct kernel_info *kernel,
+                              const struct ndrange *range, bool allows_rows)
 {
-	variant->flags |= VARIANT_RAGGED;
-	if (kernel->traits & KERNEL_COOPERATES && range->local_size[1] * range->local_size[2] > 1)
-		variant->flags |= VARIANT_SKEWED;
+	const uint32_t *local = range->local_size;
+	const uint64_t *global = range->global_size;
+	uint32_t size = kernel_sub_group_size(kernel), rows = size / local[0];
+	variant->max_width = size;
+	variant->max_rows = 1;
+	if ((local[0] | global[0]) % size == 0)
+		return;
+	if (allows_rows && rows * local[0] == size && rows <= VARIANT_MOST_ROWS &&
+	    global[0] % local[0] == 0 && (local[1] | global[1]) % rows == 0) {
+		variant->max_width = local[0];
+		variant->max_rows = rows;
+		return;
+	}
+	bool is_ragged = local[0] * local[1] * local[2] % size;
+	for (int d = 0; d < 3; d++)
+		is_ragged |= global[d] % local[d] != 0;
+	variant->flags |= (is_ragged ? VARIANT_RAGGED : 0) | (local[1] * local[2] > 1 ? VARIANT_FLAT : 0);
 }
 
 static void choose_chunks(struct kernel_variant *variant, const struct kernel_info *kernel,
@@ -126,7 +141,7 @@ static void choose_chunks(struct kernel_variant *variant, const struct kernel_in
 	uint32_t wide = row >= 2 * VARIANT_MOST_LANES ? VARIANT_MOST_LANES : row > 16 ? 16 : row > 4 ? 8 : 4;
 	if (variant->max_width < min_u64(wide, VARIANT_MOST_LANES / 2)) {
 		variant->max_width = wide;
-		make_ragged(variant, kernel, range);
+		variant->flags |= VARIANT_RAGGED;
 	}
 }
 
@@ -172,7 +187,10 @@ static struct kernel_variant choose_lanes(const struct kernel_info *kernel, stru
 		transpose(range, along);
 		variant.flags |= VARIANT_TRANSPOSED;
 	}
-	choose_chunks(&variant, kernel, range, may_merge(facts));
+	if (kernel->traits & KERNEL_RUNS_BY_SUB_GROUP)
+		choose_sub_groups(&variant, kernel, range, !facts->checks);
+	else
+		choose_chunks(&variant, kernel, range, may_merge(facts));
 	if (!(variant.flags & VARIANT_MERGED) && facts->may_specialise)
 		note_groups(&variant, kernel, range, facts);
 	/* The checker knows of one copy of local memory. */
@@ -192,11 +210,15 @@ static struct kernel_variant choose_warps(const struct kernel_info *kernel, cons
 	struct kernel_variant variant = { .max_width = KERNEL_WARP_SIZE,
 		                          .max_rows = 1,
 		                          .forced_width = KERNEL_WARP_SIZE };
+	if (kernel->traits & KERNEL_RUNS_BY_SUB_GROUP) {
+		choose_sub_groups(&variant, kernel, range, false);
+		return variant;
+	}
 	bool merges = !(kernel->traits & (KERNEL_COOPERATES | KERNEL_SEES_GROUPS)) &&
 	              !(facts->checks & VARIANT_CHECKS_BY_GROUP);
 	variant.flags = merges ? VARIANT_MERGED : 0;
 	if ((range->global_size[0] | (merges ? 0 : range->local_size[0])) % KERNEL_WARP_SIZE)
-		make_ragged(&variant, kernel, range);
+		variant.flags |= VARIANT_RAGGED;
 	return variant;
 }
 
@@ -254,8 +276,11 @@ void variant_generalise(struct kernel_variant *variant, const struct kernel_info
 		transpose(range, kernel_dense_dimension(kernel));
 	bool merges = may_merge(facts) && !(kernel->traits & (KERNEL_COOPERATES | KERNEL_SEES_GROUPS));
 	variant->flags = (variant->flags & VARIANT_COUNTING) | facts->checks | VARIANT_GENERAL |
-	                 VARIANT_RAGGED | VARIANT_SKEWED | VARIANT_HUGE | VARIANT_OVERLAPPING |
-	                 (merges ? VARIANT_MERGED : 0);
+	                 VARIANT_RAGGED | VARIANT_HUGE | VARIANT_OVERLAPPING | (merges ? VARIANT_MERGED : 0);
 	variant->max_width = GENERAL_WIDTH;
 	variant->max_rows = 1;
+	if (kernel->traits & KERNEL_RUNS_BY_SUB_GROUP) {
+		variant->flags |= VARIANT_FLAT;
+		variant->max_width = kernel_sub_group_size(kernel);
+	}
 }

@@ -29,6 +29,8 @@ def argument(parameter: str) -> str:
 
 def call(declaration: re.Match[str]) -> str:
     parameters = [text for text in declaration[2].split(",") if text.strip() not in ("", "void")]
+    if "block_write" in declaration[1]:  # a few of these are declared with the wrong access
+        parameters[0] = parameters[0].replace("read_only", "write_only")
     return f"{declaration[1]}({', '.join(map(argument, parameters))});"
 
 

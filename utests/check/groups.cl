@@ -235,6 +235,15 @@ kernel void sub_group_barrier_only(global float *out, local float *scratch)
 	out[I] = scratch[L ^ 32]; // race
 }
 
+__attribute__((intel_reqd_sub_group_size(8))) kernel void small_sub_groups(global float *out, local float *scratch)
+{
+	scratch[L] = 0;
+	barrier(LOCAL);
+	scratch[L] = L; // race
+	sub_group_barrier(LOCAL);
+	out[I] = scratch[L ^ 8]; // race
+}
+
 kernel void some_reduce(global float *out)
 {
 	if (L % 8)
@@ -272,6 +281,17 @@ kernel void sound_lock(global atomic_int *words, global float *out)
 		;
 	out[0] += 1;
 	atomic_store_explicit(words, 0, memory_order_release);
+}
+
+__attribute__((intel_reqd_sub_group_size(16))) kernel void sound_exchanges(global float *out)
+{
+	int unset;
+	if (L % 16 == 1)
+		unset = 1;
+	uint own = intel_sub_group_block_read((global uint *)out + (I & -16));
+	if (L % 4)
+		own += sub_group_non_uniform_reduce_add(own) + sub_group_broadcast_first(unset);
+	intel_sub_group_block_write((global uint *)out + (I & -16), own);
 }
 
 kernel void sound_sub_groups(global float *out, local float *scratch)

@@ -11,7 +11,7 @@ from pathlib import Path
 from random import Random
 
 from grammar import features_of, generate
-from launches import SUB_GROUP_ITEMS, Launch
+from launches import Launch
 from opencl import Device
 from planting import MARK
 from printing import launch_of
@@ -48,8 +48,6 @@ class Campaign:
         rng = Random(f"modes {seed}")
         width = rng.choices([4, 8, 16, 32, 64], [5, 7, 5, 2, 1])[0] if rng.random() < FORCED_SHARE else 0
         features = features_of(seed)
-        if "sub-groups" in features and rng.random() < 0.6:
-            width = SUB_GROUP_ITEMS
         if "long chains" in features:
             width = rng.choice([4, 4, 8])  # wider ones take seconds to compile
         count = rng.randint(1, 4) if rng.random() < DISABLING_SHARE else 0

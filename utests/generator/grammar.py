@@ -13,6 +13,7 @@ import cooperation
 import memories
 import planting
 import pointers
+import sub_groups
 from arithmetic import COMPONENTS, binary, cast, exactly, with_number
 from datatypes import DOUBLE, FLOAT, INT, INTEGERS, UINT, Type, structure
 from expressions import member
@@ -35,7 +36,7 @@ FEATURES = {
     "branches": 0.4, "switches": 0.1, "jumps": 0.25, "gotos": 0.1, "divergence": 0.65, "calls": 0.18,
     "noinline": 0.5,
     # Other items
-    "groups": 0.15, "barriers": 0.14, "collectives": 0.04, "sub-groups": 0.05, "atomics": 0.1,
+    "groups": 0.15, "barriers": 0.14, "collectives": 0.04, "sub-groups": 0.08, "atomics": 0.1,
     "local atomics": 0.04, "tickets": 0.03, "OpenCL C 3.0": 0.15, "many groups": 0.18,
     # Values
     "other integers": 0.4, "floats": 0.18, "vectors": 0.15, "components": 0.5, "structs": 0.1,
@@ -72,7 +73,8 @@ RULES: dict[str, list[tuple[Rule, float]]] = {
     "calls": [(calls.call, 3)],
     "barriers": [(cooperation.lone_barrier, 1), (cooperation.exchange, 4), (cooperation.tree_reduction, 1)],
     "collectives": [(cooperation.collective, 4)],
-    "sub-groups": [(cooperation.collective, 8)],
+    "sub-groups": [(cooperation.collective, 4), (sub_groups.shuffle, 4), (sub_groups.divergent_exchange, 5),
+                   (sub_groups.lone_vote, 1)],
     "atomics": [(cooperation.accumulate, 4), (cooperation.own_atomic, 0.7)],
     "local atomics": [(cooperation.accumulate, 4), (cooperation.harvest, 0.7)],
     "tickets": [(cooperation.take_ticket, 2)],
@@ -233,7 +235,7 @@ def generate(seed: int, cache_bytes: int, bug: str = "") -> Program:
     elif "many groups" in features:
         range_ = draw_many_groups(rng)
     else:
-        whole_sub_groups = "sub-groups" in features and rng.random() < 0.6
+        whole_sub_groups = "sub-groups" in features and rng.random() < 0.4
         range_ = draw_range(rng, needs_groups="groups" in features, may_be_uneven=modern,
                             row_multiple=SUB_GROUP_ITEMS if whole_sub_groups else 1)
     is_costly = not features.isdisjoint({"vast", "long chains"})
@@ -246,7 +248,10 @@ def generate(seed: int, cache_bytes: int, bug: str = "") -> Program:
     draw_memories(draft)
     body = draw_body(draft)
     fit_buffers(draft)
-    draft.declarations[KERNEL_NAME] = Declaration(Home.FUNCTION, body, f"kernel void {KERNEL_NAME}(")
+    size = rng.choice(sub_groups.SIZES) if "sub-groups" in features else 0
+    required = f"__attribute__((intel_reqd_sub_group_size({size}))) " * bool(size)
+    draft.declarations[KERNEL_NAME] = Declaration(Home.FUNCTION, body,
+                                                  f"{required}kernel void {KERNEL_NAME}(")
     options = ["-cl-std=CL3.0"] * modern + ["-cl-fp32-correctly-rounded-divide-sqrt"] * ("floats" in features)
     options += ["-cl-unsafe-math-optimizations"] * ("floats" in features and draft.chance(0.3))
     options += ["-g"] * draft.chance(0.15)

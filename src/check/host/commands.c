@@ -123,7 +123,7 @@ static void mark_allocation(struct mem *allocation, void *unused)
 static void note_unchecked_launch(struct queue *queue, const struct launch *launch)
 {
 	bool is_on_cpu = queue->device->info.type & CL_DEVICE_TYPE_CPU,
-	     is_chosen = check_variant_flags(launch->info->name);
+	     is_chosen = check_variant_flags(launch->info);
 	if (is_on_cpu && is_chosen)
 		return;
 	if (is_chosen)

@@ -7,7 +7,7 @@
 
 #include <setjmp.h>
 
-enum { SUB_GROUPS = KERNEL_MAX_GROUP_SIZE / KERNEL_SUB_GROUP_SIZE, CELL_LOCKS = 256 };
+enum { SUB_GROUPS = KERNEL_MAX_GROUP_SIZE / KERNEL_SMALLEST_SUB_GROUP, CELL_LOCKS = 256 };
 enum space { LOCAL_SPACE, GLOBAL_SPACE, SPACES };
 
 /* Global memory that one or more of a launch's objects lie in. */
@@ -173,6 +173,11 @@ struct chunk {
 static inline uint32_t item_of_lane(const struct chunk *chunk, unsigned lane)
 {
 	return chunk->first_item + lane * chunk->thread->item_steps[0];
+}
+
+static inline uint32_t sub_group_of(const struct check_thread *thread, uint32_t item)
+{
+	return item >> __builtin_ctz(kernel_sub_group_size(thread->launch->info));
 }
 
 /* From a dimension of the program to that of the launch as it runs. */

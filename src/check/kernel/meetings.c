@@ -84,7 +84,7 @@ static void join_meeting(struct check_thread *thread, struct meeting *meeting, s
 static struct meeting *meeting_of(const struct chunk *chunk, uint32_t item)
 {
 	struct check_thread *thread = chunk->thread;
-	return chunk->site->flags & SITE_OF_SUB_GROUP ? &thread->sub_meetings[item / KERNEL_SUB_GROUP_SIZE]
+	return chunk->site->flags & SITE_OF_SUB_GROUP ? &thread->sub_meetings[sub_group_of(thread, item)]
 	                                              : &thread->meeting;
 }
 
@@ -142,9 +142,9 @@ void on_departure(const struct chunk *chunk)
 	struct meeting *meeting = meeting_of(chunk, item);
 	if (thread->items[item].meetings[of_sub_group] != meeting->number + 1)
 		return;
-	uint32_t first = of_sub_group ? item & -KERNEL_SUB_GROUP_SIZE : 0;
-	uint32_t end = of_sub_group ? min_u64(first + KERNEL_SUB_GROUP_SIZE, thread->item_count)
-	                            : thread->item_count;
+	uint32_t size = kernel_sub_group_size(thread->launch->info);
+	uint32_t first = of_sub_group ? item & -size : 0;
+	uint32_t end = of_sub_group ? min_u64(first + size, thread->item_count) : thread->item_count;
 	if (meeting->arrived < end - first) {
 		uint32_t absent = first;
 		while (absent + 1 < end &&
@@ -152,7 +152,7 @@ void on_departure(const struct chunk *chunk)
 			absent++;
 		report_absence(thread, meeting, end - first, absent);
 	}
-	pass_barrier(thread, meeting->fences, !of_sub_group, item / KERNEL_SUB_GROUP_SIZE);
+	pass_barrier(thread, meeting->fences, !of_sub_group, sub_group_of(thread, item));
 	if (meeting->fences)
 		share_at_barrier(thread, first, end);
 	if (!of_sub_group)

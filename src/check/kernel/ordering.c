@@ -134,7 +134,7 @@ static void cover(struct coverage *coverage, struct check_thread *thread, uint32
 		coverage->own[space] = clock->now;
 		coverage->all[space] =
 			later(coverage->all[space],
-		              later(clock->barrier, clock->sub_barriers[item / KERNEL_SUB_GROUP_SIZE]));
+		              later(clock->barrier, clock->sub_barriers[sub_group_of(thread, item)]));
 		clock->is_open = false;
 	}
 	if (fences & FENCE_GLOBAL)

@@ -99,9 +99,9 @@ static inline bool comes_before(const struct visit *v, record access, uint32_t i
 	if (serial_of(access) == v->now)
 		return item_of(access) == item;
 	const struct group_clock *clock = &v->thread->clocks[v->space];
-	uint32_t serial = serial_of(access) - v->base, sub_group = item / KERNEL_SUB_GROUP_SIZE;
+	uint32_t serial = serial_of(access) - v->base, sub_group = sub_group_of(v->thread, item);
 	return is_of_own_group(v, access) && (item_of(access) == item || serial <= clock->barrier ||
-	                                      (item_of(access) / KERNEL_SUB_GROUP_SIZE == sub_group &&
+	                                      (sub_group_of(v->thread, item_of(access)) == sub_group &&
 	                                       serial <= clock->sub_barriers[sub_group]));
 }
 
@@ -180,7 +180,7 @@ static inline void remember(const struct visit *v, struct cell *cell, record acc
 	} else if ((v->space == GLOBAL_SPACE || v->has_sub_groups) &&
 	           group_of(v, first) == group_of(v, second)) {
 		bool share_sub_group =
-			item_of(first) / KERNEL_SUB_GROUP_SIZE == item_of(second) / KERNEL_SUB_GROUP_SIZE;
+			sub_group_of(v->thread, item_of(first)) == sub_group_of(v->thread, item_of(second));
 		if (group_of(v, first) != group_of(v, access) || (v->has_sub_groups && share_sub_group))
 			cell->others[1] = access;
 	}
@@ -335,7 +335,7 @@ static inline __attribute__((always_inline)) bool begin_visit(struct visit *v, s
 		             .place = place,
 		             .object = number,
 		             .space = region ? GLOBAL_SPACE : LOCAL_SPACE,
-		             .has_sub_groups = launch->info->traits & KERNEL_HAS_SUB_GROUP_BARRIERS };
+		             .has_sub_groups = launch->info->traits & KERNEL_RUNS_BY_SUB_GROUP };
 	struct group_clock *clock = &thread->clocks[v->space];
 	if (region) {
 		if ((!atomic_load_explicit(&region->cells, memory_order_acquire) &&

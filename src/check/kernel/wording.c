@@ -22,6 +22,8 @@ struct work_item item_in_lane(const struct chunk *chunk, unsigned lane)
 	const struct checked_launch *launch = chunk->thread->launch;
 	const struct kernel_code *code = launch->request.code;
 	const uint64_t *first = chunk->global_id;
+	if (has_check(launch, VARIANT_CHECKS_BY_GROUP))
+		return item_in_group(launch, chunk->thread->group, item_of_lane(chunk, lane));
 	if (code->groups > 1)
 		return item_at(launch,
 		               (uint64_t[]){ first[0] + (uint64_t)lane * launch->request.range->local_size[0],

@@ -95,10 +95,22 @@ static int64_t row_step_of(const struct shapes *shapes, LLVMValueRef instruction
 	return sign_extend(step, is_integer(type) ? LLVMGetIntTypeWidth(type) : 64);
 }
 
+static struct shape exchange_shape(const struct shapes *shapes, LLVMValueRef exchange)
+{
+	enum exchange_kind kind = exchange_kind_of(exchange);
+	if (kind == EXCHANGE_SHUFFLE &&
+	    (is_uniform(shape_of(shapes, LLVMGetOperand(exchange, EXCHANGE_VALUE))) ||
+	     is_uniform(shape_of(shapes, LLVMGetOperand(exchange, EXCHANGE_OPERAND)))))
+		return uniform;
+	return kind == EXCHANGE_BALLOT || kind == EXCHANGE_REDUCE ? uniform : varying;
+}
+
 static struct shape instruction_shape(const struct shapes *shapes, LLVMValueRef instruction)
 {
 	if (LLVMIsAPHINode(instruction))
 		return phi_shape(shapes, instruction);
+	if (is_exchange(instruction))
+		return exchange_shape(shapes, instruction);
 	if (is_atomic_access(instruction) || (LLVMIsACallInst(instruction) && !is_pure_call(instruction)))
 		return varying;
 	if (shapes->spans_groups && !shapes->kernel->lanes_own_local_memory && LLVMIsALoadInst(instruction) &&

@@ -51,7 +51,7 @@ static uint32_t add_traits(const char *symbol, struct map *seen)
 	const struct library_function *function = find_function(&signature);
 	if (!function && !(function = find_scalar_form(signature)))
 		return KERNEL_COOPERATES | KERNEL_SEES_GROUPS | KERNEL_HAS_BARRIERS |
-		       KERNEL_HAS_SUB_GROUP_BARRIERS | KERNEL_PRINTS;
+		       KERNEL_RUNS_BY_SUB_GROUP | KERNEL_PRINTS;
 	uint32_t traits = 0;
 	char *calls = format_text("%s", map_add(seen, function) ? function->calls : ""), *rest;
 	for (const char *call = strtok_r(calls, " ", &rest); call; call = strtok_r(NULL, " ", &rest))

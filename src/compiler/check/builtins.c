@@ -2,6 +2,7 @@
 #include "abi/image.h"
 #include "compiler/builtins/signature.h"
 #include "compiler/check/checker.h"
+#include "compiler/lower/lower.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -156,6 +157,44 @@ static void check_meeting(struct checker *c, const struct signature *signature)
 	build_check(c, NULL, add_check_site(c, site, name), (struct operands){ 0 });
 }
 
+/* Any items may call these. The value of a shuffle is another item's, and is taken as initialised. */
+static void check_exchange(struct checker *c, const struct signature *signature)
+{
+	const char *name = signature->name;
+	unsigned first = strstr(name, "shuffle") || strstr(name, "rotate") || strstr(name, "broadcast");
+	first += starts_with(name, "intel_") && signature->param_count == 3;
+	for (unsigned i = first; i < signature->param_count; i++)
+		check_use_of(c, argument(c, i), "is passed to a function of the sub-group");
+}
+
+static bool is_meeting(const char *name)
+{
+	static const char *const whole_names[] = {
+		"barrier",       "wait_group_events", "sub_group_barrier",
+		"sub_group_all", "sub_group_any",     "sub_group_broadcast"
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(whole_names); i++)
+		if (!strcmp(name, whole_names[i]))
+			return true;
+	return starts_with(name, "work_group_") || starts_with(name, "sub_group_reduce_") ||
+	       starts_with(name, "sub_group_scan_");
+}
+
+/* Such a write is kept within the image, and may cover only a part of a texel. It is not watched. */
+static void follow_block_write(struct checker *c)
+{
+	if (!c->follows_values)
+		return;
+	struct access access =
+		describe_access(c, argument(c, 0), SITE_IS_TEXEL | SITE_WRITES, LLVMInt8Type());
+	access.place.offset = argument(c, 1);
+	access.bytes = build_adapted(c->b, argument(c, 2), LLVMInt64Type());
+	access.unit = 0;
+	begin_branch(c, LLVMBuildICmp(c->b, LLVMIntSGE, access.place.offset, const_i64(0), ""), c->at);
+	write_shadow(c, &access, NULL);
+	move_builder(c, c->at);
+}
+
 static LLVMValueRef locate_texel(struct checker *c, const struct signature *signature, unsigned coordinates)
 {
 	const char *type = signature->params[0].element;
@@ -251,9 +290,12 @@ void check_builtin(struct checker *c)
 		check_atomic_function(c, &signature);
 	} else if (starts_with(name, "async_work_group")) {
 		check_async_copy(c, &signature);
-	} else if (starts_with(name, "work_group_") || starts_with(name, "sub_group_") ||
-	           !strcmp(name, "barrier") || !strcmp(name, "wait_group_events")) {
+	} else if (is_meeting(name)) {
 		check_meeting(c, &signature);
+	} else if (starts_with(name, "sub_group_") || starts_with(name, "intel_sub_group_")) {
+		check_exchange(c, &signature);
+	} else if (!strcmp(name, IMAGE_BLOCK_WRITE)) {
+		follow_block_write(c);
 	} else if (starts_with(name, "read_image") || starts_with(name, "write_image")) {
 		check_image_access(c, &signature);
 	} else if (takes_pointer && is_floating(element_type(LLVMTypeOf(c->at)))) {

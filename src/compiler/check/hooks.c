@@ -17,8 +17,6 @@ bool is_check(LLVMValueRef instruction)
 
 void build_check(struct checker *c, LLVMValueRef when, unsigned site, struct operands operands)
 {
-	/* The bits of memory(inaccessiblemem: readwrite). */
-	enum { ONLY_INACCESSIBLE_MEMORY = 3 << 2 };
 	if (when && LLVMIsNull(when))
 		return;
 	LLVMValueRef args[] = {

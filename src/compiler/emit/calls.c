@@ -31,7 +31,12 @@ void emit_call(struct emitter *e, LLVMValueRef call)
 	const char *name = callee_name(call);
 	if (starts_with(name, "llvm.assume") || starts_with(name, "llvm.experimental.noalias"))
 		return;
-	if (starts_with(name, "llvm.prefetch")) {
+	/* The chunk is the sub-group, and its lanes run in lockstep, so all have arrived when one has. */
+	if (is_sub_group_barrier(call))
+		return;
+	if (is_exchange(call)) {
+		emit_exchange(e, call);
+	} else if (starts_with(name, "llvm.prefetch")) {
 		emit_prefetch(e, call);
 	} else if (item_callee(call)) {
 		emit_function_call(e, call);

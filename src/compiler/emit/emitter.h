@@ -113,6 +113,9 @@ void emit_combined_atomic(struct emitter *e, LLVMValueRef atomic);
 void emit_count(struct emitter *e, LLVMValueRef call);
 void emit_cache_line_count(struct emitter *e, LLVMValueRef access);
 
+/* exchanges.c */
+void emit_exchange(struct emitter *e, LLVMValueRef exchange);
+
 /* checks.c */
 void emit_check(struct emitter *e, LLVMValueRef check);
 

@@ -6,6 +6,8 @@
 #include <CL/cl.h>
 #include <string.h>
 
+#define SUB_GROUP_SIZE_KIND "intel_reqd_sub_group_size"
+
 /* Operand `index` of the kernel's metadata of that kind, or NULL. */
 static LLVMValueRef metadata_operand(LLVMValueRef kernel, const char *kind, unsigned index)
 {
@@ -94,6 +96,9 @@ static const char *describe_attributes(LLVMValueRef kernel)
 				metadata_number(kernel, sizes[i], 1), metadata_number(kernel, sizes[i], 2));
 	if (metadata_operand(kernel, "vec_type_hint", 0))
 		text = format_text("%s vec_type_hint(%s)", text, hinted_type(kernel));
+	if (metadata_operand(kernel, SUB_GROUP_SIZE_KIND, 0))
+		text = format_text("%s " SUB_GROUP_SIZE_KIND "(%u)", text,
+		                   metadata_number(kernel, SUB_GROUP_SIZE_KIND, 0));
 	return *text ? text + 1 : text;
 }
 
@@ -113,11 +118,23 @@ static void add_needs_of(struct kernel_info *info, LLVMValueRef global)
 	}
 }
 
+static uint32_t sub_group_traits(LLVMValueRef kernel)
+{
+	uint32_t size = metadata_number(kernel, SUB_GROUP_SIZE_KIND, 0);
+	if (size && size != 8 && size != 16 && size != 32)
+		fail(COMPILER_REJECTED,
+		     "kernel '%s' has " SUB_GROUP_SIZE_KIND
+		     "(%u), but this device's sub-groups have 8, 16 or 32 work-items",
+		     name_of(kernel), size);
+	return size / 8 * KERNEL_SUB_GROUPS_OF_8;
+}
+
 struct kernel_info describe_kernel(LLVMValueRef kernel)
 {
 	struct kernel_info info = {
 		.name = name_of(kernel),
 		.attributes = describe_attributes(kernel),
+		.traits = sub_group_traits(kernel),
 		.arg_count = LLVMCountParams(kernel),
 		.args = NEW(struct kernel_arg_info, LLVMCountParams(kernel)),
 	};

@@ -92,6 +92,21 @@ static bool has_option(const struct source *source, const char *wanted)
 	return false;
 }
 
+/* To declare them takes half as long as to build a small program. Their names may also be pasted or included.
+ */
+static bool may_name_intel_functions(const struct source *source)
+{
+	static const char *const signs[] = { "intel_sub", "include", "##", "\\\n", "\\\r", "%:", "??" };
+	for (size_t i = 0; i < ARRAY_SIZE(signs); i++) {
+		if (memmem(source->text.data, source->text.size, signs[i], strlen(signs[i])))
+			return true;
+		vec_for_each(const char *, option, &source->options)
+			if (strstr(option, signs[i]))
+				return true;
+	}
+	return false;
+}
+
 /* What the line tables call the source. Linked units need names that differ. */
 static const char *source_path(const struct source *source)
 {
@@ -136,6 +151,8 @@ static struct vec clang_args(const struct source *source)
 	vec_for_each(const char *, option, options)
 		if (!is_not_for_clang(option) && !starts_with(option, "-cl-std="))
 			vec_push(&args, option);
+	if (may_name_intel_functions(source))
+		vec_push(&args, "-D__MAY_NAME_INTEL_FUNCTIONS");
 	vec_push(&args, "-I.");
 	vec_push(&args, COMPILER_SOURCE_NAME);
 	return args;

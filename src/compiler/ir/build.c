@@ -281,6 +281,13 @@ LLVMValueRef build_update(LLVMBuilderRef builder, LLVMAtomicRMWBinOp operation, 
 	case LLVMAtomicRMWBinOpXchg: return operand;
 	case LLVMAtomicRMWBinOpAdd: return LLVMBuildAdd(builder, old, operand, "");
 	case LLVMAtomicRMWBinOpSub: return LLVMBuildSub(builder, old, operand, "");
+	case LLVMAtomicRMWBinOpFAdd: return LLVMBuildFAdd(builder, old, operand, "");
+	case LLVMAtomicRMWBinOpFSub: return LLVMBuildFSub(builder, old, operand, "");
+	case LLVMAtomicRMWBinOpFMin:
+	case LLVMAtomicRMWBinOpFMax:
+		return build_intrinsic(
+			builder, operation == LLVMAtomicRMWBinOpFMin ? "llvm.minnum" : "llvm.maxnum",
+			(LLVMTypeRef[]){ LLVMTypeOf(old) }, 1, (LLVMValueRef[]){ old, operand });
 	case LLVMAtomicRMWBinOpAnd: return LLVMBuildAnd(builder, old, operand, "");
 	case LLVMAtomicRMWBinOpOr: return LLVMBuildOr(builder, old, operand, "");
 	case LLVMAtomicRMWBinOpXor: return LLVMBuildXor(builder, old, operand, "");

@@ -31,7 +31,7 @@ LLVMValueRef build_store(LLVMBuilderRef builder, LLVMValueRef value, LLVMValueRe
 LLVMValueRef build_fixed_load(LLVMBuilderRef builder, LLVMTypeRef type, LLVMValueRef base, uint64_t offset);
 LLVMValueRef build_entry_alloca(LLVMValueRef function, LLVMTypeRef type);
 LLVMValueRef build_copy_of(LLVMBuilderRef builder, LLVMValueRef instruction);
-/* What an atomic operation on integers would store; NULL for any other. */
+/* What an atomic operation would store; NULL for one that OpenCL C lacks. */
 LLVMValueRef build_update(LLVMBuilderRef builder, LLVMAtomicRMWBinOp operation, LLVMValueRef old,
                           LLVMValueRef operand);
 

@@ -94,6 +94,9 @@ bool is_atomic_access(LLVMValueRef instruction);
 /* As the pointer's type has it. */
 enum address_space declared_space(LLVMValueRef pointer);
 
+/* The bits of memory(inaccessiblemem: readwrite). */
+enum { ONLY_INACCESSIBLE_MEMORY = 3 << 2 };
+
 /* Attributes. index is LLVMAttributeFunctionIndex, or a parameter's number plus 1. */
 LLVMAttributeRef find_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
 void add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name, uint64_t value);

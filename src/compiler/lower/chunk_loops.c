@@ -17,12 +17,23 @@ LLVMValueRef count_lanes(struct looper *l, LLVMValueRef left)
 	return taken;
 }
 
+static void place_in_sub_group(struct looper *l, const struct box *box, LLVMValueRef at[3])
+{
+	LLVMValueRef linear = at[2], size = const_i64(kernel_sub_group_size(l->kernel->info));
+	for (int d = 1; d >= 0; d--)
+		linear = LLVMBuildAdd(l->b, LLVMBuildMul(l->b, linear, box->size[d], ""), at[d], "");
+	set_param(l, ITEM_SUB_GROUP, LLVMBuildUDiv(l->b, linear, size, ""));
+	set_param(l, ITEM_LANE, LLVMBuildURem(l->b, linear, size, ""));
+}
+
 static LLVMValueRef call_chunk(struct looper *l, const struct box *box, LLVMValueRef at[3])
 {
 	for (int d = 0; d < 3; d++) {
 		set_param(l, ITEM_LOCAL_ID + d, at[d]);
 		set_param(l, ITEM_GLOBAL_ID + d, LLVMBuildAdd(l->b, box->origin[d], at[d], ""));
 	}
+	if (runs_by_sub_group(l->kernel))
+		place_in_sub_group(l, box, at);
 	if (!l->kernel->plan->spans_groups)
 		count_lanes(l, LLVMBuildSub(l->b, box->size[0], at[0], ""));
 	return build_call(l->b, l->kernel->entry, l->params);
@@ -123,10 +134,10 @@ static uint64_t locate_chunk(struct looper *l, LLVMValueRef number, LLVMValueRef
 	for (int i = 0; i < 3; i++) {
 		unsigned d = l->order[i];
 		uint64_t extent = LLVMConstIntGetZExtValue(chunk_extent(l, d)),
-			 count = divide_up(l->kernel->variant.local_size[d], extent);
+			 count = divide_up(box_size(l->kernel, d), extent);
 		uint64_t slower = 1;
 		for (int later = i + 1; later < 3; later++)
-			slower *= l->kernel->variant.local_size[l->order[later]];
+			slower *= box_size(l->kernel, l->order[later]);
 		LLVMValueRef place = LLVMBuildUDiv(l->b, number, const_i32(total), "");
 		place = count == 1    ? const_i32(0)
 		        : slower == 1 ? place

@@ -124,6 +124,10 @@ static void count_call(LLVMBuilderRef builder, LLVMValueRef call)
 		count_bytes(builder, STORE, LLVMGetOperand(call, 0), LLVMGetOperand(call, 2));
 		if (!LLVMIsAMemSetInst(call))
 			count_bytes(builder, LOAD, LLVMGetOperand(call, 1), LLVMGetOperand(call, 2));
+	} else if (!strcmp(callee_name(call), IMAGE_BLOCK_READ)) {
+		build_count(builder, KERNEL_COUNT_IMAGE_LOAD_BYTES, LLVMGetOperand(call, 2));
+	} else if (!strcmp(callee_name(call), IMAGE_BLOCK_WRITE)) {
+		build_count(builder, KERNEL_COUNT_IMAGE_LOAD_BYTES + STORE, LLVMGetOperand(call, 2));
 	} else {
 		count_builtin(builder, call);
 	}

@@ -96,6 +96,10 @@ static void run_groups(struct looper *l)
 		set_param(l, ITEM_GROUP_ID + d, group[d]);
 		set_param(l, ITEM_GROUP_SIZE + d, box.size[d]);
 	}
+	for (int d = 1; d < 3 && has_flag(l->kernel, VARIANT_FLAT); d++) {
+		box.size[0] = LLVMBuildMul(l->b, box.size[0], box.size[d], "");
+		box.size[d] = const_i64(1);
+	}
 	LLVMValueRef left_in_row = build_umin(l->b, read_run_variable(l, left),
 	                                      LLVMBuildSub(l->b, l->group_count[0], group[0], ""));
 	if (l->kernel->plan->spans_groups)
@@ -223,7 +227,7 @@ bool create_group_loop(struct kernel *kernel)
 		build_entry_alloca(l.run, LLVMArrayType2(LLVMInt64Type(), kernel->scratch.count_sums.count));
 	LLVMBuildMemSet(l.b, l.params[ITEM_COUNTS], const_int(LLVMInt8Type(), 0),
 	                const_i64(8 * kernel->scratch.count_sums.count), 8);
-	l.params[ITEM_LANE] = const_i32(0);
+	l.params[ITEM_LANE] = l.params[ITEM_SUB_GROUP] = const_i32(0);
 	l.params[ITEM_LANE_COUNT] = const_i32(kernel->plan->width * kernel->plan->rows);
 	l.params[ITEM_STATE] = const_i32(STATE_START);
 	if (kernel->flushes_subnormals)

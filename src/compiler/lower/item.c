@@ -44,11 +44,16 @@ LLVMValueRef declare_item_function(const struct kernel *kernel, LLVMTypeRef resu
 	if (kernel->info->args_bytes)
 		add_attribute(item, ITEM_ARGS + 1, "dereferenceable", kernel->info->args_bytes);
 	for (int d = 0; d < 3; d++) {
-		uint32_t size = kernel->variant.local_size[d];
+		uint32_t size = box_size(kernel, d);
 		limit_param(item, ITEM_LOCAL_ID + d, 0, size ? size : KERNEL_MAX_GROUP_SIZE);
 		limit_param(item, ITEM_GLOBAL_ID + d, 0, INT32_MAX);
 		limit_param(item, ITEM_GROUP_ID + d, 0, INT32_MAX);
 		limit_param(item, ITEM_GROUP_SIZE + d, 1, KERNEL_MAX_GROUP_SIZE + 1);
+	}
+	if (runs_by_sub_group(kernel)) {
+		unsigned size = kernel_sub_group_size(kernel->info);
+		limit_param(item, ITEM_LANE, 0, size);
+		limit_param(item, ITEM_SUB_GROUP, 0, KERNEL_MAX_GROUP_SIZE / size);
 	}
 	return item;
 }

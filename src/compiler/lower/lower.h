@@ -12,6 +12,7 @@ step_fn settle_roundings, lower_calls, lower_primitives, lower_printf, merge_cou
 step_fn prepare_for_lanes, separate_private_memory, separate_local_memory, size_private_memory,
 	return_to_scalar;
 step_fn lower_counts, lower_vector_library_calls, place_variables, split_at_barriers, relax_alignment;
+step_fn lower_block_accesses, lower_exchanges;
 step_fn place_debug_variables, create_group_loop, export_code;
 
 /* guards.c */
@@ -58,6 +59,20 @@ LLVMValueRef line_sums_variable(const struct kernel *kernel);
 bool is_primitive(const char *name);
 /* What a kernel that calls it can observe, as enum kernel_trait. */
 uint32_t primitive_traits(const char *name);
+/* kind is STATE_SUB_GROUP or 0. */
+LLVMValueRef build_barrier(LLVMBuilderRef builder, unsigned kind);
+/* Local memory for the compiler's own use. */
+LLVMValueRef group_variable(LLVMModuleRef ir, const char *name, uint64_t bytes);
+
+/* block_accesses.c */
+#define BLOCK_PREFIX "intel_sub_group_block_"
+#define IMAGE_BLOCK_READ "__chronocl_read_block"   /* (image, i64 offset, i32 bytes) */
+#define IMAGE_BLOCK_WRITE "__chronocl_write_block" /* (image, i64 offset, i32 bytes, i64 value) */
+bool is_block_access(const char *name);
+
+/* collectives.c: `values` has an element for each lane, and `active` is NULL or a boolean for each. */
+LLVMValueRef build_collective(LLVMBuilderRef builder, LLVMValueRef exchange, LLVMValueRef values,
+                              LLVMValueRef active, LLVMValueRef cluster_size);
 
 /* vector_library.c: a function for vectors of any width, under the name from wide_library_name(). */
 bool is_vector_library_call(LLVMValueRef call);

@@ -21,7 +21,7 @@ static unsigned builtin_flops(const char *name, unsigned elements)
 {
 	if (STARTS_WITH(name, "convert_", "select", "bitselect", "fabs", "copysign", "fmin", "fmax", "min",
 	                "max", "clamp", "step", "sign", "floor", "ceil", "trunc", "rint", "round", "nan",
-	                "nextafter", "work_group_", "sub_group_"))
+	                "nextafter", "work_group_", "sub_group_", "intel_sub_group_"))
 		return 0;
 	if (!strcmp(name, "fma") || !strcmp(name, "mad") || strstr(name, "length"))
 		return 2 * elements;

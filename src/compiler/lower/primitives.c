@@ -10,6 +10,7 @@
 #include "compiler/check/check.h"
 #include "compiler/frontend/frontend.h"
 #include "compiler/lower/lower.h"
+#include "util/host_time.h"
 
 #include <string.h>
 
@@ -56,20 +57,40 @@ static LLVMValueRef launch_size(const struct lowering *at, size_t offset, unsign
 	return to_size(at, launch_field(at, type, offset + d * sizeof(uint64_t)));
 }
 
-static LLVMValueRef global_id(const struct lowering *at, unsigned d)
-{
-	return to_size(at, item_param(at, ITEM_GLOBAL_ID + d));
-}
-
 /* A merged kernel that asks about its group has groups one item wide. */
 static bool is_one_item_wide(const struct lowering *at, unsigned d)
 {
 	return known_size(at, d) == 1 || (d == 0 && has_flag(at->kernel, VARIANT_MERGED));
 }
 
+static dimension_fn local_size;
+
+/* In a flattened group the first local id is the linear one, and the others are 0. */
+static LLVMValueRef unflattened_id(const struct lowering *at, unsigned d)
+{
+	LLVMValueRef id = item_param(at, ITEM_LOCAL_ID);
+	for (unsigned i = 0; i <= d && i < 2; i++)
+		id = LLVMBuildBinOp(at->builder, i < d ? LLVMUDiv : LLVMURem, id,
+		                    LLVMBuildTrunc(at->builder, local_size(at, i), LLVMInt32Type(), ""), "");
+	return id;
+}
+
 static LLVMValueRef local_id(const struct lowering *at, unsigned d)
 {
-	return is_one_item_wide(at, d) ? const_i64(0) : to_size(at, item_param(at, ITEM_LOCAL_ID + d));
+	if (is_one_item_wide(at, d))
+		return const_i64(0);
+	return to_size(at, has_flag(at->kernel, VARIANT_FLAT) ? unflattened_id(at, d)
+	                                                      : item_param(at, ITEM_LOCAL_ID + d));
+}
+
+static LLVMValueRef global_id(const struct lowering *at, unsigned d)
+{
+	LLVMValueRef id = to_size(at, item_param(at, ITEM_GLOBAL_ID + d));
+	if (!has_flag(at->kernel, VARIANT_FLAT))
+		return id;
+	LLVMValueRef origin =
+		LLVMBuildSub(at->builder, id, to_size(at, item_param(at, ITEM_LOCAL_ID + d)), "");
+	return LLVMBuildAdd(at->builder, origin, local_id(at, d), "");
 }
 
 static LLVMValueRef global_size(const struct lowering *at, unsigned d)
@@ -145,12 +166,70 @@ static LLVMValueRef global_linear_id(const struct lowering *at)
 
 static LLVMValueRef local_linear_id(const struct lowering *at)
 {
-	return linear(at, local_id, local_size);
+	return has_flag(at->kernel, VARIANT_FLAT) ? to_size(at, item_param(at, ITEM_LOCAL_ID))
+	                                          : linear(at, local_id, local_size);
+}
+
+static LLVMValueRef sub_group_width(const struct lowering *at)
+{
+	return const_i32(kernel_sub_group_size(at->kernel->info));
+}
+
+static LLVMValueRef place_in_group(const struct lowering *at, enum item_param param, LLVMOpcode division)
+{
+	if (runs_by_sub_group(at->kernel))
+		return item_param(at, param);
+	return LLVMBuildBinOp(at->builder, division,
+	                      LLVMBuildTrunc(at->builder, local_linear_id(at), LLVMInt32Type(), ""),
+	                      sub_group_width(at), "");
+}
+
+static LLVMValueRef sub_group_id(const struct lowering *at)
+{
+	return place_in_group(at, ITEM_SUB_GROUP, LLVMUDiv);
+}
+
+static LLVMValueRef sub_group_local_id(const struct lowering *at)
+{
+	return place_in_group(at, ITEM_LANE, LLVMURem);
 }
 
 static LLVMValueRef work_dim(const struct lowering *at)
 {
 	return launch_field(at, LLVMInt32Type(), offsetof(struct kernel_launch, work_dim));
+}
+
+static LLVMValueRef build_convergent_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef result,
+                                          LLVMValueRef *args, unsigned count)
+{
+	LLVMValueRef call = build_named_call(builder, name, result, args, count);
+	add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "convergent", 0);
+	add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "nounwind", 0);
+	add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "nomerge", 0);
+	add_attribute(builder_function(builder), LLVMAttributeFunctionIndex, "convergent", 0);
+	return call;
+}
+
+LLVMValueRef build_barrier(LLVMBuilderRef builder, unsigned kind)
+{
+	return build_convergent_call(builder, BARRIER_SYMBOL, LLVMVoidType(),
+	                             (LLVMValueRef[]){ const_i32(kind) }, 1);
+}
+
+/* It is no pure call: its result depends on which items are active, so it may neither move nor be reused. */
+static LLVMValueRef exchange(const struct lowering *at)
+{
+	LLVMTypeRef type = LLVMTypeOf(at->call);
+	LLVMValueRef args[EXCHANGE_OPERANDS];
+	for (unsigned i = 0; i < EXCHANGE_OPERANDS; i++)
+		args[i] = LLVMGetOperand(at->call, i);
+	LLVMValueRef call = build_convergent_call(
+		at->builder, format_text(EXCHANGE_PREFIX "%s", LLVMPrintTypeToString(type)), type, args,
+		EXCHANGE_OPERANDS);
+	add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "memory",
+	              ONLY_INACCESSIBLE_MEMORY);
+	add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "willreturn", 0);
+	return call;
 }
 
 /* One thread runs the whole group, so its items see each other's writes without a fence. */
@@ -162,13 +241,7 @@ static LLVMValueRef barrier(const struct lowering *at, unsigned kind)
 	    (!is_const_int(LLVMGetOperand(at->call, 1), &scope) || scope == MEMORY_SCOPE_DEVICE ||
 	     scope == MEMORY_SCOPE_ALL_DEVICES))
 		LLVMBuildFence(at->builder, LLVMAtomicOrderingAcquireRelease, false, "");
-	LLVMValueRef call = build_named_call(at->builder, BARRIER_SYMBOL, LLVMVoidType(),
-	                                     (LLVMValueRef[]){ const_i32(kind) }, 1);
-	add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "convergent", 0);
-	add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "nounwind", 0);
-	add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "nomerge", 0);
-	add_attribute(at->kernel->entry, LLVMAttributeFunctionIndex, "convergent", 0);
-	return call;
+	return build_barrier(at->builder, kind);
 }
 
 static LLVMValueRef work_group_barrier(const struct lowering *at)
@@ -233,18 +306,30 @@ static LLVMValueRef image_format(const struct lowering *at)
 	return build_load(at->builder, LLVMInt32Type(), field, 4);
 }
 
+LLVMValueRef group_variable(LLVMModuleRef ir, const char *name, uint64_t bytes)
+{
+	LLVMValueRef variable = LLVMGetNamedGlobal(ir, name);
+	if (!variable) {
+		LLVMTypeRef type = LLVMArrayType2(LLVMInt8Type(), bytes);
+		variable = LLVMAddGlobalInAddressSpace(ir, type, name, SPACE_LOCAL);
+		LLVMSetInitializer(variable, LLVMGetUndef(type));
+		LLVMSetLinkage(variable, LLVMInternalLinkage);
+		LLVMSetAlignment(variable, KERNEL_ALIGNMENT);
+	}
+	return variable;
+}
+
 static LLVMValueRef group_scratch(const struct lowering *at)
 {
-	static const char name[] = "chronocl.group_scratch";
-	LLVMValueRef scratch = LLVMGetNamedGlobal(at->kernel->ir, name);
-	if (!scratch) {
-		LLVMTypeRef type = LLVMArrayType2(LLVMInt64Type(), 2 * KERNEL_MAX_GROUP_SIZE);
-		scratch = LLVMAddGlobalInAddressSpace(at->kernel->ir, type, name, SPACE_LOCAL);
-		LLVMSetInitializer(scratch, LLVMGetUndef(type));
-		LLVMSetLinkage(scratch, LLVMInternalLinkage);
-		LLVMSetAlignment(scratch, KERNEL_ALIGNMENT);
-	}
-	return scratch;
+	return group_variable(at->kernel->ir, "chronocl.group_scratch",
+	                      16 * KERNEL_MAX_GROUP_SIZE / kernel_sub_group_size(at->kernel->info));
+}
+
+/* It fills in a struct timespec. */
+static LLVMValueRef read_clock(const struct lowering *at)
+{
+	LLVMValueRef args[] = { const_i32(HOST_CLOCK), LLVMGetOperand(at->call, 0) };
+	return build_named_call(at->builder, "clock_gettime", LLVMInt32Type(), args, ARRAY_SIZE(args));
 }
 
 static LLVMValueRef launch(const struct lowering *at)
@@ -252,7 +337,10 @@ static LLVMValueRef launch(const struct lowering *at)
 	return item_param(at, ITEM_LAUNCH);
 }
 
-enum { OBSERVES_NOTHING };
+enum {
+	OBSERVES_NOTHING,
+	MEETS_SUB_GROUP = KERNEL_COOPERATES | KERNEL_HAS_BARRIERS | KERNEL_RUNS_BY_SUB_GROUP,
+};
 
 static const struct primitive {
 	const char *name;
@@ -275,8 +363,13 @@ static const struct primitive {
 	{ "get_work_dim", OBSERVES_NOTHING, .lower = work_dim },
 	{ "barrier", KERNEL_COOPERATES | KERNEL_HAS_BARRIERS, .lower = work_group_barrier },
 	{ "work_group_barrier", KERNEL_COOPERATES | KERNEL_HAS_BARRIERS, .lower = work_group_barrier },
-	{ "sub_group_barrier", KERNEL_COOPERATES | KERNEL_HAS_BARRIERS | KERNEL_HAS_SUB_GROUP_BARRIERS,
-	  .lower = sub_group_barrier },
+	{ "sub_group_barrier", MEETS_SUB_GROUP, .lower = sub_group_barrier },
+	{ "__chronocl_exchange", MEETS_SUB_GROUP, .lower = exchange },
+	{ "__chronocl_sub_group_width", OBSERVES_NOTHING, .lower = sub_group_width },
+	{ "get_sub_group_id", KERNEL_SEES_GROUPS, .lower = sub_group_id },
+	{ "get_sub_group_local_id", KERNEL_SEES_GROUPS, .lower = sub_group_local_id },
+	{ BLOCK_PREFIX, KERNEL_COOPERATES | KERNEL_RUNS_BY_SUB_GROUP, .lower = NULL },
+	{ "__chronocl_clock", OBSERVES_NOTHING, .lower = read_clock },
 	{ "__to_global", OBSERVES_NOTHING, .lower = to_space },
 	{ "__to_local", OBSERVES_NOTHING, .lower = to_space },
 	{ "__to_private", OBSERVES_NOTHING, .lower = to_space },
@@ -290,6 +383,8 @@ static const struct primitive {
 
 static const struct primitive *find_primitive(const char *name)
 {
+	if (is_block_access(name))
+		name = BLOCK_PREFIX;
 	for (size_t i = 0; i < ARRAY_SIZE(primitives); i++)
 		if (!strcmp(name, primitives[i].name))
 			return &primitives[i];

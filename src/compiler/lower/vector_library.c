@@ -1,6 +1,6 @@
 /*
- * Calls SLEEF and the hardware's estimate of rsqrt a register at a time. Scalar calls go the same way, so
- * that a result does not depend on the width or on whether its argument was uniform.
+ * Calls SLEEF, and the hardware's estimate of rsqrt and its dot products, a register at a time. Scalar calls
+ * go the same way, so that a result does not depend on the width or on whether its argument was uniform.
  *
  *   before:  call <16 x float> @Sleef_sinf_u35.wide(<16 x float> %x)
  *   after:   two calls of <8 x float> @Sleef_finz_sinf8_u35avx2
@@ -15,10 +15,13 @@ static bool is_estimate(const char *name)
 	return strstr(name, "__chronocl_rsqrt_estimate");
 }
 
+/* Followed by u or s for each operand. */
+#define DOT_PREFIX "__chronocl_dot_"
+
 bool is_vector_library_call(LLVMValueRef call)
 {
 	const char *name = callee_name(call);
-	if (!starts_with(name, "Sleef_") && !is_estimate(name))
+	if (!starts_with(name, "Sleef_") && !starts_with(name, DOT_PREFIX) && !is_estimate(name))
 		return false;
 	for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
 		if (LLVMTypeOf(LLVMGetOperand(call, i)) != LLVMTypeOf(call))
@@ -43,15 +46,26 @@ static const char *sleef_name(const struct target *target, const char *scalar, L
 	                   (int)strcspn(accuracy, "."), accuracy, target->sleef_suffix);
 }
 
+static LLVMValueRef build_pure_call(LLVMBuilderRef builder, const char *name, LLVMValueRef *args,
+                                    unsigned count)
+{
+	LLVMValueRef call = build_named_call(builder, name, LLVMTypeOf(args[0]), args, count);
+	add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "memory", 0);
+	add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "nounwind", 0);
+	add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "willreturn", 0);
+	return call;
+}
+
 static void lower_call(const struct target *target, LLVMValueRef call)
 {
 	LLVMBuilderRef builder = builder_before(call);
 	const char *name = callee_name(call);
 	LLVMTypeRef type = LLVMTypeOf(call), element = element_type(type);
 	unsigned lanes = element_count(type), step = target->register_bytes / stored_size(element);
-	name = is_estimate(name) ? rsqrt_estimate_name(target, &step)
-	                         : sleef_name(target, name, LLVMVectorType(element, step));
-	LLVMTypeRef piece_type = LLVMVectorType(element, step);
+	const char *signs = starts_with(name, DOT_PREFIX) ? name + strlen(DOT_PREFIX) : NULL;
+	if (!signs)
+		name = is_estimate(name) ? rsqrt_estimate_name(target, &step)
+		                         : sleef_name(target, name, LLVMVectorType(element, step));
 
 	unsigned arg_count = LLVMGetNumArgOperands(call), piece_count = divide_up(lanes, step);
 	LLVMValueRef pieces[piece_count], args[arg_count];
@@ -61,12 +75,11 @@ static void lower_call(const struct target *target, LLVMValueRef call)
 			args[i] = is_vector(type) ? build_slice(builder, arg, p * step, step)
 			                          : build_splat(builder, arg, step);
 		}
-		pieces[p] = build_named_call(builder, name, piece_type, args, arg_count);
+		pieces[p] = signs && arg_count == 2
+		                    ? build_byte_dots(target, builder, args[0], signs[0] == 's', args[1],
+		                                      signs[1] == 's')
+		                    : build_pure_call(builder, name, args, arg_count);
 	}
-	LLVMValueRef callee = LLVMGetCalledValue(pieces[0]);
-	add_attribute(callee, LLVMAttributeFunctionIndex, "memory", 0);
-	add_attribute(callee, LLVMAttributeFunctionIndex, "nounwind", 0);
-	add_attribute(callee, LLVMAttributeFunctionIndex, "willreturn", 0);
 	replace_and_erase(call,
 	                  is_vector(type)
 	                          ? build_slice(builder, build_concat(builder, pieces, piece_count), 0, lanes)

@@ -26,7 +26,7 @@ static bool has_volatile_local_access(LLVMModuleRef ir)
 static bool can_span_groups(const struct kernel *kernel)
 {
 	return kernel->variant.max_groups && may_choose(kernel, CHOICE_GROUP_LANES) &&
-	       !(kernel->info->traits & KERNEL_HAS_SUB_GROUP_BARRIERS) &&
+	       !runs_by_sub_group(kernel) &&
 	       local_bytes(kernel->ir) <= kernel->target.costs.group_local_bytes &&
 	       !has_volatile_local_access(kernel->ir);
 }

@@ -222,7 +222,7 @@ uint32_t orientation_traits(const struct vec *reached, uint32_t others)
 {
 	struct vec functions = { 0 };
 	unsigned dimensions = 0;
-	bool has_sub_groups = others & KERNEL_HAS_SUB_GROUP_BARRIERS;
+	bool has_sub_groups = others & KERNEL_RUNS_BY_SUB_GROUP;
 	vec_for_each(LLVMValueRef, global, reached) {
 		dimensions |= dimensions_asked(global);
 		if (LLVMIsAFunction(global) && !LLVMIsDeclaration(global))

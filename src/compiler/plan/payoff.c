@@ -184,11 +184,13 @@ static bool has_long_vector_loop(const struct shapes *shapes)
 bool plan_payoff(struct kernel *kernel)
 {
 	const struct shapes *shapes = current_shapes(kernel);
+	/* Alone, the items of a sub-group would be suspended at each exchange. */
+	bool is_open = !kernel->variant.forced_width && !runs_by_sub_group(kernel);
 	if (may_wait(shapes))
 		plan_to_run_alone(kernel, "a loop may wait for another work-item");
-	else if (!kernel->variant.forced_width && kernel->plan->packs_vectors && has_long_vector_loop(shapes))
+	else if (is_open && kernel->plan->packs_vectors && has_long_vector_loop(shapes))
 		plan_to_run_alone(kernel, "a work-item's own vectors fill the registers");
-	else if (!kernel->variant.forced_width && is_faster_alone(shapes))
+	else if (is_open && is_faster_alone(shapes))
 		plan_to_run_alone(
 			kernel,
 			"the work-items' memory or branches lie far apart, and each is faster by itself");

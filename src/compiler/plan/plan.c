@@ -32,8 +32,14 @@ static const char *reason_not_to_try(const struct kernel *kernel)
 		return "a width of 1 was asked for";
 	if (kernel->variant.max_width == 1 && !kernel->variant.max_groups)
 		return ROWS_TOO_SHORT;
-	if (kernel->info->traits & KERNEL_HAS_SUB_GROUP_BARRIERS && has_flag(kernel, VARIANT_SKEWED))
-		return "the rows of the work-group do not line up with its sub-groups";
+	if (runs_by_sub_group(kernel)) {
+		unsigned size = kernel_sub_group_size(kernel->info);
+		unsigned rows = has_flag(kernel, VARIANT_RAGGED) ? 1 : kernel->variant.max_rows;
+		if (kernel->variant.max_width * rows < size)
+			return "the rows of the work-group do not line up with its sub-groups";
+		if (has_flag(kernel, VARIANT_WARPS) && size != KERNEL_WARP_SIZE)
+			return "its sub-groups are smaller than a warp";
+	}
 	unsigned most = kernel->target.costs.item_private_bytes;
 	if (private_bytes(kernel->ir) > most)
 		return format_text("a work-item has over %u KiB of private memory", most >> 10);
@@ -54,10 +60,9 @@ bool plan_limits(struct kernel *kernel)
 	plan->is_ragged = has_flag(kernel, VARIANT_RAGGED);
 	plan->max_width = kernel->variant.max_width;
 	plan->max_rows = may_choose(kernel, CHOICE_ROWS) ? kernel->variant.max_rows : 1;
-	if (kernel->info->traits & KERNEL_HAS_SUB_GROUP_BARRIERS) {
-		/* Sub-groups may pass different barriers, so a chunk must lie within one. */
-		plan->max_width = min_u64(plan->max_width, KERNEL_SUB_GROUP_SIZE);
-		plan->max_rows = 1;
+	if (runs_by_sub_group(kernel)) {
+		plan->max_width = min_u64(plan->max_width, kernel_sub_group_size(kernel->info));
+		plan->max_rows = kernel_sub_group_size(kernel->info) / plan->max_width;
 	}
 	return false;
 }

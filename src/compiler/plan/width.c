@@ -216,9 +216,6 @@ static void choose_chunk(struct plan *plan, const struct shapes *shapes)
 	const struct kernel *kernel = shapes->kernel;
 	unsigned forced = kernel->variant.forced_width, native = native_lanes(kernel);
 	unsigned lanes = plan->packs_vectors ? 2 : native, wanted = lanes_wanted(shapes);
-	/* A few more spills cost less than the barriers that a whole sub-group can do without. */
-	if (kernel->info->traits & KERNEL_HAS_SUB_GROUP_BARRIERS && 2 * wanted >= KERNEL_SUB_GROUP_SIZE)
-		wanted = KERNEL_SUB_GROUP_SIZE;
 	uint64_t private_memory = private_bytes(kernel->ir);
 	while (2 * lanes <= wanted && 2 * lanes * private_memory <= costs_of(shapes)->chunk_private_bytes)
 		lanes *= 2;
@@ -243,9 +240,13 @@ bool plan_chunk(struct kernel *kernel)
 	const struct shapes *shapes = current_shapes(kernel);
 	const struct shapes *one_row = shapes->with_rows ? analyse_shapes(kernel, false, 0) : shapes;
 	struct plan *plan = revise_plan(kernel);
-	choose_chunk(plan, shapes->with_rows && rows_pay(shapes, one_row) ? shapes : one_row);
-	if (plan->rows > 1)
-		kernel->used_choices |= CHOICE_ROWS;
+	if (runs_by_sub_group(kernel)) {
+		plan->width = plan->max_width;
+		plan->rows = plan->max_rows;
+	} else {
+		choose_chunk(plan, shapes->with_rows && rows_pay(shapes, one_row) ? shapes : one_row);
+		kernel->used_choices |= plan->rows > 1 ? CHOICE_ROWS : 0;
+	}
 	if (plan->packs_vectors)
 		explain(kernel, "vectors are kept whole");
 	unsigned along = swapped_dimension(kernel, 0);

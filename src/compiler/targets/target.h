@@ -58,6 +58,7 @@ struct target {
 	unsigned page_bytes;
 	bool has_masked_memory; /* Masked loads and stores, and gathers, of 32 and 64 bits. */
 	bool has_mask_registers;
+	bool has_byte_dots; /* VNNI, for whole registers. */
 	const char *sleef_prefix, *sleef_suffix;
 	struct costs costs;
 };
@@ -77,6 +78,14 @@ const char *rsqrt_estimate_name(const struct target *target, unsigned *length);
 unsigned table_piece_length(unsigned element_bytes);
 /* Both are vectors of that length. Indices from 0 to 127 wrap round the piece; others give any value. */
 LLVMValueRef build_table_lookup(LLVMBuilderRef builder, LLVMValueRef piece, LLVMValueRef indices);
+
+/* Of two vectors of 8 to 32 words. Each index is below their length. */
+LLVMValueRef build_permutation(const struct target *target, LLVMBuilderRef builder, LLVMValueRef words,
+                               LLVMValueRef indices);
+
+/* For a register of words each: the sum of the products of their four bytes. b's are signed if a's are. */
+LLVMValueRef build_byte_dots(const struct target *target, LLVMBuilderRef builder, LLVMValueRef a,
+                             bool a_is_signed, LLVMValueRef b, bool b_is_signed);
 
 /* Optional passes of the back end to leave out. */
 struct shortcuts {

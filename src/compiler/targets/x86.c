@@ -1,4 +1,4 @@
-#include "compiler/ir/build.h"
+#include "compiler/ir/shuffles.h"
 #include "compiler/targets/target.h"
 
 #include <string.h>
@@ -108,6 +108,8 @@ struct target target_create(const char *name, bool optimises)
 			fail(COMPILER_MISUSED, "unknown target '%s': use sse2, sse4.2, avx2 or avx512", name);
 
 	struct target target = describe(set, name || !__builtin_cpu_is("amd"));
+	target.has_byte_dots = set->register_bytes >= 32 &&
+	                       strstr(features, set->register_bytes == 64 ? "+avx512vnni," : "+avxvnni,");
 	LLVMTargetRef x86;
 	char *message;
 	if (LLVMGetTargetFromTriple(triple, &x86, &message))
@@ -153,4 +155,89 @@ LLVMValueRef build_table_lookup(LLVMBuilderRef builder, LLVMValueRef piece, LLVM
 	bool has_bytes = element_type(LLVMTypeOf(piece)) == LLVMInt8Type();
 	return build_intrinsic(builder, has_bytes ? "llvm.x86.ssse3.pshuf.b.128" : "llvm.x86.avx2.permd",
 	                       NULL, 0, (LLVMValueRef[]){ piece, indices });
+}
+
+/* One register of the result. With AVX-512 an instruction picks from two registers, and with AVX2 from one.
+ */
+static LLVMValueRef permute_register(LLVMBuilderRef builder, LLVMValueRef words, LLVMValueRef indices)
+{
+	unsigned count = element_count(LLVMTypeOf(words)), length = element_count(LLVMTypeOf(indices));
+	if (count == length)
+		return build_intrinsic(builder,
+		                       length == 8 ? "llvm.x86.avx2.permd" : "llvm.x86.avx512.permvar.si.512",
+		                       NULL, 0, (LLVMValueRef[]){ words, indices });
+	LLVMValueRef low = build_slice(builder, words, 0, count / 2),
+		     high = build_slice(builder, words, count / 2, count / 2);
+	if (length == 16)
+		return build_intrinsic(builder, "llvm.x86.avx512.vpermi2var.d.512", NULL, 0,
+		                       (LLVMValueRef[]){ low, indices, high });
+	LLVMValueRef top =
+		LLVMBuildShl(builder, indices, const_int(LLVMTypeOf(indices), 32 - __builtin_ctz(count)), "");
+	return LLVMBuildSelect(
+		builder, LLVMBuildICmp(builder, LLVMIntSLT, top, LLVMConstNull(LLVMTypeOf(top)), ""),
+		permute_register(builder, high, indices), permute_register(builder, low, indices), "");
+}
+
+LLVMValueRef build_permutation(const struct target *target, LLVMBuilderRef builder, LLVMValueRef words,
+                               LLVMValueRef indices)
+{
+	unsigned count = element_count(LLVMTypeOf(words)),
+		 length = min_u64(target->register_bytes / 4, count);
+	LLVMValueRef result = words, pieces[4];
+	if (target->register_bytes >= 32) {
+		for (unsigned i = 0; i < count / length; i++)
+			pieces[i] = permute_register(builder, words,
+			                             build_slice(builder, indices, i * length, length));
+		return build_concat(builder, pieces, count / length);
+	}
+	for (unsigned i = 0; i < count; i++) {
+		LLVMValueRef index = LLVMBuildExtractElement(builder, indices, const_i32(i), "");
+		result = LLVMBuildInsertElement(builder, result,
+		                                LLVMBuildExtractElement(builder, words, index, ""),
+		                                const_i32(i), "");
+	}
+	return result;
+}
+
+/* The low or the high byte of each half of a word, extended to the half. */
+static LLVMValueRef widen_bytes(LLVMBuilderRef builder, LLVMValueRef words, bool are_high, bool are_signed)
+{
+	LLVMTypeRef type = LLVMVectorType(LLVMInt16Type(), 2 * element_count(LLVMTypeOf(words)));
+	LLVMValueRef halves = LLVMBuildBitCast(builder, words, type, "");
+	if (!are_high)
+		halves = LLVMBuildShl(builder, halves, const_int(type, 8), "");
+	return LLVMBuildBinOp(builder, are_signed ? LLVMAShr : LLVMLShr, halves, const_int(type, 8), "");
+}
+
+static LLVMValueRef unsigned_by_signed(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b)
+{
+	LLVMTypeRef type = LLVMTypeOf(a);
+	return build_intrinsic(builder, format_text("llvm.x86.avx512.vpdpbusd.%u", 32 * element_count(type)),
+	                       NULL, 0, (LLVMValueRef[]){ LLVMConstNull(type), a, b });
+}
+
+LLVMValueRef build_byte_dots(const struct target *target, LLVMBuilderRef builder, LLVMValueRef a,
+                             bool a_is_signed, LLVMValueRef b, bool b_is_signed)
+{
+	if (target->has_byte_dots && a_is_signed != b_is_signed)
+		return unsigned_by_signed(builder, a, b);
+	if (target->has_byte_dots) {
+		/* A byte changes its kind with its top bit, and a second product takes that 128 away again.
+		 */
+		LLVMValueRef tops = const_int(LLVMTypeOf(a), 0x80808080);
+		LLVMValueRef other = LLVMBuildXor(builder, a_is_signed ? a : b, tops, "");
+		return LLVMBuildSub(
+			builder,
+			unsigned_by_signed(builder, a_is_signed ? other : a, a_is_signed ? b : other),
+			unsigned_by_signed(builder, a_is_signed ? tops : a, a_is_signed ? b : tops), "");
+	}
+	const char *name = target->register_bytes == 64   ? "llvm.x86.avx512.pmaddw.d.512"
+	                   : target->register_bytes == 32 ? "llvm.x86.avx2.pmadd.wd"
+	                                                  : "llvm.x86.sse2.pmadd.wd";
+	LLVMValueRef sums[2];
+	for (unsigned i = 0; i < 2; i++)
+		sums[i] = build_intrinsic(builder, name, NULL, 0,
+		                          (LLVMValueRef[]){ widen_bytes(builder, a, i, a_is_signed),
+		                                            widen_bytes(builder, b, i, b_is_signed) });
+	return LLVMBuildAdd(builder, sums[0], sums[1], "");
 }

@@ -13,8 +13,7 @@ step_fn inline_calls, forward_volatile_values, tag_accesses, optimise_item, mark
 step_fn split_vectors, expand_copies, share_tables, interleave_private_memory, interleave_local_memory;
 step_fn narrow_addresses, unroll_row_walks, merge_neighbours, prefetch_ahead, sink_comparisons;
 
-step_fn drop_sub_group_barriers, drop_group_barriers, optimise_scalar, sum_deferred_additions,
-	unlock_local_atomics, test_extremes;
+step_fn drop_group_barriers, optimise_scalar, sum_deferred_additions, unlock_local_atomics, test_extremes;
 step_fn optimise_group, keep_masks_wide;
 
 /* Marks an atomic addition that may be put off. */

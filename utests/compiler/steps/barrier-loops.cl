@@ -21,6 +21,7 @@ kernel void none(global int *p) { p[get_global_id(0)] = 1; }
 
 // Chunks at a work-group barrier are then held while others go on.
 // CASE: max_width=8
+// ALONE: the rows of the work-group do not line up
 // BEFORE: switch i32
 // UNCHANGED
 kernel void of_sub_groups(global int *p) { p[get_global_id(0)] = sub_group_reduce_add(p[get_global_id(0)]); }

@@ -25,16 +25,6 @@ kernel void triangle(global float *p, int n)
 		p[k * n + get_global_id(0)] += 1;
 }
 
-// Rows may belong to different sub-groups, which need not pass the same barriers.
-// CASE: max_width=8 max_rows=4
-// BEFORE: lanes in 1 rows
-// UNCHANGED
-kernel void sub_groups(global float *p, int n)
-{
-	p[get_global_id(1) * n + get_global_id(0)] = 1;
-	sub_group_barrier(CLK_GLOBAL_MEM_FENCE);
-}
-
 // A condition on the row becomes a mask by a test in each lane. LLVM 19 can loop for ever on one cast from an integer.
 // CASE: max_width=16 max_rows=4 avx512
 // BEFORE: lanes in 1 rows

@@ -41,11 +41,42 @@ kernel void calls(global float *p, int n)
 // AFTER: store volatile float
 kernel void is_volatile(volatile global float *out, global const float *in) { out[get_global_id(0)] = 3 * in[get_global_id(0)]; }
 
-// CASE: skewed ragged
+// CASE: max_width=16 max_rows=2 ragged
 // ALONE: the rows of the work-group do not line up
 // BEFORE: call {{.*}}@chronocl.barrier
 // UNCHANGED
 kernel void straddles(global int *p) { p[get_global_id(0)] = sub_group_reduce_add(p[get_global_id(0)]); }
+
+// A sub-group is the lanes of a chunk, and needs no memory and no barrier.
+// CASE: sse2 sse4.2 avx2 avx512
+// BEFORE: call {{.*}}@chronocl.exchange
+// AFTER-NOT: {{call .*@chronocl.(barrier|exchange)|addrspace.3.}}
+// AFTER: add <16 x i32>
+// AFTER-NOT: {{call .*@chronocl.(barrier|exchange)|addrspace.3.}}
+//
+// CASE: max_width=8 max_rows=4
+// BEFORE: call {{.*}}@chronocl.exchange
+// AFTER: add <16 x i32>
+//
+// CASE: flat ragged
+// BEFORE: call {{.*}}@chronocl.exchange
+// AFTER: select <32 x i1>
+// AFTER: add <16 x i32>
+kernel void reduces(global int *p)
+{
+	p[get_global_id(0)] = sub_group_reduce_add(p[get_global_id(0)]);
+	sub_group_barrier(CLK_GLOBAL_MEM_FENCE);
+}
+
+// CASE: avx2
+// BEFORE: call {{.*}}@chronocl.exchange
+// AFTER: shufflevector <8 x i32> %_, {{.*}} <i32 1, i32 0, i32 3, i32 2,
+// AFTER: call <8 x i32> @llvm.x86.avx2.permd
+kernel void shuffles(global int *p) __attribute__((intel_reqd_sub_group_size(8)))
+{
+	int x = p[get_global_id(0)];
+	p[get_global_id(0)] = sub_group_shuffle(sub_group_shuffle_xor(x, 1), x);
+}
 
 // CASE:
 // ALONE: a work-item has over
