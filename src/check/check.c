@@ -62,7 +62,7 @@ uint32_t check_variant_flags(const struct kernel_info *kernel)
 	/* Where groups are flattened, a lane's ids follow only from those of its group. */
 	if (flags && kernel->traits & KERNEL_RUNS_BY_SUB_GROUP)
 		flags |= VARIANT_CHECKS_BY_GROUP;
-	return flags && is_chosen(kernel->name) ? flags | VARIANT_CHECKED : 0;
+	return flags && is_chosen(kernel_title(kernel)) ? flags | VARIANT_CHECKED : 0;
 }
 
 static void read_timeout(void)

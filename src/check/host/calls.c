@@ -109,7 +109,7 @@ void check_kernel_arguments(const struct kernel *kernel)
 		snprintf(message, sizeof message, "argument '%s' is used after its release",
 		         kernel->info->args[i].name);
 		struct finding finding = new_finding(FINDING_OUT_OF_BOUNDS, message);
-		finding.kernel = kernel->info->name;
+		finding.kernel = kernel_title(kernel->info);
 		finding.object = kernel->info->args[i].name;
 		report_here(&finding, "launched");
 	}

@@ -127,7 +127,8 @@ static void note_unchecked_launch(struct queue *queue, const struct launch *laun
 	if (is_on_cpu && is_chosen)
 		return;
 	if (is_chosen)
-		report_unchecked(launch->info->name, "only the CPU device checks kernels, and this ran on %s",
+		report_unchecked(kernel_title(launch->info),
+		                 "only the CPU device checks kernels, and this ran on %s",
 		                 queue->device->info.name);
 	bool has_svm = false;
 	for (uint32_t i = 0; i < launch->mem_count; i++) {
@@ -164,7 +165,7 @@ void command_retired(struct queue *queue, struct command *command)
 		note_work(queue, command, checked ? checked : &none);
 	else if (command->kind == COMMAND_KERNEL && command->error == CL_OUT_OF_RESOURCES &&
 	         !check_timeout_ns())
-		report_unchecked(command_launch(command)->info->name,
+		report_unchecked(kernel_title(command_launch(command)->info),
 		                 "a launch failed; the program's build log may say why");
 	if (!checked || command->is_copy)
 		return;

@@ -152,7 +152,8 @@ void checked_launch_run(struct checked_launch *launch, void *scratch, uint64_t *
 {
 	struct check_thread *thread = take_thread(launch, scratch);
 	if (!thread) {
-		report_unchecked(launch->info->name, "there is no memory to check the launch, so it fails");
+		report_unchecked(kernel_title(launch->info),
+		                 "there is no memory to check the launch, so it fails");
 		launch->is_abandoned = true;
 		return;
 	}

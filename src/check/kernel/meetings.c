@@ -205,7 +205,8 @@ static bool make_room_for_copy(struct check_thread *thread)
 	uint32_t capacity = 2 * thread->copy_capacity + 4;
 	struct group_copy *copies = reallocarray(thread->copies, capacity, sizeof *copies);
 	if (!copies) {
-		report_unchecked(thread->launch->info->name, "there is no memory to check its async copies");
+		report_unchecked(kernel_title(thread->launch->info),
+		                 "there is no memory to check its async copies");
 		return false;
 	}
 	thread->copies = copies;

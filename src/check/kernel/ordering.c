@@ -95,7 +95,8 @@ static bool knows(const struct knowledge *knowledge, const struct release *relea
 static void give_up(struct checked_launch *launch)
 {
 	if (!atomic_exchange(&launch->lacks_ordering, true))
-		report_unchecked(launch->info->name, "it releases too often for all its races to be found");
+		report_unchecked(kernel_title(launch->info),
+		                 "it releases too often for all its races to be found");
 }
 
 static struct item_ordering *ordering_of(struct check_thread *thread, uint32_t item)

@@ -298,8 +298,8 @@ static bool prepare_region(struct checked_launch *launch, struct region *region)
 		get_cells(region);
 	lock_release(&launch->lock);
 	if (!region->cells)
-		report_unchecked(launch->info->name, "there is no memory to look for races through '%s'",
-		                 region->argument);
+		report_unchecked(kernel_title(launch->info),
+		                 "there is no memory to look for races through '%s'", region->argument);
 	return region->cells;
 }
 
@@ -312,7 +312,7 @@ static bool open_global_clock(struct check_thread *thread)
 		                         : MOST_SERIALS;
 		if (first >= MOST_SERIALS) {
 			if (!atomic_exchange(&launch->lacks_serials, true))
-				report_unchecked(launch->info->name,
+				report_unchecked(kernel_title(launch->info),
 				                 "it has too many groups, barriers and releases for all its "
 				                 "races in global memory to be found");
 			return false;

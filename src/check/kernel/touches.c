@@ -14,7 +14,8 @@ static uint64_t *bits_for(struct checked_launch *launch, struct region *region, 
 	}
 	lock_release(&launch->lock);
 	if (!bits)
-		report_unchecked(launch->info->name, "there is no memory to note which bytes it touches");
+		report_unchecked(kernel_title(launch->info),
+		                 "there is no memory to note which bytes it touches");
 	return bits;
 }
 
@@ -127,7 +128,8 @@ void hand_over_footprints(struct checked_launch *launch)
 			storage_free(&region->touched[touch].storage);
 			if (!footprint)
 				continue;
-			snprintf(footprint->kernel, sizeof footprint->kernel, "%s", launch->info->name);
+			snprintf(footprint->kernel, sizeof footprint->kernel, "%s",
+			         kernel_title(launch->info));
 			snprintf(footprint->argument, sizeof footprint->argument, "%s", region->argument);
 			node_add_footprint(node, footprint);
 		}

@@ -103,7 +103,7 @@ struct finding begin_finding(const struct checked_launch *launch, enum finding_k
                              uint32_t object)
 {
 	struct finding finding = new_finding(kind, message);
-	finding.kernel = launch->info->name;
+	finding.kernel = kernel_title(launch->info);
 	finding.object = name_of(launch, object);
 	finding.size = max_u64(launch->objects[object].entry.size, launch->objects[object].freed_size);
 	return finding;

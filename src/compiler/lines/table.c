@@ -1,5 +1,4 @@
 /* Finds the lines of a kernel's functions, with their text. */
-#include "compiler/builtins/signature.h"
 #include "compiler/frontend/frontend.h"
 #include "compiler/lines/lines.h"
 
@@ -109,8 +108,7 @@ static void read_passages(struct kernel_lines *lines, LLVMValueRef function, str
 
 static void add_function(struct kernel_lines *lines, LLVMValueRef function)
 {
-	const char *name =
-		format_text("%s", parse_signature(name_of(function) + strlen(PROGRAM_PREFIX)).name);
+	const char *name = format_text("%s", symbol_title(name_of(function) + strlen(PROGRAM_PREFIX)));
 	struct source_file *file = file_of(lines, function);
 	unsigned last = LLVMGetDebugLocLine(function);
 	line_in(lines, file, last)->function = name;
