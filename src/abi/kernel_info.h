@@ -60,6 +60,7 @@ enum { KERNEL_SUB_GROUP_COUNT_LIMIT = 1 << 11 };
 
 struct kernel_info {
 	const char *name;
+	const char *title;         /* NULL or "", unless the name is a C++ symbol. */
 	const char *attributes;    /* CL_KERNEL_ATTRIBUTES */
 	uint32_t traits;           /* enum kernel_trait */
 	uint32_t required_size[3]; /* reqd_work_group_size, or zeroes. */
@@ -69,6 +70,12 @@ struct kernel_info {
 	uint32_t arg_count;
 	struct kernel_arg_info *args;
 };
+
+/* What profiles and messages call it. */
+static inline const char *kernel_title(const struct kernel_info *kernel)
+{
+	return kernel->title && *kernel->title ? kernel->title : kernel->name;
+}
 
 /* The dimension whose neighbours are neighbours in the kernel's memory. */
 static inline unsigned kernel_dense_dimension(const struct kernel_info *kernel)

@@ -2,11 +2,12 @@
 
 #include <stdlib.h>
 
-enum { MODULE_MAGIC = 0x4d4c4343 /* "CCLM" */, MODULE_VERSION = 1 };
+enum { MODULE_MAGIC = 0x4d4c4343 /* "CCLM" */, MODULE_VERSION = 2, FIRST_WITH_TITLES = 2 };
 
 static void write_kernel(const struct kernel_info *kernel, struct byte_writer *out)
 {
 	write_string(out, kernel->name);
+	write_string(out, kernel->title ? kernel->title : "");
 	write_string(out, kernel->attributes);
 	write_u32(out, kernel->traits);
 	for (int d = 0; d < 3; d++)
@@ -57,9 +58,10 @@ static bool read_arg(struct kernel_arg_info *arg, uint32_t *block_bytes, struct 
 	return true;
 }
 
-static enum module_status read_kernel(struct kernel_info *kernel, struct byte_reader *in)
+static enum module_status read_kernel(struct kernel_info *kernel, uint32_t version, struct byte_reader *in)
 {
 	kernel->name = read_string(in);
+	kernel->title = version >= FIRST_WITH_TITLES ? read_string(in) : NULL;
 	kernel->attributes = read_string(in);
 	kernel->traits = read_u32(in);
 	for (int d = 0; d < 3; d++)
@@ -81,7 +83,7 @@ static enum module_status read_kernel(struct kernel_info *kernel, struct byte_re
 static enum module_status read_module(struct module *module, struct byte_reader *in)
 {
 	uint32_t magic = read_u32(in), version = read_u32(in);
-	if (magic != MODULE_MAGIC || version != MODULE_VERSION)
+	if (magic != MODULE_MAGIC || !version || version > MODULE_VERSION)
 		return MODULE_MALFORMED;
 	uint32_t type = read_u32(in);
 	module->variable_bytes = read_u64(in);
@@ -93,7 +95,8 @@ static enum module_status read_module(struct module *module, struct byte_reader 
 	if (!module->kernels)
 		return MODULE_NO_MEMORY;
 	while (module->kernel_count < count) {
-		enum module_status status = read_kernel(&module->kernels[module->kernel_count++], in);
+		enum module_status status =
+			read_kernel(&module->kernels[module->kernel_count++], version, in);
 		if (status != MODULE_OK)
 			return status;
 	}

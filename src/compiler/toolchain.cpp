@@ -8,6 +8,7 @@
 #include <clang/Lex/Preprocessor.h>
 #include <lld/Common/Driver.h>
 #include <llvm-c/Core.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -144,6 +145,11 @@ void visit_source_lines(line_observer *observe, void *observer)
 			rest = rest.substr(rest.starts_with("\r\n") ? 2 : 1);
 		}
 	}
+}
+
+char *demangle(const char *symbol)
+{
+	return llvm::itaniumDemangle(symbol);
 }
 
 bool run_lld(const char *const *args, unsigned arg_count)

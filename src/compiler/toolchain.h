@@ -30,6 +30,9 @@ typedef void line_observer(void *observer, const char *file, unsigned number, co
 /* After run_clang(): each line of each file that it read, but for the standard header. */
 void visit_source_lines(line_observer *observe, void *observer);
 
+/* NULL unless the symbol is one of C++. */
+char *demangle(const char *symbol);
+
 bool run_lld(const char *const *args, unsigned arg_count);
 
 #ifdef __cplusplus

@@ -267,7 +267,7 @@ cl_int cpu_bind_launch(struct launch *launch)
 	uint64_t groups = range->group_count[0] * range->group_count[1] * range->group_count[2];
 	uint64_t grain = code->groups > 1 ? min_u64(code->groups, divide_up(groups, job->workers)) : 1;
 	job->run = code->run;
-	job->name = launch->info->name;
+	job->name = kernel_title(launch->info);
 	job->job = (struct cpu_job){
 		.run = job->slot->variant.flags & VARIANT_WARPS && code->scalar_reason ? run_without_warps
 		       : tool_board                                                    ? run_in_view

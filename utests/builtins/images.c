@@ -116,6 +116,7 @@ static const struct round_trip {
 } round_trips[] = {
 	{ { CL_BGRA, CL_UNORM_INT8 }, "round_trip_f", { 51, 0, 255, 153 }, { 1, 0, 0.2f, 0.6f } },
 	{ { CL_ARGB, CL_UNORM_INT8 }, "round_trip_f", { 153, 255, 0, 51 }, { 1, 0, 0.2f, 0.6f } },
+	{ { CL_sBGRA, CL_UNORM_INT8 }, "round_trip_f", { 124, 0, 255, 153 }, { 1, 0, 0.20155625f, 0.6f } },
 	{ { CL_RG, CL_SNORM_INT16 }, "round_trip_f", { 0xff, 0x7f, 0x01, 0x80 }, { 1, -1, 0, 1 } },
 	{ { CL_A, CL_UNORM_INT16 }, "round_trip_f", { 0x99, 0x99 }, { 0, 0, 0, 0.6f } },
 	{ { CL_INTENSITY, CL_HALF_FLOAT }, "round_trip_f", { 0x00, 0x40 }, { 2, 2, 2, 2 } },
@@ -166,11 +167,70 @@ TEST(colours_are_saturated_ordered_and_read_back)
 			check_round_trip(&round_trips[i]);
 }
 
+TEST(every_srgb_value_is_decoded_and_comes_back)
+{
+	const cl_image_format format = { CL_sRGBA, CL_UNORM_INT8 };
+	if (!device_writes_format(format))
+		skip_because("the device has no sRGB images");
+	enum { VALUES = 256 };
+	cl_uchar4 texels[VALUES], copied[VALUES];
+	for (int i = 0; i < VALUES; i++)
+		texels[i] = (cl_uchar4){ { i, VALUES - 1 - i, i / 2, i } };
+	cl_image_desc shape = { .image_type = CL_MEM_OBJECT_IMAGE1D, .image_width = VALUES };
+	cl_mem from = make_image(format, shape, texels),
+	       to = make_image(format, shape, (cl_uchar4[VALUES]){ 0 });
+	cl_float4 colours[VALUES];
+	cl_mem out = make_buffer(sizeof colours, NULL);
+	cl_kernel kernel = build_kernel(
+		"kernel void k(image1d_t from, write_only image1d_t to, global float4 *out)"
+		"{ int i = get_global_id(0); write_imagef(to, i, out[i] = read_imagef(from, i)); }",
+		"k", NULL);
+	set_arg(kernel, 0, from);
+	set_arg(kernel, 1, to);
+	set_arg(kernel, 2, out);
+	run_kernel(kernel, VALUES, 0);
+	read_buffer(out, sizeof colours, colours);
+	for (int i = 0; i < VALUES; i++)
+		assert_float_equal(colours[i].s[0],
+		                   i < 11 ? i / 255.0 / 12.92 : pow((i / 255.0 + 0.055) / 1.055, 2.4), 1e-6);
+	assert_cl(clEnqueueFillImage(test_queue(), to, &colours[99], (size_t[]){ 99, 0, 0 },
+	                             (size_t[]){ 1, 1, 1 }, 0, NULL, NULL));
+	assert_cl(clEnqueueReadImage(test_queue(), to, CL_TRUE, (size_t[3]){ 0 }, (size_t[]){ VALUES, 1, 1 },
+	                             0, 0, copied, 0, NULL, NULL));
+	assert_memory_equal(copied, texels, sizeof texels);
+	assert_cl(clReleaseKernel(kernel) || clReleaseMemObject(from) || clReleaseMemObject(to) ||
+	          clReleaseMemObject(out));
+}
+
+TEST(a_depth_image_has_one_value_a_texel)
+{
+	if (!test_device_is_cpu())
+		skip_because("the device has no depth images");
+	cl_ushort depths[] = { 0, 0, 13107, 0 };
+	cl_image_desc shape = { .image_type = CL_MEM_OBJECT_IMAGE2D_ARRAY,
+		                .image_width = 2,
+		                .image_height = 1,
+		                .image_array_size = 2 };
+	cl_mem image = make_image((cl_image_format){ CL_DEPTH, CL_UNORM_INT16 }, shape, depths);
+	cl_kernel kernel = build_kernel("kernel void k(read_write image2d_array_depth_t image)"
+	                                "{ write_imagef(image, (int4)(1, 0, 0, 0), read_imagef(image, "
+	                                "(int4)(0, 0, 1, 0)) * get_image_width(image)); }",
+	                                "k", "-cl-std=CL3.0");
+	set_arg(kernel, 0, image);
+	run_kernel(kernel, 1, 1);
+	assert_cl(clEnqueueReadImage(test_queue(), image, CL_TRUE, (size_t[3]){ 0 }, (size_t[]){ 2, 1, 2 }, 0,
+	                             0, depths, 0, NULL, NULL));
+	assert_memory_equal(depths, ((cl_ushort[]){ 0, 26214, 13107, 0 }), sizeof depths);
+	assert_cl(clReleaseKernel(kernel) || clReleaseMemObject(image));
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_addressing_mode_works_with_both_filters),
 		cmocka_unit_test(colours_are_saturated_ordered_and_read_back),
+		cmocka_unit_test(every_srgb_value_is_decoded_and_comes_back),
+		cmocka_unit_test(a_depth_image_has_one_value_a_texel),
 	};
 	return run_cl_tests(tests, argc, argv);
 }

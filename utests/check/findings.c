@@ -96,6 +96,9 @@ TEST(the_hosts_mistakes_are_found_and_no_others)
 		{ "freed_allocation", "out-of-bounds", "of an SVM allocation, which has been freed", 2 },
 		{ "inside_allocation", "out-of-bounds", "at offset -4 of argument 'a', which has 1024 bytes",
 		  2 },
+		{ "unwritten_device_memory", "uninitialised", "in kernel bump", 1 },
+		{ "past_shared_memory", "out-of-bounds", "at offset 1024 of argument 'a'", 1 },
+		{ "stale_address", "out-of-bounds", "which has been freed", 1 },
 		{ "failed_call", "api-error", "clEnqueueReadBuffer gave CL_INVALID_VALUE: ", 1 },
 		{ "kept_event", "leak", "an event was never released (3 times)", 1 },
 	};

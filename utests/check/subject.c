@@ -5,6 +5,7 @@
  *   subject SCENE [sound]        makes one of the host's mistakes, or else does the same thing properly
  */
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include "abi/extensions.h"
 #include "abi/khr_command_buffer.h"
 
 #include <stdbool.h>
@@ -261,6 +262,40 @@ static void inside_allocation(cl_mem buffer)
 	clSVMFree(context, words);
 }
 
+#define EXTENSION(name) ((__typeof__(name) *)clGetExtensionFunctionAddressForPlatform(platform, #name))
+
+static void unwritten_device_memory(cl_mem buffer)
+{
+	(void)buffer;
+	int *words = EXTENSION(clDeviceMemAllocINTEL)(context, device, NULL, BYTES, 0, NULL);
+	OK(EXTENSION(clEnqueueMemsetINTEL)(queue, words, 0, is_sound ? BYTES : BYTES / 2, 0, NULL, NULL));
+	ON_POINTER("bump", words, 0);
+	OK(EXTENSION(clMemBlockingFreeINTEL)(context, words));
+}
+
+static void past_shared_memory(cl_mem buffer)
+{
+	(void)buffer;
+	int *words = EXTENSION(clSharedMemAllocINTEL)(context, device, NULL, BYTES, 0, NULL);
+	memset(words, 0, BYTES);
+	ON_POINTER("bump", words, 0);
+	ON_POINTER("fill", words, is_sound ? 1 : 2);
+	OK(EXTENSION(clMemFreeINTEL)(context, words));
+}
+
+static void stale_address(cl_mem buffer)
+{
+	(void)buffer;
+	const cl_mem_properties properties[] = { MEM_DEVICE_PRIVATE_ADDRESS, CL_TRUE, 0 };
+	cl_mem addressed = clCreateBufferWithProperties(context, properties, 0, BYTES, NULL, NULL);
+	void **holder = EXTENSION(clHostMemAllocINTEL)(context, NULL, sizeof *holder, 0, NULL);
+	OK(clGetMemObjectInfo(addressed, MEM_DEVICE_ADDRESS, sizeof *holder, holder, NULL));
+	OK(!is_sound && clReleaseMemObject(addressed));
+	ON_POINTER("follow", holder, 0);
+	OK(is_sound && clReleaseMemObject(addressed));
+	OK(EXTENSION(clMemFreeINTEL)(context, holder));
+}
+
 static void failed_call(cl_mem buffer)
 {
 	clEnqueueReadBuffer(queue, buffer, CL_TRUE, !is_sound, BYTES, zeroes, 0, NULL, NULL);
@@ -282,11 +317,12 @@ static void play(const char *name)
 	static const struct {
 		const char *name;
 		void (*play)(cl_mem unwritten);
-	} scenes[] = { SCENE(two_queues),        SCENE(same_words),       SCENE(marker_for_barrier),
-		       SCENE(flush_for_finish),  SCENE(early_user_event), SCENE(still_mapped),
-		       SCENE(command_buffer),    SCENE(half_written),     SCENE(other_words),
-		       SCENE(released_argument), SCENE(freed_allocation), SCENE(inside_allocation),
-		       SCENE(failed_call),       SCENE(kept_event) };
+	} scenes[] = { SCENE(two_queues),         SCENE(same_words),       SCENE(marker_for_barrier),
+		       SCENE(flush_for_finish),   SCENE(early_user_event), SCENE(still_mapped),
+		       SCENE(command_buffer),     SCENE(half_written),     SCENE(other_words),
+		       SCENE(released_argument),  SCENE(freed_allocation), SCENE(inside_allocation),
+		       SCENE(failed_call),        SCENE(kept_event),       SCENE(unwritten_device_memory),
+		       SCENE(past_shared_memory), SCENE(stale_address) };
 	size_t i = 0;
 	for (; strcmp(scenes[i].name, name) != 0; i++)
 		OK(i + 1 == sizeof scenes / sizeof *scenes);

@@ -12,4 +12,7 @@ set_target_properties(test_late_code PROPERTIES ENABLE_EXPORTS ON C_VISIBILITY_P
 target_compile_definitions(test_late_code PRIVATE PLUGIN="$<TARGET_FILE:plugin>")
 chronocl_test(images SOURCES images.c LABELS asan gpu)
 chronocl_test(svm SOURCES svm.c LABELS asan)
+chronocl_test(usm SOURCES usm.c LABELS asan tsan)
+chronocl_test(languages SOURCES languages.c)
+chronocl_test(spirv SOURCES spirv.c)
 chronocl_test_command(install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${PROJECT_BINARY_DIR})

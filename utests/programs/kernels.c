@@ -64,7 +64,11 @@ TEST(bad_arguments_change_nothing)
 	assert_cl_status(clSetKernelArg(kernel, 1, 4, NULL), CL_INVALID_ARG_VALUE);
 	assert_cl_status(clSetKernelArg(kernel, 0, sizeof(cl_kernel), &kernel), CL_INVALID_MEM_OBJECT);
 	assert_cl_status(clSetKernelArg(kernel, 2, 4, &wide), CL_INVALID_ARG_VALUE);
-	assert_cl_status(clSetKernelArg(kernel, 2, 0, NULL), CL_INVALID_ARG_SIZE);
+	cl_version version;
+	assert_cl(clGetPlatformInfo(test_platform(), CL_PLATFORM_NUMERIC_VERSION, sizeof version, &version,
+	                            NULL));
+	assert_cl_status(clSetKernelArg(kernel, 2, 0, NULL),
+	                 version < CL_MAKE_VERSION(3, 1, 0) ? CL_INVALID_ARG_SIZE : CL_SUCCESS);
 	run_kernel(kernel, 1, 1);
 	assert_int_equal(first_int(data), 5);
 	assert_cl(clReleaseKernel(kernel));

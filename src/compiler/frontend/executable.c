@@ -136,6 +136,7 @@ void describe_kernels(LLVMModuleRef ir, struct module *module)
 		module->kernels[i].traits |= sub_group_count_traits(kernels.items[i]) |
 		                             (has_atomics(kernels.items[i]) ? KERNEL_HAS_ATOMICS : 0);
 	}
+	give_titles(module->kernels, kernels.count);
 }
 
 void make_executable(LLVMModuleRef ir, struct module *module)

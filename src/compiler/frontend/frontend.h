@@ -91,5 +91,9 @@ struct vec list_variables(LLVMValueRef block);
 struct kernel_info describe_kernel(LLVMValueRef kernel);
 const char *metadata_text(LLVMValueRef kernel, const char *kind, unsigned index);
 
+/* titles.c. The first gives the symbol itself unless it is one of C++. */
+const char *symbol_title(const char *symbol);
+void give_titles(struct kernel_info *kernels, unsigned count);
+
 /* arg_types.c */
 void print_types_if_asked(LLVMValueRef kernel, const struct kernel_info *info);

@@ -41,7 +41,7 @@ static _Noreturn void refuse_mode(LLVMValueRef kernel, spirv_instruction mode, c
 static void set_numbers(const struct spirv *spirv, LLVMValueRef kernel, spirv_instruction mode,
                         const char *kind, unsigned count)
 {
-	LLVMValueRef numbers[3];
+	LLVMMetadataRef numbers[3];
 	for (unsigned i = 0; i < count; i++) {
 		uint32_t number = word_of(mode, 3 + i);
 		if (spirv_opcode(mode) == SpvOpExecutionModeId && !find_constant(spirv, number, &number))
@@ -50,10 +50,10 @@ static void set_numbers(const struct spirv *spirv, LLVMValueRef kernel, spirv_in
 			refuse_invalid("the execution mode %s has an operand of 0", mode_name(mode[2]));
 		if (mode[2] == SpvExecutionModeSubgroupSize && number != 8 && number != 16 && number != 32)
 			refuse_mode(kernel, mode, format_text(" with %u, but with 8, 16 and 32", number));
-		numbers[i] = const_i32(number);
+		numbers[i] = LLVMValueAsMetadata(const_i32(number));
 	}
 	LLVMGlobalSetMetadata(kernel, LLVMGetMDKindID(kind, strlen(kind)),
-	                      LLVMValueAsMetadata(LLVMMDNode(numbers, count)));
+	                      LLVMMDNodeInContext2(LLVMGetGlobalContext(), numbers, count));
 }
 
 static void apply_mode(const struct spirv *spirv, LLVMValueRef kernel, spirv_instruction mode)

@@ -1,0 +1,57 @@
+/*
+ * Readable names for C++ symbols. A SYCL kernel is named after its type, which is often a lambda within
+ * others.
+ *
+ *   demangled:  typeinfo name for blur(sycl::_V1::queue&)::'lambda'(sycl::_V1::handler&)::operator()(...)
+ * const::rows title:      blur::lambda::rows
+ */
+#include "compiler/frontend/frontend.h"
+
+#include <string.h>
+
+/* The length of what stands at the start of the text and says nothing, or 0. */
+static size_t noise_at(const char *text)
+{
+	static const char *const noise[] = { "typeinfo name for ", "(anonymous namespace)::", "::operator()",
+		                             "::_V1", "'" };
+	for (size_t i = 0; i < ARRAY_SIZE(noise); i++)
+		if (starts_with(text, noise[i]))
+			return strlen(noise[i]);
+	if (*text != '(')
+		return 0;
+	size_t length = 1;
+	for (unsigned depth = 1; depth && text[length]; length++)
+		depth += (text[length] == '(') - (text[length] == ')');
+	return length + (starts_with(text + length, " const") ? strlen(" const") : 0);
+}
+
+const char *symbol_title(const char *symbol)
+{
+	char *text = starts_with(symbol, "_Z") ? demangle(symbol) : NULL, *out = text;
+	if (!text)
+		return symbol;
+	for (const char *in = text; *in;) {
+		size_t noise = noise_at(in);
+		in += noise;
+		if (!noise)
+			*out++ = *in++;
+	}
+	*out = 0;
+	return text;
+}
+
+void give_titles(struct kernel_info *kernels, unsigned count)
+{
+	const char **titles = NEW(const char *, count);
+	for (unsigned i = 0; i < count; i++)
+		titles[i] = symbol_title(kernels[i].name);
+	for (unsigned i = 0; i < count; i++) {
+		if (titles[i] == kernels[i].name)
+			continue;
+		kernels[i].title = titles[i];
+		/* Overloads differ only in what a title leaves out. */
+		for (unsigned other = 0; other < count && kernels[i].title == titles[i]; other++)
+			if (other != i && !strcmp(titles[i], titles[other]))
+				kernels[i].title = demangle(kernels[i].name);
+	}
+}
