@@ -56,7 +56,7 @@ TEST(constructors_run_in_order_and_once)
 				     "global Step<2> first(&sum);\n"
 				     "global Step<3> second(&sum);\n"
 				     "kernel void k(global int *out) { auto next = [](int x) { return max(x, "
-	                             "0) + 1; }; *out = sum = next(sum); }";
+				     "0) + 1; }; *out = sum = next(sum); }";
 	static const char *const standards[] = { "-cl-std=CLC++", "-cl-std=CLC++2021" };
 	for (size_t i = 0; i < ARRAY_SIZE(standards); i++) {
 		cl_program program = build_program(source, standards[i]);

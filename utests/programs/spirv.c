@@ -29,7 +29,7 @@ static const char frame[] =
 	"%s\n %s\n"
 	"%%k = OpFunction %%void None %%signature %%out = OpFunctionParameter %%global %%start = OpLabel\n"
 	"%%first_id = OpBitcast %%in1 %%ids %%wide = OpLoad %%ulong %%first_id %%id = OpUConvert %%uint "
-        "%%wide\n"
+	"%%wide\n"
 	"%%own = OpPtrAccessChain %%global %%out %%wide\n"
 	"%s\n OpStore %%own %%result OpReturn OpFunctionEnd\nEND\n";
 
@@ -113,7 +113,7 @@ TEST(nulls_and_composites_of_any_form_work)
 		.globals = "%false = OpConstantNull %bool %0l = OpConstantNull %ulong "
 			   "%pair = OpTypeStruct %uint %ulong %twin = OpTypeStruct %uint %ulong",
 		.body = "%two = OpCompositeConstruct %uint2 %id %1u %four = OpCompositeConstruct %uint4 %0u "
-	                "%two %id "
+			"%two %id "
 			"%mixed = OpVectorShuffle %uint2 %two %four 5 4 %sums = OpIAdd %uint2 %mixed %two "
 			"%x = OpCompositeExtract %uint %sums 0 %p = OpCompositeConstruct %pair %x %0l "
 			"%t = OpCopyLogical %twin %p %y = OpCompositeExtract %uint %t 0 "
@@ -158,7 +158,7 @@ TEST(sub_groups_have_the_required_size_in_every_instruction)
 		.body = "%few = OpULessThan %bool %id %3u %ballot = OpGroupNonUniformBallot %uint4 %3u %few "
 			"%count = OpGroupNonUniformBallotBitCount %uint %3u InclusiveScan %ballot "
 			"%any = OpGroupNonUniformAny %bool %3u %few %result = OpSelect %uint %any %count "
-	                "%8u");
+			"%8u");
 }
 
 TEST(work_groups_combine_narrow_integers)
@@ -175,12 +175,25 @@ TEST(floats_are_added_atomically)
 		i,
 		.globals = "%floats = OpTypePointer Workgroup %float %sum = OpVariable %floats Workgroup "
 			   "%0f = OpConstantNull %float %1f = OpConstant %float 1 %fence = OpConstant %uint "
-	                   "0x108 "
+			   "0x108 "
 			   "%items = OpConstant %uint 64",
 		.body = "OpAtomicStore %sum %2u %0u %0f OpControlBarrier %2u %2u %fence "
 			"%old = OpAtomicFAddEXT %float %sum %2u %0u %1f OpControlBarrier %2u %2u %fence "
 			"%all = OpLoad %float %sum %count = OpConvertFToU %uint %all "
 			"%extra = OpISub %uint %count %items %result = OpIAdd %uint %id %extra");
+}
+
+TEST(a_contracted_difference_keeps_its_signs)
+{
+	assert_results(200 - 4 * i + i * i,
+	               .decorations =
+	                       "OpDecorate %square FPFastMathMode Fast OpDecorate %times FPFastMathMode Fast "
+	                       "OpDecorate %less FPFastMathMode Fast OpDecorate %sum FPFastMathMode Fast",
+	               .globals = "%4f = OpConstant %float 4 %200f = OpConstant %float -200",
+	               .body = "%x = OpConvertUToF %float %id %square = OpFMul %float %x %x %times = OpFMul "
+	                       "%float %4f %x "
+	                       "%less = OpFSub %float %square %200f %sum = OpFSub %float %less %times "
+	                       "%result = OpConvertFToU %uint %sum");
 }
 
 TEST(the_clock_runs_forwards)
@@ -268,6 +281,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(sub_groups_have_the_required_size_in_every_instruction),
 		cmocka_unit_test(work_groups_combine_narrow_integers),
 		cmocka_unit_test(floats_are_added_atomically),
+		cmocka_unit_test(a_contracted_difference_keeps_its_signs),
 		cmocka_unit_test(the_clock_runs_forwards),
 		cmocka_unit_test(an_initializer_runs_first_and_once),
 		cmocka_unit_test(required_sizes_are_reported_and_enforced),

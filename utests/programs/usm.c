@@ -13,9 +13,9 @@ enum { ITEMS = 256, BYTES = ITEMS * sizeof(cl_int) };
 
 static const char source[] =
 	"kernel void add(global int *to, global int *from) { size_t i = get_global_id(0); to[i] += from[i] + "
-        "i; }\n"
+	"i; }\n"
 	"kernel void chain(global int *to, global int *from) { for (int i = 0; i < 9; i++) to[i] = from[i] + "
-        "1; }\n"
+	"1; }\n"
 	"kernel void follow(ulong address) { ((global int *)address)[get_global_id(0)] += 1; }\n";
 
 static cl_int *allocate(cl_unified_shared_memory_type_intel kind)

@@ -331,6 +331,7 @@ LLVMModuleRef import_spirv(const struct source *source, struct contents bitcode)
 	char *fault;
 	if (LLVMVerifyModule(ir, LLVMReturnStatusAction, &fault))
 		refuse_invalid("%.*s", (int)strcspn(fault, "\n"), fault);
+	contract_products(ir);
 	ir = finish_module(ir, source);
 
 	struct byte_writer depends = { 0 };

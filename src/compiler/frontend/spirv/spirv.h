@@ -74,6 +74,9 @@ LLVMValueRef lower_group_operation(LLVMBuilderRef builder, spirv_instruction ins
 /* builtin_variables.c */
 void lower_builtin_variables(LLVMModuleRef ir);
 
+/* contraction.c */
+void contract_products(LLVMModuleRef ir);
+
 /* modes.c */
 void apply_execution_modes(const struct spirv *spirv, LLVMModuleRef ir);
 
