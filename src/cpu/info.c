@@ -12,11 +12,12 @@
 #include <sys/platform/x86.h>
 #endif
 
-#define API_EXTENSIONS(X)                                                                                   \
-	X(cl_chronocl_counters)                                                                             \
-	X(cl_ext_buffer_device_address)                                                                     \
-	X(cl_ext_cxx_for_opencl)                                                                            \
-	X(cl_intel_unified_shared_memory) X(cl_khr_device_uuid) X(cl_khr_icd) X(cl_khr_image2d_from_buffer) \
+#define API_EXTENSIONS(X)                                                 \
+	X(cl_chronocl_counters)                                           \
+	X(cl_ext_buffer_device_address)                                   \
+	X(cl_ext_cxx_for_opencl)                                          \
+	X(cl_intel_unified_shared_memory)                                 \
+	X(cl_khr_device_uuid) X(cl_khr_icd) X(cl_khr_image2d_from_buffer) \
 		X(cl_khr_suggested_local_work_size)
 /* Left out where no translator is installed. */
 #define SPIRV_EXTENSIONS(X)     \

@@ -9,6 +9,11 @@
 
 #include <string.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum { LONGEST_TITLE = 90 };
+
 /* The length of what stands at the start of the text and says nothing, or 0. */
 static size_t noise_at(const char *text)
 {
@@ -25,6 +30,35 @@ static size_t noise_at(const char *text)
 	return length + (starts_with(text + length, " const") ? strlen(" const") : 0);
 }
 
+/* The length of the template argument at the start of the text, if it is a library's type that names no
+ * lambda. */
+static size_t library_argument_at(const char *text)
+{
+	size_t length = 0;
+	for (int depth = 0; text[length] && (depth || !strchr(",>", text[length])); length++)
+		depth += (text[length] == '<') - (text[length] == '>');
+	bool is_of_library = starts_with(text, "sycl::") || starts_with(text, "std::");
+	return is_of_library && !memmem(text, length, "lambda", strlen("lambda")) ? length : 0;
+}
+
+/* For the kernels that SYCL's own templates make, as for a reduction. A hash keeps them apart. */
+static const char *abbreviated(const char *title, const char *symbol)
+{
+	static const char library[] = "sycl::detail::";
+	char *text = NEW(char, strlen(title) + 1), *out = text;
+	for (const char *in = title + (starts_with(title, "void ") ? strlen("void ") : 0); *in;) {
+		size_t dropped = out > text && strchr("< ", out[-1]) ? library_argument_at(in) : 0;
+		if (dropped)
+			in += dropped + strspn(in + dropped, ", ");
+		else if (starts_with(in, library))
+			in += strlen(library);
+		else
+			*out++ = *in++;
+	}
+	return format_text("%.*s~%06x", LONGEST_TITLE - (int)strlen("~123456"), text,
+	                   (unsigned)XXH3_64bits(symbol, strlen(symbol)) & 0xffffff);
+}
+
 const char *symbol_title(const char *symbol)
 {
 	char *text = starts_with(symbol, "_Z") ? demangle(symbol) : NULL, *out = text;
@@ -37,7 +71,7 @@ const char *symbol_title(const char *symbol)
 			*out++ = *in++;
 	}
 	*out = 0;
-	return text;
+	return out - text > LONGEST_TITLE ? abbreviated(text, symbol) : text;
 }
 
 void give_titles(struct kernel_info *kernels, unsigned count)

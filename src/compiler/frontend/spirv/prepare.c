@@ -192,6 +192,19 @@ static void write_bitcast(struct preparer *p, spirv_instruction at)
 	(from_pointer == to_pointer ? keep : call_instead)(p, at);
 }
 
+/* LLVM's back end gives a stride of 32 bits, whatever the size of the count. */
+static void write_async_copy(struct preparer *p, spirv_instruction at)
+{
+	enum { COUNT = 6, STRIDE };
+	uint32_t *words = copy_bytes(at, word_count(at) * sizeof *at),
+		 type = type_id_of(p->spirv, word_of(at, COUNT));
+	if (type_id_of(p->spirv, word_of(at, STRIDE)) != type) {
+		words[STRIDE] = p->bound++;
+		EMIT(p, SpvOpUConvert, type, words[STRIDE], at[STRIDE]);
+	}
+	keep(p, words);
+}
+
 struct access {
 	uint32_t mask, alignment;
 };
@@ -355,6 +368,7 @@ static void write_instruction(struct preparer *p, spirv_instruction at)
 	case SpvOpCompositeConstruct: write_construction(p, at); break;
 	case SpvOpVectorShuffle: write_shuffle(p, at); break;
 	case SpvOpBitcast: write_bitcast(p, at); break;
+	case SpvOpGroupAsyncCopy: write_async_copy(p, at); break;
 	case SpvOpStore:
 	case SpvOpCopyMemory: write_access(p, at, 2); break;
 	case SpvOpLoad:
