@@ -16,9 +16,9 @@ HELPER uint all_lanes(void)
 	return lanes_up_to(get_sub_group_size() - 1);
 }
 
-HELPER uint possible_lanes(void)
+HELPER uint known_bits(uint4 ballot)
 {
-	return lanes_up_to(get_max_sub_group_size() - 1);
+	return ballot.x & lanes_up_to(get_max_sub_group_size() - 1);
 }
 
 #define VOTES(prefix)                           \
@@ -54,11 +54,11 @@ BUILTIN int sub_group_ballot_bit_extract(uint4 value, uint index)
 		return result;                       \
 	}
 OF_BALLOT(int, inverse_ballot, value.x >> get_sub_group_local_id() & 1)
-OF_BALLOT(uint, ballot_bit_count, __builtin_popcount(value.x &all_lanes()))
+OF_BALLOT(uint, ballot_bit_count, __builtin_popcount(known_bits(value)))
 OF_BALLOT(uint, ballot_inclusive_scan, __builtin_popcount(value.x &lanes_up_to(get_sub_group_local_id())))
 OF_BALLOT(uint, ballot_exclusive_scan, __builtin_popcount(value.x &lanes_below(get_sub_group_local_id())))
-OF_BALLOT(uint, ballot_find_lsb, __builtin_ctzg(value.x &all_lanes(), -1))
-OF_BALLOT(uint, ballot_find_msb, 31 - __builtin_clzg(value.x & possible_lanes(), 32))
+OF_BALLOT(uint, ballot_find_lsb, __builtin_ctzg(known_bits(value), -1))
+OF_BALLOT(uint, ballot_find_msb, 31 - __builtin_clzg(known_bits(value), 32))
 
 #define MASK(relation, lanes)                               \
 	BUILTIN uint4 get_sub_group_##relation##_mask(void) \

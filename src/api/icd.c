@@ -54,7 +54,7 @@ NO_OBJECT(no_object_after_3, IGNORED(a), IGNORED(b), IGNORED(c))
 NO_OBJECT(no_object_after_4, IGNORED(a), IGNORED(b), IGNORED(c), IGNORED(d))
 NO_OBJECT(no_object_after_5, IGNORED(a), IGNORED(b), IGNORED(c), IGNORED(d), IGNORED(e))
 
-#define ENTRY(name) .name = name,
+#define ENTRY(name) .name = (name),
 
 cl_icd_dispatch icd_dispatch = {
 	.clGetPlatformIDs = clIcdGetPlatformIDsKHR,

@@ -77,7 +77,7 @@ static void read_timeout(void)
 	double seconds = plain ? strtod_l(text, &end, plain) : 0;
 	if (plain)
 		freelocale(plain);
-	if (seconds > 0 && !*end)
+	if (end && seconds > 0 && !*end)
 		timeout_ns = max_u64((seconds < MOST_SECONDS ? seconds : MOST_SECONDS) * NS_PER_SECOND, 1);
 	else
 		report_unchecked("",

@@ -203,7 +203,8 @@ kernel void sound_unaligned_vectors(global float *out, global float *in, global 
 kernel void sound_sampling(global float *out, read_only image2d_t picture)
 {
 	const sampler_t border = CLK_ADDRESS_CLAMP, edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
-	out[I] = read_imagef(picture, border, (int2)(I - 100, 0)).x + read_imagef(picture, edge, (float2)(I, -I)).x;
+	out[I] = read_imagef(picture, border, (int2)(I - 100, 0)).x +
+	         read_imagef(picture, edge, (float2)(I, -I)).x;
 }
 
 struct holder {

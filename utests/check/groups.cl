@@ -235,7 +235,8 @@ kernel void sub_group_barrier_only(global float *out, local float *scratch)
 	out[I] = scratch[L ^ 32]; // race
 }
 
-__attribute__((intel_reqd_sub_group_size(8))) kernel void small_sub_groups(global float *out, local float *scratch)
+__attribute__((intel_reqd_sub_group_size(8))) kernel void small_sub_groups(global float *out,
+                                                                           local float *scratch)
 {
 	scratch[L] = 0;
 	barrier(LOCAL);

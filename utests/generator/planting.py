@@ -22,7 +22,8 @@ GROUP = "(get_group_id(0) + get_num_groups(0) * (get_group_id(1) + get_num_group
 Bug = tuple[str, str, list[Node]]
 
 
-def new_buffer(draft: Draft, name: str, space: str, length: int, filling: str = "zero", flags: int = 0) -> None:
+def new_buffer(draft: Draft, name: str, space: str, length: int, filling: str = "zero",
+               flags: int = 0) -> None:
     buffer = Buffer(name, name, UINT, length, filling, draft.rng.getrandbits(32), flags)
     draft.declarations[name] = Declaration(Home.KERNEL, block([]), f"{space} uint *{name}", buffer)
 
@@ -65,14 +66,16 @@ def out_of_bounds(scope: Scope) -> Bug:
     space = some_space(draft, "private", "local", "global", "constant")
     length = rng.randint(2, 40) if space in ("private", "local") else WORDS * rng.randint(1, 4)
     before = new_array(draft, space, length)
-    return before + any_access(draft, space, unknown(draft, rng.choice([length, length, length + 1, -1]))), "id", []
+    index = unknown(draft, rng.choice([length, length, length + 1, -1]))
+    return before + any_access(draft, space, index), "id", []
 
 
 def misaligned(scope: Scope) -> Bug:
     draft, rng = scope.draft, scope.draft.rng
     space = some_space(draft, "private", "local", "global", "constant")
     type_, size = rng.choice([("ushort", 2), ("uint", 4), ("ulong", 8), ("uint4", 16), ("uchar8", 8)])
-    target = f"*({space} {type_} *)(({space} char *)victim + {unknown(draft, rng.randrange(1, size) + size * rng.randrange(4))})"
+    offset = unknown(draft, rng.randrange(1, size) + size * rng.randrange(4))
+    target = f"*({space} {type_} *)(({space} char *)victim + {offset})"
     use = f"{target} = 1;" if space != "constant" and draft.chance(0.5) else f"{type_} copy = {target};"
     return f"{new_array(draft, space, WORDS)}{use} {MARK}", "id", []
 
@@ -80,7 +83,8 @@ def misaligned(scope: Scope) -> Bug:
 def read_only(scope: Scope) -> Bug:
     draft = scope.draft
     writes = draft.chance(0.6)
-    new_buffer(draft, "victim", "global", 2 * draft.range.items, flags=CL_MEM_READ_ONLY if writes else CL_MEM_WRITE_ONLY)
+    new_buffer(draft, "victim", "global", 2 * draft.range.items,
+               flags=CL_MEM_READ_ONLY if writes else CL_MEM_WRITE_ONLY)
     return any_access(draft, "global", "2 * id", may_read=not writes, may_write=writes), "id", []
 
 
@@ -119,11 +123,13 @@ def uninitialised(scope: Scope) -> Bug:
     if space == "scalar":
         before, value = f"uint victim;\nif ({unknown(draft, 0)}) {{\nvictim = 1;\n}}\n", "victim"
     else:
-        before, value = new_array(draft, space, WORDS, is_written=False), f"victim[{unknown(draft, rng.randint(1, 9))}]"
+        before = new_array(draft, space, WORDS, is_written=False)
+        value = f"victim[{unknown(draft, rng.randint(1, 9))}]"
         before += "victim[0] = 1;\n" * (space == "private")
     if draft.chance(0.5):
         before, value = f"{before}uint2 derived = (uint2)(id, {value} * 3);\n", "(derived + 1).y"
-    use = rng.choice([f"{SINK}[id] = {value};", f"if ({value} > 3) {SINK}[id] = 1;", f"{SINK}[id] = {SINK}[id + {value} / 9];"])
+    use = rng.choice([f"{SINK}[id] = {value};", f"if ({value} > 3) {SINK}[id] = 1;",
+                      f"{SINK}[id] = {SINK}[id + {value} / 9];"])
     return f"{before}{use} {MARK}", "id", []
 
 

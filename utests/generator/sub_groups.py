@@ -36,7 +36,8 @@ def shuffle(scope: Scope) -> Node | None:
     ])
     parts = [expression(scope, type_, 1)] + [expression(scope, UINT, 0)] * ("$1" in call)
     call = call.replace("$0", f"({type_})$0")
-    return using(scope, named(scope, type_), f"({{ {type_} got = {call}; {lane} < {SIZE} ? got : 0; }})", *parts)
+    form = f"({{ {type_} got = {call}; {lane} < {SIZE} ? got : 0; }})"
+    return using(scope, named(scope, type_), form, *parts)
 
 
 def of_active_items(scope: Scope, type_: Type) -> str:
@@ -48,7 +49,8 @@ def of_active_items(scope: Scope, type_: Type) -> str:
     calls = [f"sub_group_non_uniform_{kind}_{operation}({own})"] * 3 + [
         f"sub_group_clustered_reduce_{operation}({own}, {rng.choice([1, 2, 4, 8])})",
         f"sub_group_broadcast_first({own})", "sub_group_elect()", f"sub_group_non_uniform_all_equal({own})",
-        f"sub_group_ballot({own} > 3).x % 101", f"sub_group_ballot_exclusive_scan(sub_group_ballot({own} < 5))",
+        f"sub_group_ballot({own} > 3).x % 101",
+        f"sub_group_ballot_exclusive_scan(sub_group_ballot({own} < 5))",
         f"sub_group_non_uniform_{kind}_logical_xor({own} > 1)"]
     return rng.choice(calls)
 
@@ -67,7 +69,8 @@ def divergent_exchange(scope: Scope) -> Node | None:
         f"if ($1) {{ {one} }} else {{ {other} }}",
         f"if ($1) {{ if ($2 % 3) {{ {one} }} {again} }}",
         f"for (uint trip = $2 % 4; trip; trip--) {{ if ($1 || trip == 2) {{ {again} }} {again} }}",
-        f"for (uint trip = 0; trip < 3; trip++) {{ if (($2 + trip) % 3 == 0) {{ {again} }} else if ($1) {{ {one} }} }}",
+        f"for (uint trip = 0; trip < 3; trip++) {{ if (($2 + trip) % 3 == 0) {{ {again} }} "
+        f"else if ($1) {{ {one} }} }}",
     ])
     return using(scope, named(scope, type_), f"({{ {type_} got = 0; {body} got; }})",
                  expression(scope, type_, 1), condition(scope), expression(scope, UINT, 0))
@@ -75,4 +78,5 @@ def divergent_exchange(scope: Scope) -> Node | None:
 
 def lone_vote(scope: Scope) -> Node | None:
     """In any code at all: whichever items are active, each is among them."""
-    return using(scope, named(scope, UINT), "sub_group_inverse_ballot(sub_group_ballot($0))", condition(scope))
+    form = "sub_group_inverse_ballot(sub_group_ballot($0))"
+    return using(scope, named(scope, UINT), form, condition(scope))

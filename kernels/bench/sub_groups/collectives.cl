@@ -45,7 +45,7 @@ OF_16 kernel void permutations(global uint *out, global const uint *a, global co
 OF_16 kernel void compaction(global uint *out, global const uint *a, global const uint *b, int n)
 {
 	uint x = a[ID];
-	uint place = sub_group_ballot_exclusive_scan(sub_group_ballot(x % 3 == 0));
+	uint place = popcount(sub_group_ballot(x % 3 == 0).x & ~(~0u << get_sub_group_local_id()));
 	if (x % 3 == 0)
 		out[ID / 16 * 16 + place] = x;
 }

@@ -151,8 +151,6 @@ void order_command_queued(struct queue *queue, struct command *command, const cl
 	node->clock = node->earlier ? host : latest;
 	for (cl_uint i = 0; i < count; i++)
 		follow(node, node_of((struct event *)wait_list[i]));
-	if (command->event)
-		give_node(command->event, hold(node));
 	if (checked) {
 		follow(node, checked->barrier);
 		if (command->follows_all || !checked->era) {
@@ -166,6 +164,8 @@ void order_command_queued(struct queue *queue, struct command *command, const cl
 			checked->barrier = hold(node);
 		}
 	}
+	if (command->event)
+		give_node(command->event, hold(node));
 	lock_release(&lock);
 }
 

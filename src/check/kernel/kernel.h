@@ -48,6 +48,10 @@ struct launch_object {
 };
 
 struct checked_launch {
+	struct {
+		_Alignas(CACHE_LINE_BYTES) struct lock lock;
+	} cell_locks[CELL_LOCKS];
+
 	struct check_request request;
 	const struct check_program *program;
 	const struct kernel_info *info;
@@ -70,9 +74,6 @@ struct checked_launch {
 	atomic_bool lacks_serials;
 	uint32_t *group_of_serial;
 	size_t serial_bytes;
-	struct {
-		_Alignas(CACHE_LINE_BYTES) struct lock lock;
-	} cell_locks[CELL_LOCKS];
 	struct lock ordering_lock;
 	_Atomic(struct ordering *) ordering;
 	atomic_bool lacks_ordering;

@@ -205,8 +205,8 @@ bool find_objects_of(struct checked_launch *launch)
 	for (uint32_t i = 0; i < program->variable_count; i++)
 		shared += program->variables[i].space == VARIABLE_GLOBAL ||
 		          program->variables[i].space == VARIABLE_NONE;
-	launch->objects =
-		calloc(program->variable_count + all.live_count + all.freed_count, sizeof *launch->objects);
+	launch->objects = calloc(program->variable_count + all.live_count + all.freed_count + 1,
+	                         sizeof *launch->objects);
 	launch->regions = calloc(shared + 1, sizeof *launch->regions);
 	bool has_memory = launch->objects && launch->regions && !all.failed;
 	if (has_memory) {

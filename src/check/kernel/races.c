@@ -400,13 +400,12 @@ static inline uint64_t read_quickly(const struct visit *v, const struct chunk *c
 		struct cell *cell = &cells[(start + offsets[lane]) >> shift];
 		record own = first_own + lane * step, first = cell->others[0], second = cell->others[1];
 		bool is_only_read = cell->last_write < fresh && !(first & WRITES);
+		bool is_being_read = is_only_read && first >> 32 == now >> 32 && !v->has_sub_groups;
 		if (is_only_read && first < fresh && second < fresh)
 			cell->others[0] = own;
-		else if (!is_only_read || first >> 32 != now >> 32 || v->has_sub_groups)
-			left |= lanes & -lanes;
-		else if (second < fresh)
+		else if (is_being_read && second < fresh)
 			cell->others[1] = item_of(first) == item_of(own) ? second : own;
-		else if (second >> 32 != now >> 32 || second & WRITES)
+		else if (!is_being_read || second >> 32 != now >> 32 || second & WRITES)
 			left |= lanes & -lanes;
 	}
 	return left;

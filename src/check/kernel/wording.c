@@ -88,9 +88,11 @@ struct phrase access_phrase(const struct checked_launch *launch, uint32_t number
 	const struct check_site *site = &launch->program->sites[number];
 	struct phrase phrase;
 	char size[40] = " of a texel";
-	if (!(site->flags & SITE_IS_TEXEL))
-		snprintf(size, sizeof size, bytes ? " of %" PRIu64 " byte%s" : "", bytes,
-		         bytes == 1 ? "" : "s");
+	if (!(site->flags & SITE_IS_TEXEL)) {
+		*size = '\0';
+		if (bytes)
+			snprintf(size, sizeof size, " of %" PRIu64 " byte%s", bytes, bytes == 1 ? "" : "s");
+	}
 	snprintf(phrase.text, sizeof phrase.text, site->what ? "%s%s (%s)" : "%s%s%s",
 	         site->flags & SITE_WRITES ? "write"
 	         : site->flags             ? "read"

@@ -218,7 +218,7 @@ static void add_companion_phis(struct checker *c, LLVMValueRef phi)
 
 static void fill_companion_phis(struct checker *c, LLVMValueRef phi)
 {
-	LLVMValueRef phis[MOST_COMPANIONS], incoming[MOST_COMPANIONS];
+	LLVMValueRef phis[MOST_COMPANIONS], incoming[MOST_COMPANIONS] = { NULL };
 	unsigned count = get_companions(c, phi, phis);
 	for (unsigned edge = 0; edge < LLVMCountIncoming(phi); edge++) {
 		get_companions(c, LLVMGetIncomingValue(phi, edge), incoming);

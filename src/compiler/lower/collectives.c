@@ -86,14 +86,14 @@ LLVMValueRef build_collective(LLVMBuilderRef builder, LLVMValueRef exchange, LLV
 	unsigned lanes = element_count(LLVMTypeOf(values));
 	LLVMValueRef identities = build_splat(builder, LLVMGetOperand(exchange, EXCHANGE_IDENTITY), lanes);
 	enum exchange_kind kind = exchange_kind_of(exchange);
-	values = LLVMBuildFreeze(builder, values, "");
 	if (kind == EXCHANGE_BALLOT) {
-		LLVMValueRef votes = LLVMBuildIsNotNull(builder, values, "");
+		LLVMValueRef votes = LLVMBuildFreeze(builder, LLVMBuildIsNotNull(builder, values, ""), "");
 		if (active)
 			votes = LLVMBuildAnd(builder, votes, active, "");
 		return build_adapted(builder, LLVMBuildBitCast(builder, votes, LLVMIntType(lanes), ""),
 		                     LLVMInt32Type());
 	}
+	values = LLVMBuildFreeze(builder, values, "");
 	if (active)
 		values = LLVMBuildSelect(builder, active, values, identities, "");
 	if (kind == EXCHANGE_REDUCE)

@@ -62,8 +62,9 @@ static void lower_call(const struct target *target, LLVMValueRef call)
 	const char *name = callee_name(call);
 	LLVMTypeRef type = LLVMTypeOf(call), element = element_type(type);
 	unsigned lanes = element_count(type), step = target->register_bytes / stored_size(element);
-	const char *signs = starts_with(name, DOT_PREFIX) ? name + strlen(DOT_PREFIX) : NULL;
-	if (!signs)
+	bool is_dot = starts_with(name, DOT_PREFIX);
+	const char *signs = name + (is_dot ? strlen(DOT_PREFIX) : 0);
+	if (!is_dot)
 		name = is_estimate(name) ? rsqrt_estimate_name(target, &step)
 		                         : sleef_name(target, name, LLVMVectorType(element, step));
 
@@ -75,7 +76,7 @@ static void lower_call(const struct target *target, LLVMValueRef call)
 			args[i] = is_vector(type) ? build_slice(builder, arg, p * step, step)
 			                          : build_splat(builder, arg, step);
 		}
-		pieces[p] = signs && arg_count == 2
+		pieces[p] = is_dot && arg_count == 2
 		                    ? build_byte_dots(target, builder, args[0], signs[0] == 's', args[1],
 		                                      signs[1] == 's')
 		                    : build_pure_call(builder, name, args, arg_count);
