@@ -5,12 +5,18 @@ HELPER T combine(enum combiner combiner, T a, T b)
 {
 	if (combiner == COMBINE_MIN || combiner == COMBINE_UNSIGNED_MIN)
 		return __builtin_elementwise_min(a, b);
-	if (combiner != COMBINE_ADD)
+	if (combiner == COMBINE_MAX || combiner == COMBINE_UNSIGNED_MAX)
 		return __builtin_elementwise_max(a, b);
 #if T_IS_REAL
-	return a + b;
+	return combiner == COMBINE_MUL ? a * b : a + b;
 #else
-	return from_bits(bits_of(a) + bits_of(b));
+	switch (combiner) {
+	case COMBINE_MUL: return from_bits(bits_of(a) * bits_of(b));
+	case COMBINE_AND: return a & b;
+	case COMBINE_OR: return a | b;
+	case COMBINE_XOR: return a ^ b;
+	default: return from_bits(bits_of(a) + bits_of(b));
+	}
 #endif
 }
 
@@ -56,6 +62,13 @@ HELPER T continue_scan(enum combiner combiner, T identity, T own_total, T within
 COLLECTIVES(add)
 COLLECTIVES(min)
 COLLECTIVES(max)
+/* Only SPIR-V reaches these. */
+COLLECTIVES(mul)
+#if !T_IS_REAL
+COLLECTIVES(and)
+COLLECTIVES(or)
+COLLECTIVES(xor)
+#endif
 
 BUILTIN T work_group_broadcast(T value, size_t linear_id)
 {
