@@ -75,7 +75,7 @@ static const struct {
 	{ "cl_khr_subgroup_rotate", "SPV_KHR_subgroup_rotate", { SpvCapabilityGroupNonUniformRotateKHR } },
 	{ "cl_khr_subgroup_shuffle", NULL, { SpvCapabilityGroupNonUniformShuffle } },
 	{ "cl_khr_subgroup_shuffle_relative", NULL, { SpvCapabilityGroupNonUniformShuffleRelative } },
-	{ "cl_khr_work_group_uniform_arithmetic",
+	{ "cl_khr_il_program",
 	  "SPV_KHR_uniform_group_instructions",
 	  { SpvCapabilityGroupUniformArithmeticKHR } },
 };

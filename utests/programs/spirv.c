@@ -169,6 +169,18 @@ TEST(work_groups_combine_narrow_integers)
 	                       "%uint %least");
 }
 
+TEST(work_groups_multiply_and_combine_bits)
+{
+	assert_results(i < 41 ? 0 : 8 ^ 63, .globals = "%limit = OpConstant %uint 40",
+	               .body = "%few = OpULessThan %bool %id %3u %factor = OpSelect %uint %few %2u %1u "
+	                       "%product = OpGroupIMulKHR %uint %2u Reduce %factor %bits = "
+	                       "OpGroupBitwiseOrKHR %uint %2u Reduce %id "
+	                       "%other = OpINotEqual %bool %id %limit %so_far = OpGroupLogicalAndKHR %bool "
+	                       "%2u ExclusiveScan %other "
+	                       "%both = OpBitwiseXor %uint %product %bits %result = OpSelect %uint %so_far "
+	                       "%0u %both");
+}
+
 TEST(floats_are_added_atomically)
 {
 	assert_results(
@@ -280,6 +292,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(bit_fields_and_dot_products_work),
 		cmocka_unit_test(sub_groups_have_the_required_size_in_every_instruction),
 		cmocka_unit_test(work_groups_combine_narrow_integers),
+		cmocka_unit_test(work_groups_multiply_and_combine_bits),
 		cmocka_unit_test(floats_are_added_atomically),
 		cmocka_unit_test(a_contracted_difference_keeps_its_signs),
 		cmocka_unit_test(the_clock_runs_forwards),

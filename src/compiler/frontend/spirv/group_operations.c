@@ -58,17 +58,17 @@ static const struct group_operation {
 	COMBINING(NonUniformBitwiseAnd, "and", false),
 	COMBINING(NonUniformBitwiseOr, "or", false),
 	COMBINING(NonUniformBitwiseXor, "xor", false),
-	COMBINING(NonUniformLogicalAnd, "logical_and", true),
-	COMBINING(NonUniformLogicalOr, "logical_or", true),
-	COMBINING(NonUniformLogicalXor, "logical_xor", true),
+	COMBINING(NonUniformLogicalAnd, "and", false),
+	COMBINING(NonUniformLogicalOr, "or", false),
+	COMBINING(NonUniformLogicalXor, "xor", false),
 	COMBINING(IMulKHR, "mul", false),
 	COMBINING(FMulKHR, "mul", false),
 	COMBINING(BitwiseAndKHR, "and", false),
 	COMBINING(BitwiseOrKHR, "or", false),
 	COMBINING(BitwiseXorKHR, "xor", false),
-	COMBINING(LogicalAndKHR, "logical_and", true),
-	COMBINING(LogicalOrKHR, "logical_or", true),
-	COMBINING(LogicalXorKHR, "logical_xor", true),
+	COMBINING(LogicalAndKHR, "and", false),
+	COMBINING(LogicalOrKHR, "or", false),
+	COMBINING(LogicalXorKHR, "xor", false),
 };
 
 enum { MOST_ARGS = 4 };
@@ -146,7 +146,7 @@ static LLVMValueRef saturate(LLVMBuilderRef builder, LLVMValueRef wide, unsigned
 	                       (LLVMValueRef[]){ wide, const_int(type, -limit) });
 }
 
-/* OpenCL C has int for bool, and no narrower integers for work-groups. */
+/* OpenCL C has no narrow integers for work-groups, and no bool, for which the lowest bit of an int serves. */
 static LLVMTypeRef passed_as(const struct group_call *c, LLVMTypeRef type)
 {
 	bool is_narrow = LLVMGetTypeKind(type) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) < 32;
@@ -166,7 +166,7 @@ static LLVMValueRef call_for(struct group_call *c, LLVMValueRef value, LLVMTypeR
 	}
 	LLVMValueRef result =
 		call_builtin(c->builder, c->name, types, passed_as(c, type), c->args, c->arg_count);
-	if (type == LLVMInt1Type())
+	if (type == LLVMInt1Type() && c->operation->form < COMBINES)
 		return LLVMBuildIsNotNull(c->builder, result, "");
 	if (LLVMTypeOf(result) == type)
 		return result;
