@@ -28,9 +28,6 @@ enum { FP_ATOMIC_LOCAL_SHIFT = 16 };
 
 cl_int clGetKernelSuggestedLocalWorkSize(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                                          const size_t *offset, const size_t *global_size, size_t *local_size);
-cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
-                                            const size_t *offset, const size_t *global_size,
-                                            size_t *local_size);
 
 cl_int clSetKernelArgDevicePointerEXT(cl_kernel kernel, cl_uint index, cl_ulong address);
 

@@ -74,8 +74,16 @@ static void add_validation(struct span module, struct build_log *log)
 	if (!tool_is_installed(&validator))
 		return;
 	struct blob nothing;
+	struct build_log own = { 0 };
 	tool_add_input(&validator, module);
-	tool_run(&validator, &nothing, log);
+	bool is_invalid = tool_run(&validator, &nothing, &own);
+	char *printed = text_of(&own);
+	if (is_invalid && printed) {
+		static const char lead[] = "note: spirv-val says: ";
+		write_bytes(&log->text, lead, strlen(lead));
+		write_bytes(&log->text, printed, strlen(printed));
+	}
+	free(printed);
 	free(nothing.data);
 }
 

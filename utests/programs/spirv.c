@@ -190,7 +190,8 @@ TEST(floats_are_added_atomically)
 			   "0x108 "
 			   "%items = OpConstant %uint 64",
 		.body = "OpAtomicStore %sum %2u %0u %0f OpControlBarrier %2u %2u %fence "
-			"%old = OpAtomicFAddEXT %float %sum %2u %0u %1f OpControlBarrier %2u %2u %fence "
+			"%old = OpAtomicFAddEXT %float %sum %2u %0u %1f %scope = OpIAdd %uint %1u %1u "
+			"%computed = OpBitwiseOr %uint %fence %8u OpControlBarrier %2u %scope %computed "
 			"%all = OpLoad %float %sum %count = OpConvertFToU %uint %all "
 			"%extra = OpISub %uint %count %items %result = OpIAdd %uint %id %extra");
 }

@@ -292,12 +292,13 @@ cl_int queue_finish(struct queue *queue)
 	return error ? error : queue_take_error(queue);
 }
 
-/* A reference to the first live queue after the link, or NULL. */
-static struct queue *hold_next_queue(struct context *context, const struct list *link)
+/* A reference to the first live queue after that one, which may be NULL; or NULL. */
+static struct queue *hold_next_queue(struct context *context, const struct queue *after)
 {
 	struct queue *found = NULL;
 	lock_acquire(&context->queues_lock);
-	while (!found && (link = link->next) != &context->queues) {
+	const struct list *link = after ? after->in_context.next : context->queues.next;
+	for (; !found && link != &context->queues; link = link->next) {
 		struct queue *queue = CONTAINER_OF(link, struct queue, in_context);
 		found = object_try_ref(&queue->base) ? queue : NULL;
 	}
@@ -308,9 +309,9 @@ static struct queue *hold_next_queue(struct context *context, const struct list 
 cl_int context_finish_queues(struct context *context)
 {
 	cl_int error = CL_SUCCESS;
-	for (struct queue *queue = hold_next_queue(context, &context->queues), *next; queue; queue = next) {
+	for (struct queue *queue = hold_next_queue(context, NULL), *next; queue; queue = next) {
 		error = wait_for_all(queue);
-		next = error ? NULL : hold_next_queue(context, &queue->in_context);
+		next = error ? NULL : hold_next_queue(context, queue);
 		object_unref(&queue->base);
 	}
 	return error;

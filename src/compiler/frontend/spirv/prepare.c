@@ -205,6 +205,33 @@ static void write_async_copy(struct preparer *p, spirv_instruction at)
 	keep(p, words);
 }
 
+static uint32_t constant_or(struct preparer *p, uint32_t id, uint32_t otherwise)
+{
+	uint32_t value;
+	if (find_constant(p->spirv, id, &value))
+		return id;
+	uint32_t constant = p->bound++;
+	EMIT_IN(p, GLOBALS, SpvOpConstant, type_id_of(p->spirv, id), constant, otherwise);
+	return constant;
+}
+
+/* Unoptimised code computes a barrier's memory scope and semantics, where a translator wants constants. */
+static void write_barrier(struct preparer *p, spirv_instruction at)
+{
+	enum {
+		STRONGEST = SpvMemorySemanticsSequentiallyConsistentMask |
+		            SpvMemorySemanticsWorkgroupMemoryMask |
+		            SpvMemorySemanticsCrossWorkgroupMemoryMask | SpvMemorySemanticsImageMemoryMask
+	};
+	bool waits = spirv_opcode(at) == SpvOpControlBarrier;
+	uint32_t scope = constant_or(p, word_of(at, 1 + waits), SpvScopeCrossDevice);
+	uint32_t semantics = constant_or(p, word_of(at, 2 + waits), STRONGEST);
+	if (waits)
+		EMIT(p, SpvOpControlBarrier, at[1], scope, semantics);
+	else
+		EMIT(p, SpvOpMemoryBarrier, scope, semantics);
+}
+
 struct access {
 	uint32_t mask, alignment;
 };
@@ -369,6 +396,8 @@ static void write_instruction(struct preparer *p, spirv_instruction at)
 	case SpvOpVectorShuffle: write_shuffle(p, at); break;
 	case SpvOpBitcast: write_bitcast(p, at); break;
 	case SpvOpGroupAsyncCopy: write_async_copy(p, at); break;
+	case SpvOpControlBarrier:
+	case SpvOpMemoryBarrier: write_barrier(p, at); break;
 	case SpvOpStore:
 	case SpvOpCopyMemory: write_access(p, at, 2); break;
 	case SpvOpLoad:
