@@ -39,7 +39,7 @@ if(CHRONOCL_SANITIZE)
 endif()
 
 set(parts src/util src/abi src/batch src/trace src/counters src/build src/core src/check src/cpu src/intel
-    src/api src/sim src/cli examples bench)
+    src/api src/layer src/sim src/cli examples bench)
 if(CHRONOCL_COMPILER)
   list(APPEND parts kernels/builtins src/compiler)
 endif()

@@ -20,6 +20,7 @@ set_source_files_properties(html/html.c PROPERTIES
 add_executable(chronocl_tool main.c)
 target_link_libraries(chronocl_tool PRIVATE chronocl_cli)
 set_target_properties(chronocl_tool PROPERTIES OUTPUT_NAME chronocl RUNTIME_OUTPUT_DIRECTORY ${CHRONOCL_BIN_DIR})
+add_dependencies(chronocl_tool chronocl_layer)
 install(TARGETS chronocl_tool)
 install(FILES ${PROJECT_SOURCE_DIR}/docs/chronocl.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME chronocl)

@@ -16,10 +16,11 @@ static struct {
 
 static bool load_extension(cl_device_id device)
 {
+	cl_platform_id platform = platform_of(device);
+	if (!platform_is_own(platform))
+		return false;
 	if (extension.read)
 		return true;
-	cl_platform_id platform = NULL;
-	clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL);
 #define ENTRY(name) (name##_fn) clGetExtensionFunctionAddressForPlatform(platform, #name)
 	extension.device_info = ENTRY(clGetDeviceCountersInfoCHRONOCL);
 	extension.find = ENTRY(clFindCounterCHRONOCL);
@@ -32,7 +33,7 @@ static bool load_extension(cl_device_id device)
 
 bool require_extension(cl_device_id device)
 {
-	return load_extension(device) || fail("the library lacks " CL_CHRONOCL_COUNTERS_EXTENSION_NAME);
+	return load_extension(device) || fail("counters are unavailable on this driver: it lacks " CL_CHRONOCL_COUNTERS_EXTENSION_NAME);
 }
 
 /* Ends in 0. The caller frees it. */

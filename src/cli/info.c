@@ -3,6 +3,7 @@
 
 #include "abi/private_info.h"
 #include "cli/command.h"
+#include "cli/driver.h"
 #include "cli/opencl.h"
 #include "cli/output.h"
 
@@ -13,6 +14,7 @@
 enum { MISSING_TEXT_BYTES = 1024 };
 
 static bool as_json;
+static const char *driver_choice;
 
 static const struct figure {
 	const char *key, *label, *unit;
@@ -74,6 +76,7 @@ static void each_missing(cl_platform_id platform, void (*use)(const char *, cons
 {
 	char text[MISSING_TEXT_BYTES] = "", *rest = text;
 
+	if (platform_is_own(platform))
 	clGetPlatformInfo(platform, PLATFORM_MISSING_DEVICES, sizeof text, text, NULL);
 	for (char *reason; (reason = strsep(&rest, "\n"));) {
 		const char *driver = strsep(&reason, ":");
@@ -104,8 +107,10 @@ static void add_missing(const char *driver, const char *reason, void *list)
 json_t *device_json(cl_device_id device)
 {
 	char *name = device_text(device, CL_DEVICE_NAME);
-	json_t *object = json_pack("{s:o, s:s, s:b}", "name", json_text(name), "type",
-	                           is_gpu(device) ? "gpu" : "cpu", "simulated", is_simulated(device));
+	char *driver = platform_text(platform_of(device), CL_PLATFORM_NAME);
+	bool is_cpu = device_number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
+	json_t *object = json_pack("{s:o, s:o, s:s, s:b}", "name", json_text(name), "driver", json_text(driver), "type",
+	                           is_gpu(device) ? "gpu" : is_cpu ? "cpu" : "accelerator", "simulated", is_simulated(device));
 
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
 		json_object_set_new(object, figures[i].key,
@@ -114,6 +119,7 @@ json_t *device_json(cl_device_id device)
 		json_object_set_new(object, abilities[i].key,
 		                    json_boolean(device_number(device, abilities[i].name)));
 	free(name);
+	free(driver);
 	return object;
 }
 
@@ -126,29 +132,48 @@ json_t *platform_json(cl_platform_id platform, json_t *devices)
 	                 missing);
 }
 
+static void print_heading(cl_platform_id platform, bool is_first)
+{
+	char *name = platform_text(platform, CL_PLATFORM_NAME), *version = platform_text(platform, CL_PLATFORM_VERSION);
+
+	if (platform_is_own(platform))
+		printf("%s%s " CHRONOCL_VERSION "\n", is_first ? "" : "\n", name);
+	else
+		printf("%s%s, %s\n", is_first ? "" : "\n", name, version);
+	free(name);
+	free(version);
+}
+
 static int run(int operand_count, char **operands)
 {
-	cl_platform_id platform = open_platform();
-	cl_device_id devices[MAX_DEVICES];
-
 	(void)operand_count;
 	(void)operands;
-	if (!platform)
+	if (!choose_driver(driver_choice))
+		return EXIT_USAGE;
+	cl_platform_id platforms[MAX_PLATFORMS];
+	cl_uint platform_count = list_platforms(platforms), total = 0;
+	if (!platform_count)
 		return EXIT_FAILURE;
-	cl_uint count = find_devices(platform, devices);
-	if (as_json) {
-		json_t *present = json_array();
+	cl_platform_id own = platforms[0];
+	json_t *present = json_array();
+	for (cl_uint i = 0; i < platform_count; i++) {
+		cl_device_id devices[MAX_DEVICES];
 
-		for (cl_uint i = 0; i < count; i++)
-			json_array_append_new(present, device_json(devices[i]));
-		print_json(platform_json(platform, present));
-	} else {
-		puts("ChronoCL " CHRONOCL_VERSION);
-		for (cl_uint i = 0; i < count; i++)
-			print_device(i, devices[i]);
-		print_missing_devices(platform);
+		own = platform_is_own(platforms[i]) ? platforms[i] : own;
+		if (!as_json)
+			print_heading(platforms[i], !i);
+		for (cl_uint j = 0, count = find_devices(platforms[i], devices); j < count; j++, total++)
+			if (as_json)
+				json_array_append_new(present, device_json(devices[j]));
+			else
+				print_device(total, devices[j]);
+		if (!as_json)
+			print_missing_devices(platforms[i]);
 	}
-	return count ? EXIT_SUCCESS : EXIT_FAILURE;
+	if (as_json)
+		print_json(platform_json(own, json_incref(present)));
+	json_decref(present);
+	return total ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 const struct cli_command info_command = {
@@ -157,6 +182,6 @@ const struct cli_command info_command = {
 	.summary = "list the devices, and say why one is missing",
 	.details = "The exit status is 1 if there is no device.\n",
 	.example = "CHRONOCL_DEVICES=cpu,intel chronocl info",
-	.options = (const struct cli_option[]){ JSON_OPTION(as_json), { 0 } },
+	.options = (const struct cli_option[]){ DRIVER_OPTION(driver_choice), JSON_OPTION(as_json), { 0 } },
 	.run = run,
 };

@@ -5,13 +5,15 @@
 #include <string.h>
 
 extern const struct cli_command profile_command, check_command, report_command, diff_command,
-	counters_command, run_command, bench_command, info_command, selftest_command, sim_command;
+	capture_command, replay_command, counters_command, run_command, bench_command, info_command, selftest_command, sim_command;
 
 static const struct cli_command *const commands[] = {
 	&profile_command,
 	&check_command,
 	&report_command,
 	&diff_command,
+	&capture_command,
+	&replay_command,
 	&counters_command,
 	&run_command,
 	&bench_command,
@@ -23,7 +25,7 @@ static const struct cli_command *const commands[] = {
 
 static void print_usage(FILE *stream)
 {
-	fputs("Usage: chronocl COMMAND [OPTION]...\nProfile, run and measure OpenCL work on ChronoCL.\n\n",
+	fputs("Usage: chronocl COMMAND [OPTION]...\nProfile, run and measure OpenCL work, on ChronoCL or any other driver.\n\n",
 	      stream);
 	for (const struct cli_command *const *command = commands; *command; command++)
 		fprintf(stream, "  %-10s%s\n", (*command)->name, (*command)->summary);

@@ -1,6 +1,9 @@
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include "cli/opencl.h"
 
+#include "cli/driver.h"
 #include "cli/output.h"
+#include "trace/record.h"
 #include "util/cl_status.h"
 
 #include <errno.h>
@@ -8,13 +11,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-char *installed_file(enum install_dir dir, const char *name)
+char *installed_tool(void)
 {
 	char *self = realpath("/proc/self/exe", NULL);
-	if (!self) {
+	if (!self)
 		print_message("cannot find its own files: /proc/self/exe: %s", strerror(errno));
+	return self;
+}
+
+char *installed_file(enum install_dir dir, const char *name)
+{
+	char *self = installed_tool();
+	if (!self)
 		return NULL;
-	}
 	*strrchr(self, '/') = '\0';
 	char *path = format_text("%s/%s/%s", self, dir == INSTALL_LIB ? BIN_TO_LIB : BIN_TO_LIBEXEC, name);
 	char *resolved = realpath(path, NULL);
@@ -30,18 +39,57 @@ char *library_path(void)
 	return installed_file(INSTALL_LIB, "libchronocl.so");
 }
 
-static cl_platform_id find_platform(void)
+char *platform_text(cl_platform_id platform, cl_platform_info name)
 {
-	cl_platform_id platforms[16];
+	size_t size = 0;
+	clGetPlatformInfo(platform, name, 0, NULL, &size);
+	char *text = allocate(size + 1, 1);
+	clGetPlatformInfo(platform, name, size, text, NULL);
+	return text;
+}
+
+cl_platform_id platform_of(cl_device_id device)
+{
+	cl_platform_id platform = NULL;
+	clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL);
+	return platform;
+}
+
+bool platform_is_own(cl_platform_id platform)
+{
+	char *name = platform_text(platform, CL_PLATFORM_NAME);
+	bool is_own = !strcmp(name, TRACE_OWN_DRIVER);
+	free(name);
+	return is_own;
+}
+
+bool device_is_own(cl_device_id device)
+{
+	return platform_is_own(platform_of(device));
+}
+
+char *device_title(cl_device_id device)
+{
+	char *driver = platform_text(platform_of(device), CL_PLATFORM_NAME),
+	     *version = device_text(device, CL_DRIVER_VERSION), *model = device_text(device, CL_DEVICE_NAME);
+	char *title = format_text("%s %s on %s", driver, version, model);
+	free(driver);
+	free(version);
+	free(model);
+	return title;
+}
+
+static cl_uint loaded_platforms(cl_platform_id platforms[MAX_PLATFORMS])
+{
 	cl_uint count = 0;
-	clGetPlatformIDs(ARRAY_SIZE(platforms), platforms, &count);
-	for (cl_uint i = 0; i < min_u64(count, ARRAY_SIZE(platforms)); i++) {
-		char name[64];
-		if (!clGetPlatformInfo(platforms[i], CL_PLATFORM_NAME, sizeof name, name, NULL) &&
-		    !strcmp(name, "ChronoCL"))
-			return platforms[i];
-	}
-	return NULL;
+	return clGetPlatformIDs(MAX_PLATFORMS, platforms, &count) ? 0 : min_u64(count, MAX_PLATFORMS);
+}
+
+void point_loader_at(const char *library)
+{
+	/* ocl-icd takes a library in the first variable, and the Khronos loader in the second. */
+	setenv("OCL_ICD_VENDORS", library, true);
+	setenv("OCL_ICD_FILENAMES", library, true);
 }
 
 bool point_loader_at_library(void)
@@ -49,9 +97,7 @@ bool point_loader_at_library(void)
 	char *library = library_path();
 	if (!library)
 		return false;
-	/* ocl-icd takes a library in the first variable, and the Khronos loader in the second. */
-	setenv("OCL_ICD_VENDORS", library, true);
-	setenv("OCL_ICD_FILENAMES", library, true);
+	point_loader_at(library);
 	free(library);
 	return true;
 }
@@ -60,19 +106,36 @@ cl_platform_id open_platform(void)
 {
 	if (!point_loader_at_library())
 		return NULL;
-	cl_platform_id platform = find_platform();
-	if (!platform)
-		print_message("the OpenCL loader could not load %s", getenv("OCL_ICD_VENDORS"));
-	return platform;
+	cl_platform_id platforms[MAX_PLATFORMS];
+	for (cl_uint i = 0, count = loaded_platforms(platforms); i < count; i++)
+		if (platform_is_own(platforms[i]))
+			return platforms[i];
+	print_message("the OpenCL loader could not load %s", getenv("OCL_ICD_VENDORS"));
+	return NULL;
+}
+
+cl_uint list_platforms(cl_platform_id platforms[MAX_PLATFORMS])
+{
+	if (!driver_is_users_choice())
+		return (platforms[0] = open_platform()) != NULL;
+	cl_uint count = loaded_platforms(platforms);
+	const char *vendors = getenv("OCL_ICD_VENDORS");
+	if (!count)
+		print_message("the OpenCL loader found no driver with a device%s%s; '--driver chronocl' uses ChronoCL",
+		              vendors ? " in " : "", vendors ? vendors : "");
+	return count;
 }
 
 cl_uint list_devices(cl_device_id devices[MAX_DEVICES])
 {
-	cl_platform_id platform = open_platform();
-	cl_uint count = 0;
-	if (platform && clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, devices, &count))
+	cl_platform_id platforms[MAX_PLATFORMS];
+	cl_uint platform_count = list_platforms(platforms), count = 0;
+	for (cl_uint i = 0, more; i < platform_count && count < MAX_DEVICES; i++)
+		if (!clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MAX_DEVICES - count, devices + count, &more))
+			count = min_u64(count + more, MAX_DEVICES);
+	if (platform_count && !count)
 		print_message("there is no device; 'chronocl info' says why");
-	return min_u64(count, MAX_DEVICES);
+	return count;
 }
 
 cl_device_id open_device(uint64_t index)
@@ -124,6 +187,14 @@ char *build_log(cl_program program)
 	return log;
 }
 
+void print_build_log(cl_program program)
+{
+	char *log = build_log(program);
+	if (*log)
+		fprintf(stderr, "%s%s", log, log[strlen(log) - 1] == '\n' ? "" : "\n");
+	free(log);
+}
+
 cl_program build_program(cl_context context, const char *source, const char *options)
 {
 	cl_int error;
@@ -131,10 +202,7 @@ cl_program build_program(cl_context context, const char *source, const char *opt
 	if (!succeeded(error, "create the program"))
 		return NULL;
 	error = clBuildProgram(program, 0, NULL, options, NULL, NULL);
-	char *log = build_log(program);
-	if (*log)
-		fprintf(stderr, "%s%s", log, log[strlen(log) - 1] == '\n' ? "" : "\n");
-	free(log);
+	print_build_log(program);
 	if (succeeded(error, "build the program"))
 		return program;
 	clReleaseProgram(program);
@@ -143,9 +211,9 @@ cl_program build_program(cl_context context, const char *source, const char *opt
 
 cl_command_queue create_profiling_queue(cl_context context, cl_device_id device)
 {
-	const cl_queue_properties properties[] = { CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0 };
 	cl_int error;
-	cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, properties, &error);
+	/* A driver for OpenCL 1.2 has no other call. */
+	cl_command_queue queue = clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, &error);
 	return succeeded(error, "create a queue") ? queue : NULL;
 }
 
@@ -159,4 +227,44 @@ uint64_t event_stamp(cl_event event, cl_profiling_info name)
 uint64_t event_duration_ns(cl_event event)
 {
 	return event_stamp(event, CL_PROFILING_COMMAND_END) - event_stamp(event, CL_PROFILING_COMMAND_START);
+}
+
+bool event_has_times(cl_event event)
+{
+	uint64_t start = event_stamp(event, CL_PROFILING_COMMAND_START);
+	return start && event_stamp(event, CL_PROFILING_COMMAND_END) >= start;
+}
+
+/* In double quotes, as both the preprocessor and build options take it. */
+static char *quoted(const char *text, size_t length)
+{
+	char *result = allocate(2 * length + 3, 1), *out = result;
+	*out++ = '"';
+	for (size_t i = 0; i < length; i++) {
+		if (text[i] == '"' || text[i] == '\\')
+			*out++ = '\\';
+		*out++ = text[i] == '\n' || text[i] == '\r' ? '?' : text[i];
+	}
+	*out = '"';
+	return result;
+}
+
+char *source_with_name(const char *path, const char *text)
+{
+	char *name = quoted(path, strlen(path)), *source = format_text("#line 1 %s\n%s", name, text);
+	free(name);
+	return source;
+}
+
+char *options_for_file(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	int length = slash ? slash + 1 - path : 0;
+	/* Some drivers take quotes for part of the name. */
+	char *folder = !length                                      ? format_text(".")
+	               : (int)strcspn(path, " \t\n\r\"'\\") >= length ? format_text("%.*s", length, path)
+	                                                            : quoted(path, length);
+	char *options = format_text("-cl-kernel-arg-info -I %s", folder);
+	free(folder);
+	return options;
 }

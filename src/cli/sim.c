@@ -1,6 +1,7 @@
 /* chronocl sim: runs a program with the software i915 preloaded. */
 #include "cli/child.h"
 #include "cli/command.h"
+#include "cli/driver.h"
 #include "cli/opencl.h"
 #include "cli/output.h"
 #include "util/macros.h"
@@ -118,15 +119,6 @@ static void pass_options(void)
 	set_count("CHRONOCL_SIM_PCI_ID", pci_id);
 }
 
-static void append_to_list(const char *variable, const char *item)
-{
-	const char *list = getenv(variable);
-	char *longer = list && *list ? format_text("%s:%s", list, item) : format_text("%s", item);
-
-	setenv(variable, longer, true);
-	free(longer);
-}
-
 static bool preload_simulator(void)
 {
 	char *path = installed_file(INSTALL_LIBEXEC, SIMULATOR);
@@ -134,14 +126,7 @@ static bool preload_simulator(void)
 	if (!path)
 		return fail("the software i915 is built only where libdrm and libiga64 (Debian: libigc-dev) "
 		            "are installed");
-	/* LD_PRELOAD divides at spaces too, but the search path does not. */
-	if (strchr(path, ' ')) {
-		*strrchr(path, '/') = '\0';
-		append_to_list("LD_LIBRARY_PATH", path);
-		append_to_list("LD_PRELOAD", SIMULATOR);
-	} else {
-		append_to_list("LD_PRELOAD", path);
-	}
+	preload_library(path);
 	free(path);
 	return true;
 }

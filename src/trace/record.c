@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* A record with every member at its longest, but for the texts, has fewer bytes than this. */
-enum { FRAME_BYTES = 1280, MAX_DIGITS = 20 };
+enum { FRAME_BYTES = 1536, MAX_DIGITS = 20 };
 
 const struct trace_kind_info trace_kinds[TRACE_KINDS] = {
 	[TRACE_PROCESS] = { "process", 'M', "process_name" },
@@ -21,6 +21,7 @@ const struct trace_kind_info trace_kinds[TRACE_KINDS] = {
 	[TRACE_UNFINISHED] = { "unfinished", 'i', NULL },
 	[TRACE_SAMPLING] = { "sampling", 'M', "sampling" },
 	[TRACE_LINE] = { "line", 'M', "line" },
+	[TRACE_NOTICE] = { "notice", 'M', "notice" },
 };
 
 #define TEXT(key, member) { key, sizeof(key) - 1, offsetof(struct trace_record, member), true }
@@ -49,6 +50,11 @@ const struct trace_argument trace_arguments[TRACE_ARGUMENTS] = {
 	NUMBER("compute_units", compute_units),
 	TEXT("method", method),
 	TEXT("reason", reason),
+	TEXT("driver", driver),
+	TEXT("driver_version", driver_version),
+	TEXT("bad_stamps", bad_stamps),
+	TEXT("rank", rank),
+	NUMBER("second_file", second_file),
 
 	TEXT("file", line.file),
 	NUMBER("line", line.number),

@@ -12,6 +12,10 @@
 #include <stdint.h>
 #include <time.h>
 
+#define TRACE_VARIABLE "CHRONOCL_TRACE"
+/* The platform that records itself. The layer records all others. */
+#define TRACE_OWN_DRIVER "ChronoCL"
+
 enum {
 	TRACE_VERSION = 1,
 	/* Longer texts are cut. */
@@ -49,6 +53,7 @@ enum trace_kind {
 	TRACE_UNFINISHED,   /* A kernel that was running when its process, or the run, ended. */
 	TRACE_SAMPLING,     /* How the lines were sampled. */
 	TRACE_LINE,         /* What one source line of a kernel came to, over a whole run. */
+	TRACE_NOTICE,       /* A sentence on something that the layer could not record. */
 	TRACE_KINDS,
 };
 
@@ -91,6 +96,10 @@ struct trace_record {
 	const char *buffer_sizes;             /* As in "4096,16". */
 	int64_t compute_units;
 	const char *method, *reason;
+	const char *driver, *driver_version; /* CL_PLATFORM_NAME and CL_DRIVER_VERSION */
+	const char *bad_stamps;              /* What is wrong with them. The command then has no times. */
+	const char *rank;
+	int64_t second_file; /* Both ChronoCL and the layer record this process. */
 
 	struct trace_line {
 		const char *file, *function, *text;
@@ -117,7 +126,7 @@ struct trace_argument {
 	bool is_text;
 };
 /* Only lines have those past the common ones. */
-enum { TRACE_COMMON_ARGUMENTS = 23, TRACE_ARGUMENTS = TRACE_COMMON_ARGUMENTS + 12 };
+enum { TRACE_COMMON_ARGUMENTS = 28, TRACE_ARGUMENTS = TRACE_COMMON_ARGUMENTS + 12 };
 extern const struct trace_argument trace_arguments[TRACE_ARGUMENTS];
 
 /* The text needs 21 bytes for each number, and is returned. */

@@ -2,10 +2,12 @@
 
 #include "trace/board.h"
 #include "trace/file.h"
+#include "trace/rank.h"
 #include "util/bytes.h"
 #include "util/lock.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -20,7 +22,8 @@ atomic_bool trace_active;
 static struct {
 	pid_t pid;
 	uint64_t origin_ns;
-	bool has_file, exiting;
+	bool has_file, is_second_file, exiting;
+	char rank[24]; /* Empty outside MPI. */
 	pthread_t exiting_thread;
 	struct byte_writer late_lines;
 	char wanted_path[PATH_MAX];
@@ -58,13 +61,18 @@ static const char *begin_file(void)
 	if (failure)
 		return failure;
 	trace.has_file = true;
-	char name[64], line[SHORT_LINE_BYTES];
-	snprintf(name, sizeof name, "%s", program_invocation_short_name);
+	char name[96], line[SHORT_LINE_BYTES];
+	if (trace.rank[0])
+		snprintf(name, sizeof name, "%.63s, rank %s", program_invocation_short_name, trace.rank);
+	else
+		snprintf(name, sizeof name, "%.63s", program_invocation_short_name);
 	struct trace_record process = {
 		.kind = TRACE_PROCESS,
 		.track = trace.pid,
 		.start_ns = trace.origin_ns,
 		.label = name,
+		.rank = trace.rank[0] ? trace.rank : NULL,
+		.second_file = trace.is_second_file,
 		.version = TRACE_VERSION,
 		.origin_unix_ns = unix_time_ns() - (host_time_ns() - trace.origin_ns),
 	};
@@ -139,7 +147,7 @@ static void forget_parent(void)
 {
 	trace.lock = (struct lock){ 0 };
 	trace.file = (struct trace_file){ 0 };
-	trace.has_file = trace.exiting = false;
+	trace.has_file = trace.is_second_file = trace.exiting = false;
 	trace.late_lines = (struct byte_writer){ 0 };
 	trace.compiler_count = 0;
 	trace.pid = getpid();
@@ -148,32 +156,69 @@ static void forget_parent(void)
 	thread.flow = 0;
 }
 
-static void start_once(void)
+static void start_without_file(void)
 {
-	const char *path = secure_getenv("CHRONOCL_TRACE");
+	const char *path = secure_getenv(TRACE_VARIABLE);
 	if (!path || !*path)
 		return;
 	trace.pid = getpid();
 	trace.origin_ns = host_time_ns();
+	uint64_t rank;
+	if (find_rank(&rank))
+		snprintf(trace.rank, sizeof trace.rank, "%" PRIu64, rank);
 	/* The application may change its directory later. */
 	char directory[PATH_MAX];
 	bool relative = *path != '/' && getcwd(directory, sizeof directory);
 	int length = snprintf(trace.wanted_path, PATH_MAX, "%s%s%s", relative ? directory : "",
 	                      relative ? "/" : "", path);
-	const char *failure = length >= PATH_MAX                          ? "the name is too long"
-	                      : pthread_atfork(NULL, NULL, forget_parent) ? "out of memory"
-	                                                                  : begin_file();
-	if (failure)
-		stop(failure);
+	if (length >= PATH_MAX)
+		stop("the name is too long");
+	else if (pthread_atfork(NULL, NULL, forget_parent))
+		stop("out of memory");
 	else
 		atomic_store(&trace_active, true);
-	board_attach();
 }
+
+static void start_with_file(void)
+{
+	start_without_file();
+	const char *failure = trace_enabled() ? begin_file() : NULL;
+	if (failure)
+		stop(failure);
+	if (trace.wanted_path[0])
+		board_attach();
+}
+
+static pthread_once_t started = PTHREAD_ONCE_INIT;
 
 void trace_start(void)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	pthread_once(&once, start_once);
+	pthread_once(&started, start_with_file);
+}
+
+void trace_start_lazily(void)
+{
+	pthread_once(&started, start_without_file);
+}
+
+void trace_set_second_file(void)
+{
+	trace.is_second_file = true;
+}
+
+void trace_name_queue(struct trace_record queue, unsigned number, unsigned stream)
+{
+	char label[192], rank[sizeof trace.rank + 8] = "", suffix[24] = "";
+	if (trace.rank[0])
+		snprintf(rank, sizeof rank, "Rank %s: ", trace.rank);
+	if (stream)
+		snprintf(suffix, sizeof suffix, ", stream %u", stream + 1);
+	snprintf(label, sizeof label, "%sQueue %u on %.64s%s", rank, number, queue.device, suffix);
+	queue.kind = TRACE_QUEUE;
+	queue.track = trace_queue_track(number, stream);
+	queue.start_ns = host_time_ns();
+	queue.label = label;
+	trace_write(&queue);
 }
 
 __attribute__((destructor)) static void end_process(void)
@@ -249,16 +294,18 @@ void trace_call_enter(struct trace_call *call, const char *name)
 	thread.call_start_ns = call->start_ns;
 }
 
-void trace_call_leave(const struct trace_call *call)
+uint64_t trace_call_leave(const struct trace_call *call)
 {
+	uint64_t end_ns = host_time_ns();
 	struct trace_record record = {
 		.kind = TRACE_HOST_CALL,
 		.name = call->name,
 		.start_ns = call->start_ns,
-		.duration_ns = host_time_ns() - call->start_ns,
+		.duration_ns = end_ns - call->start_ns,
 		.flow = thread.flow,
 	};
 	thread.flow = call->outer_flow;
 	thread.call_start_ns = call->outer_start_ns;
 	trace_write(&record);
+	return end_ns;
 }

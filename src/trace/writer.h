@@ -15,8 +15,15 @@ static inline bool trace_enabled(void)
 
 /* Starts recording if the environment asks for it. Later calls do nothing. */
 void trace_start(void);
+/* The same for the layer, which makes its file only once it has something to record. */
+void trace_start_lazily(void);
+/* Before the first record: ChronoCL is loaded too, and has made a file for this process. */
+void trace_set_second_file(void);
 /* Takes a start in host time. Fills in the process, and the calling thread if the record has no track. */
 void trace_write(struct trace_record *record);
+
+/* Names the track of a queue's stream. The record describes the device. */
+void trace_name_queue(struct trace_record queue, unsigned number, unsigned stream);
 
 /* The start of a span, or 0 when nothing is recorded. */
 static inline uint64_t trace_begin(void)
@@ -37,7 +44,8 @@ struct trace_call {
 };
 
 void trace_call_enter(struct trace_call *call, const char *name);
-void trace_call_leave(const struct trace_call *call);
+/* Gives the time at which the call ended. */
+uint64_t trace_call_leave(const struct trace_call *call);
 
 static inline struct trace_call trace_call_begin(const char *name)
 {

@@ -1,5 +1,6 @@
 #include "cli/bench/gemv.h"
 #include "cli/command.h"
+#include "cli/driver.h"
 #include "cli/output.h"
 #include "cli/table.h"
 
@@ -40,7 +41,7 @@ static const struct {
 
 static struct {
 	uint64_t rows, columns, sub_devices, warm_up, repetitions, device;
-	const char *inside;
+	const char *driver, *inside;
 	bool lines, json;
 } options = { .rows = 4096, .columns = 4096, .warm_up = 2, .repetitions = 10 };
 
@@ -176,6 +177,11 @@ static void end_table(struct table *table)
 static void print_tables(const struct bench *bench)
 {
 	const struct gemv *gemv = &bench->gemv;
+	if (!device_is_own(gemv->device)) {
+		char *title = device_title(gemv->device);
+		puts(title);
+		free(title);
+	}
 	printf("gemv: %zu x %zu floats on %u sub-device%s, %" PRIu64
 	       " repetition%s, each equal to the host's result\n",
 	       gemv->rows, gemv->columns, gemv->part_count, plural(gemv->part_count), options.repetitions,
@@ -286,7 +292,7 @@ static int run_bench(int count, char **operands)
 	struct bench bench = { .gemv = { .rows = options.rows,
 		                         .columns = options.columns,
 		                         .part_count = options.sub_devices } };
-	if (!check_usage(operands[0], &bench.repeated))
+	if (!check_usage(operands[0], &bench.repeated) || !choose_driver(options.driver))
 		return EXIT_USAGE;
 	cl_device_id device = open_device(options.device);
 	if (!device)
@@ -328,6 +334,7 @@ const struct cli_command bench_command = {
 	                  "repeat these too: any of alloc,load,free", 0, 0 },
 			{ "lines", 0, OPTION_FLAG, &options.lines, NULL,
 	                  "print a key=value line for each repetition", 0, 0 },
+			DRIVER_OPTION(options.driver),
 			DEVICE_OPTION(options.device),
 			JSON_OPTION(options.json),
 			{ 0 },

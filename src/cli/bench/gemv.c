@@ -257,11 +257,13 @@ static bool time_on_device(struct gemv *gemv, part_enqueuer *enqueue, const char
 	for (size_t i = 0; !error && i < gemv->part_count; i++)
 		error = enqueue(gemv, &gemv->parts[i], &events[i * EVENTS_PER_PART]);
 	uint64_t first_ns = UINT64_MAX, last_ns = 0;
+	bool has_times = true;
 	for (size_t i = 0; i < gemv->part_count * EVENTS_PER_PART; i++) {
 		if (!events[i])
 			continue;
 		cl_int waited = clWaitForEvents(1, &events[i]);
 		error = error ? error : waited;
+		has_times &= event_has_times(events[i]);
 		first_ns = min_u64(first_ns, event_stamp(events[i], CL_PROFILING_COMMAND_START));
 		last_ns = max_u64(last_ns, event_stamp(events[i], CL_PROFILING_COMMAND_END));
 		if (enqueue == enqueue_kernel)
@@ -270,7 +272,7 @@ static bool time_on_device(struct gemv *gemv, part_enqueuer *enqueue, const char
 	}
 	free(events);
 	*ns = last_ns - first_ns;
-	return succeeded(error, action);
+	return succeeded(error, action) && (has_times || fail("cannot time the device: " NO_TIMES));
 }
 
 static cl_int enqueue_write(const struct gemv *gemv, const struct gemv_part *part,

@@ -85,7 +85,7 @@ static bool measure(const struct run *run, const char *label, const char *metric
 		     *counters = json_object_get(command, "counters");
 	if (!strcmp(metric, "time")) {
 		*figure = time_figure(json_object_get(command, "time"));
-		return has_times(run);
+		return command ? json_object_get(command, "time") != NULL : has_times(run);
 	}
 	*figure = exactly(count_member(is_own_metric(metric) ? command : counters, metric));
 	return is_own_metric(metric) ||
@@ -213,6 +213,13 @@ static bool compare_shapes(struct comparison *comparison, struct change change)
 	return shared && shared == json_object_size(new);
 }
 
+/* For want of good stamps. */
+static bool lacks_time(const struct run *run, const char *label)
+{
+	const json_t *command = json_object_get(run->by_label, label);
+	return has_times(run) && command && !json_object_get(command, "time");
+}
+
 static void compare_command(struct comparison *comparison, const char *label, const json_t *command)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(own_metrics) + counter_count(&comparison->old); i++) {
@@ -228,6 +235,11 @@ static void compare_command(struct comparison *comparison, const char *label, co
 		    (strcmp(change.metric, "time") != 0 || !compare_shapes(comparison, change)))
 			judge(comparison, &change);
 	}
+	if (!lacks_time(&comparison->old, label) && !lacks_time(&comparison->new, label))
+		return;
+	table_end_row(&comparison->table);
+	table_cell(&comparison->table, "%s", label);
+	table_cells(&comparison->table, "time\t-\t-\tunavailable");
 }
 
 static void compare_commands(struct comparison *comparison)
@@ -263,6 +275,18 @@ static bool read_side(struct run *run, char *path)
 	return !fault || !is_judging();
 }
 
+static bool check_stamps(const struct run *run, const char *path)
+{
+	const char *label;
+	json_t *command;
+	json_object_foreach(run->by_label, label, command)
+	{
+		if (lacks_time(run, label) && strcmp(text_member(command, "type"), "sync") != 0)
+			return fail("%s has no times for %s, whose stamps are bad, so it cannot be judged", path, label);
+	}
+	return true;
+}
+
 static bool check_gates(const struct comparison *comparison, char **paths)
 {
 	const struct run *old = &comparison->old, *new = &comparison->new;
@@ -279,6 +303,8 @@ static bool check_gates(const struct comparison *comparison, char **paths)
 	}
 	if (is_gate(comparison, "time") && !(has_times(old) && has_times(new)))
 		return fail("%s has no times: a baseline with counters keeps none", paths[has_times(old)]);
+	if (is_judging() && is_gate(comparison, "time") && !(check_stamps(old, paths[0]) && check_stamps(new, paths[1])))
+		return false;
 	for (size_t i = 0; i < counter_count(old) && is_judging(); i++)
 		if (is_gate(comparison, counter_name(old, i)) && !has_counter(new, counter_name(old, i)))
 			return fail("%s lacks the counter %s; record it, or choose what to judge with --on",
@@ -342,16 +368,36 @@ static void print_grown_lines(const json_t *lines)
 	print_table(&table);
 }
 
+static void print_devices(const char *side, const json_t *devices)
+{
+	printf("%s%s: ", options.markdown ? "- " : "", side);
+	size_t i;
+	const json_t *title;
+	json_array_foreach(devices, i, title)
+	{
+		fputs(i ? "; " : "", stdout);
+		(options.markdown ? print_html_text : print_plain_text)(stdout, json_is_string(title) ? json_string_value(title) : "");
+	}
+	putchar('\n');
+}
+
 static void print_comparison(struct comparison *comparison)
 {
 	json_t *old_wall = json_object_get(comparison->old.figures, "wall_ns"),
 	       *new_wall = json_object_get(comparison->new.figures, "wall_ns");
+	json_t *old_devices = json_object_get(comparison->old.figures, "devices"),
+	       *new_devices = json_object_get(comparison->new.figures, "devices");
 	if (options.json) {
-		print_json(json_pack("{s:O?, s:O?, s:i, s:O, s:O}", "old_wall_ns", old_wall, "new_wall_ns",
+		print_json(json_pack("{s:O?, s:O?, s:O?, s:O?, s:i, s:O, s:O}", "old_devices", old_devices, "new_devices", new_devices, "old_wall_ns", old_wall, "new_wall_ns",
 		                     new_wall, "regressions", (int)comparison->regressions, "changes",
 		                     comparison->changes, "grown_lines", comparison->grown_lines));
 		table_clear(&comparison->table);
 		return;
+	}
+	if (json_array_size(old_devices) && json_array_size(new_devices) && !json_equal(old_devices, new_devices)) {
+		print_devices("Old", old_devices);
+		print_devices("New", new_devices);
+		putchar('\n');
 	}
 	print_table(&comparison->table);
 	print_grown_lines(comparison->grown_lines);

@@ -24,15 +24,12 @@ static void write_heading(FILE *out, const struct summary *summary)
 	print_html_text(out, summary->title);
 	fputs(" - ChronoCL profile</title>\n<h1>", out);
 	print_html_text(out, summary->title);
-	fprintf(out,
-	        "</h1>\n<p>%s wall time &middot; %" PRIu64 " command%s &middot; %" PRIu64 " build%s, %" PRIu64
-	        " from the cache",
+	fprintf(out, "</h1>\n<p>%s wall time &middot; %" PRIu64 " command%s &middot; %" PRIu64 " build%s%s",
 	        duration_text(summary->wall_ns).text, summary->commands, plural(summary->commands),
-	        summary->builds, plural(summary->builds), summary->cache_hits);
-	if (summary->model) {
+	        summary->builds, plural(summary->builds), summary_cache_text(summary).text);
+	for (void *at = json_object_iter(summary->devices); at; at = json_object_iter_next(summary->devices, at)) {
 		fputs(" &middot; ", out);
-		print_html_text(out, summary->model);
-		fputs(summary->several_models ? " and other devices" : "", out);
+		print_html_text(out, json_object_iter_key(at));
 	}
 	fputs("</p>\n", out);
 }
@@ -67,15 +64,24 @@ static void write_rows(FILE *out, const struct summary *summary)
 	print_html_sentences(out, summary_notes(summary));
 }
 
-static void write_calls(FILE *out, const struct summary *summary)
+static void write_section(FILE *out, const char *heading, struct table *table)
+{
+	if (!table->count)
+		return;
+	fprintf(out, "<h2>%s</h2>\n<div class=\"wide sortable\">", heading);
+	table_print_html(table, out);
+	fputs("</div>\n", out);
+}
+
+static void write_calls_and_ranks(FILE *out, const struct summary *summary)
 {
 	struct table table = { 0 };
 	calls_table(&summary->calls, summary->wall_ns, &table);
-	if (!table.count)
-		return;
-	fputs("<h2>Calls in the rest</h2>\n<div class=\"wide sortable\">", out);
-	table_print_html(&table, out);
-	fputs("</div>\n", out);
+	write_section(out, "Calls in the rest", &table);
+	ranks_table(&summary->ranks, &table);
+	write_section(out, "Ranks", &table);
+	imbalance_table(&summary->ranks, &table);
+	write_section(out, "Imbalance", &table);
 }
 
 bool write_html(FILE *out, struct trace_set *traces, const struct summary *summary)
@@ -86,7 +92,7 @@ bool write_html(FILE *out, struct trace_set *traces, const struct summary *summa
 	fputs("<h2>Timeline</h2>\n", out);
 	bool ok = write_timeline(out, traces, summary);
 	write_rows(out, summary);
-	write_calls(out, summary);
+	write_calls_and_ranks(out, summary);
 	fputs("<h2 id=\"source\">Source</h2>\n", out);
 	write_source_view(out, summary);
 	fputs("<h2>Roofline</h2>\n", out);

@@ -33,6 +33,7 @@ struct timeline {
 	void *name_tree;
 	uint64_t spans;
 	int64_t last_start_ns;
+	char rank[12]; /* Of the process that is being read, or empty. */
 };
 
 static struct row *row_for(struct timeline *timeline, const struct trace_record *record)
@@ -53,7 +54,9 @@ static struct row *row_for(struct timeline *timeline, const struct trace_record 
 	row->pid = record->pid;
 	row->track = record->track;
 	char process[24] = "";
-	if (timeline->summary->processes > 1)
+	if (timeline->rank[0])
+		snprintf(process, sizeof process, "Rank %s: ", timeline->rank);
+	else if (timeline->summary->processes > 1)
 		snprintf(process, sizeof process, "%" PRId64 ": ", record->pid);
 	if (record->track >= TRACE_FIRST_STREAM_TRACK)
 		snprintf(row->label, sizeof row->label, "%sQueue %d, stream %d", process,
@@ -93,7 +96,9 @@ static size_t name_index(struct timeline *timeline, enum activity activity, cons
 static bool write_span(void *context, const struct trace_record *record)
 {
 	struct timeline *timeline = context;
-	const struct row *row = trace_kinds[record->kind].phase == 'X' && record->kind != TRACE_RUN
+	if (record->kind == TRACE_PROCESS)
+		snprintf(timeline->rank, sizeof timeline->rank, "%.11s", record->rank ? record->rank : "");
+	const struct row *row = trace_kinds[record->kind].phase == 'X' && record->kind != TRACE_RUN && !record->bad_stamps
 	                                ? row_for(timeline, record)
 	                                : NULL;
 	if (!row || timeline->spans++ >= MAX_SPANS)

@@ -112,7 +112,7 @@ void lines_print(const struct summary *summary, FILE *stream)
 			print_kernel(summary, summary->rows[i], stream);
 			shown++;
 		}
-	if (!shown)
+	if (!shown && !summary->other_driver)
 		fputs(summary->was_sampled
 		              ? "\nNo kernel ran on the CPU device for long enough to have samples.\n"
 		              : "\nThere are no lines; record them with 'chronocl profile --lines'.\n",

@@ -2,12 +2,14 @@
  * Each process of the command records into a file of its own in a temporary folder. The tool adds one for
  * the run as a whole, and reports on them all.
  */
+#include "cli/profile/profile.h"
+
 #include "cli/child.h"
 #include "cli/command.h"
 #include "cli/counters.h"
 #include "cli/profile/watch.h"
-#include "cli/report/report.h"
 #include "trace/board.h"
+#include "trace/rank.h"
 #include "util/host_time.h"
 
 #include <dirent.h>
@@ -20,18 +22,32 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static struct {
-	const char *counters;
-	struct report_options report;
-} options;
+/* The tool's own use of the loader must not reach the user's layers, nor let ocl-icd cut their list. */
+static cl_uint list_own_devices(cl_device_id devices[MAX_DEVICES], bool *has_any)
+{
+	char *layers = NULL;
+	keep_first(&layers, getenv("OPENCL_LAYERS"));
+	unsetenv("OPENCL_LAYERS");
+	cl_uint count = list_devices(devices), own = 0;
+	if (layers)
+		setenv("OPENCL_LAYERS", layers, true);
+	free(layers);
+	for (cl_uint i = 0; i < count; i++)
+		if (device_is_own(devices[i]))
+			devices[own++] = devices[i];
+	*has_any = count;
+	return own;
+}
 
-/* Some device must have each counter. The library warns of those that another lacks. */
+/* Some device of ours must have each counter. The library warns of those that another lacks. */
 static bool check_counters(const char *list)
 {
 	cl_device_id devices[MAX_DEVICES];
-	cl_uint count = list_devices(devices);
+	bool has_any;
+	cl_uint count = list_own_devices(devices, &has_any);
+	/* The summary says that other drivers have none. */
 	if (!count)
-		return false;
+		return has_any;
 	char *names = format_text("%s", list), *rest;
 	struct counter_choice choice = { 0 };
 	bool ok = true;
@@ -56,29 +72,16 @@ static void raise_descriptor_limit(void)
 	}
 }
 
-static bool pass_on_counters(void)
+static bool pass_on_counters(const char *chosen)
 {
-	const char *list = options.counters ? options.counters : getenv("CHRONOCL_COUNTERS");
+	const char *list = chosen ? chosen : getenv("CHRONOCL_COUNTERS");
 	if (list && !check_counters(list))
 		return false;
 	if (list)
 		raise_descriptor_limit();
-	if (options.counters)
-		setenv("CHRONOCL_COUNTERS", options.counters, true);
+	if (chosen)
+		setenv("CHRONOCL_COUNTERS", chosen, true);
 	return true;
-}
-
-static bool find_rank(uint64_t *rank)
-{
-	static const char *const variables[] = { "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK" };
-	for (size_t i = 0; i < ARRAY_SIZE(variables); i++) {
-		const char *value = getenv(variables[i]);
-		if (value && parse_count(value, rank))
-			return true;
-	}
-	/* Slurm numbers the batch script too, which is no rank. */
-	const char *task = getenv("SLURM_STEP_ID") ? getenv("SLURM_PROCID") : NULL;
-	return task && parse_count(task, rank);
 }
 
 /* The name that this rank writes under, or NULL after a warning if it cannot. */
@@ -209,10 +212,10 @@ static bool report_parts(const char *folder, const struct report_options *output
 }
 
 /* Gives the command's wait status, and returns what report_parts() does. */
-static bool run_recorded(char **command, const char *folder, const struct report_options *outputs,
+static bool run_recorded(char **command, const char *title, const char *folder, const struct report_options *outputs,
                          int *wait_status)
 {
-	char *part = format_text("%s/trace.json", folder), *line = join_words(command);
+	char *part = format_text("%s/trace.json", folder), *line = title ? format_text("%s", title) : join_words(command);
 	setenv("CHRONOCL_TRACE", part, true);
 	struct watch *watch = watch_begin(outputs->lines, getenv("CHRONOCL_COUNTERS"));
 	int64_t origin_unix_ns = unix_time_ns();
@@ -251,50 +254,57 @@ static unsigned count_files(const struct report_options *outputs)
 	return count;
 }
 
-static int run_profile(int count, char **command)
+bool profile_is_wanted(const struct profile_options *options)
 {
-	(void)count;
+	return options->counters || options->report.lines || count_files(&options->report);
+}
+
+int profile_run(char **command, const char *title, const struct profile_options *options)
+{
 	/* The tool's own use of the library is no part of the profile. */
 	unsetenv("CHRONOCL_TRACE");
 	unsetenv(BOARD_VARIABLE);
-	if (!point_loader_at_library())
-		return EXIT_FAILURE;
-	if (!pass_on_counters())
+	if (!choose_driver(options->driver) || !pass_on_counters(options->counters))
 		return EXIT_USAGE;
+	if (!add_layer(options->preload))
+		return EXIT_FAILURE;
 
-	struct report_options outputs = options.report;
+	struct report_options outputs = options->report;
 	outputs.lines |= outputs.files[REPORT_LINES_CSV] != NULL;
 	char *names[REPORT_FILES];
 	for (int kind = 0; kind < REPORT_FILES; kind++)
-		outputs.files[kind] = names[kind] = output_name(options.report.files[kind]);
+		outputs.files[kind] = names[kind] = output_name(options->report.files[kind]);
 	char *folder = make_parts_folder(names[REPORT_TRACE]);
 	int status;
-	bool reported = folder && run_recorded(command, folder, &outputs, &status);
+	bool reported = folder && run_recorded(command, title, folder, &outputs, &status);
 	if (!folder)
 		child_run(command, NULL, &status);
-	bool lacks_files = (reported ? count_files(&outputs) : 0) < count_files(&options.report);
+	bool lacks_files = (reported ? count_files(&outputs) : 0) < count_files(&options->report);
 	free(folder);
 	for (int kind = 0; kind < REPORT_FILES; kind++)
 		free(names[kind]);
 	return !status && lacks_files ? EXIT_FAILURE : child_mirror_status(status);
 }
 
+static struct profile_options given;
+
+static int run_profile(int count, char **command)
+{
+	(void)count;
+	return profile_run(command, NULL, &given);
+}
+
 const struct cli_command profile_command = {
 	.name = "profile",
 	.operands = "-- COMMAND [ARGUMENT]...",
-	.summary = "run a program on ChronoCL and show where its time goes",
-	.details = "The summary goes to standard error, and the exit status is the command's;\n"
+	.summary = "run a program on any driver and show where its time goes",
+	.details = "The driver is ChronoCL, unless --driver or the loader's variables choose another.\n"
+		   "The summary goes to standard error, and the exit status is the command's;\n"
 		   "but if that is 0 and a file cannot be written, it is 1.\n"
 		   "Under MPI each rank writes its own files, as trace.0.json for trace.json.\n"
 		   "The roofline of --html needs --counters flops,global-load-bytes,global-store-bytes.\n",
 	.example = "chronocl profile --lines --html report.html -- ./my-program input.dat",
-	.options =
-		(const struct cli_option[]){
-			{ "counters", 0, OPTION_TEXT, &options.counters, "LIST",
-	                  "count these, as in flops,task-clock or exact", 0, 0 },
-			REPORT_OPTIONS(options.report),
-			{ 0 },
-		},
+	.options = (const struct cli_option[]){ PROFILE_OPTIONS(given), { 0 } },
 	.min_operands = 1,
 	.max_operands = -1,
 	.wraps_command = true,

@@ -77,7 +77,7 @@ static bool write_csv_row(void *context, const struct trace_record *record)
 	fprintf(out, ",%s,", trace_kinds[record->kind].category);
 	write_csv_text(out, record->device ? record->device : "");
 	fprintf(out, ",%" PRId64, record->start_ns - record->queued_ns);
-	if (record->status)
+	if (record->status || record->bad_stamps)
 		fputs(",,,", out);
 	else
 		fprintf(out, ",%" PRId64 ",%" PRId64 ",%" PRId64, record->start_ns - record->submit_ns,

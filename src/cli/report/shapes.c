@@ -37,7 +37,8 @@ static uint64_t take_number(const char **text)
 uint64_t launch_group_count(const struct trace_record *launch)
 {
 	const char *global = launch->global_size, *local = launch->local_size;
-	uint64_t groups = global && local;
+	/* The layer does not learn what size a driver has chosen. */
+	uint64_t groups = global && local && strcmp(local, "auto") != 0;
 	while (groups && *global) {
 		uint64_t items = take_number(&global);
 		groups *= divide_up(items, max_u64(take_number(&local), 1));

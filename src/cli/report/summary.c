@@ -26,7 +26,7 @@ struct totals {
 	struct summary *summary;
 	struct samples edges;
 	/* The process whose records are being read. */
-	bool in_process, exited, is_tool;
+	bool in_process, exited, is_tool, is_second_file;
 	uint64_t born_ns, last_seen_ns;
 	json_t *compute_units; /* By the device's name. */
 };
@@ -141,6 +141,11 @@ static bool add_to_row(struct summary *summary, struct summary_row *row, const s
 		row->failures++;
 		return true;
 	}
+	if (record->bad_stamps) {
+		row->untimed++;
+		row->untimed_bytes += record->bytes;
+		return true;
+	}
 	samples_add(&row->durations, record->duration_ns);
 	row->total_ns += record->duration_ns;
 	row->delay_ns += record->queued_ns;
@@ -167,9 +172,14 @@ static void add_launch(const struct totals *totals, struct summary_row *row,
 static struct summary_row *listed_row(struct summary *summary, enum trace_kind kind, const char *name)
 {
 	struct summary_row *row = row_for(summary, kind, name);
-	if (!row->durations.count && !row->failures && !row->unfinished)
+	if (!row_count(row) && !row->unfinished)
 		*APPEND(summary->rows, summary->row_count) = row;
 	return row;
+}
+
+static void count_key(json_t *counts, const char *key)
+{
+	json_put(counts, key, json_integer(json_integer_value(json_object_get(counts, key)) + 1));
 }
 
 static bool add_command(const struct totals *totals, const struct trace_record *record)
@@ -179,7 +189,9 @@ static bool add_command(const struct totals *totals, const struct trace_record *
 			   *shape = shape_row_for(row, record);
 	summary->commands++;
 	summary->failed_commands += record->status != 0;
-	if (record->kind == TRACE_KERNEL && !record->status)
+	if (record->bad_stamps)
+		count_key(summary->bad_stamps, record->bad_stamps);
+	else if (record->kind == TRACE_KERNEL && !record->status)
 		add_launch(totals, row, record);
 	return add_to_row(summary, row, record) && (!shape || add_to_row(summary, shape, record));
 }
@@ -189,8 +201,9 @@ static void end_process(struct totals *totals)
 	if (!totals->in_process)
 		return;
 	add_span(totals, ACTIVITY_REST, totals->born_ns, totals->last_seen_ns);
-	totals->summary->processes += !totals->is_tool;
-	totals->summary->unfinished_processes += !totals->exited && !totals->is_tool;
+	bool counts = !totals->is_tool && !totals->is_second_file;
+	totals->summary->processes += counts;
+	totals->summary->unfinished_processes += counts && !totals->exited;
 }
 
 static void begin_process(struct totals *totals, const struct trace_record *record)
@@ -198,6 +211,7 @@ static void begin_process(struct totals *totals, const struct trace_record *reco
 	end_process(totals);
 	totals->in_process = true;
 	totals->exited = totals->is_tool = false;
+	totals->is_second_file = record->second_file;
 	totals->born_ns = totals->last_seen_ns = record->start_ns;
 	keep_first(&totals->summary->title, record->label);
 }
@@ -214,6 +228,25 @@ static void add_run(struct totals *totals, const struct trace_record *record)
 	summary->title = format_text("%s", record->name);
 }
 
+static void add_queue(const struct totals *totals, const struct trace_record *record)
+{
+	struct summary *summary = totals->summary;
+	if (record->device)
+		json_put(totals->compute_units, record->device, json_integer(record->compute_units));
+	if (!record->model)
+		return;
+	keep_first(&summary->model, record->model);
+	summary->several_models |= strcmp(summary->model, record->model) != 0;
+	const char *driver = record->driver ? record->driver : TRACE_OWN_DRIVER, *version = record->driver_version;
+	if (strcmp(driver, TRACE_OWN_DRIVER) != 0)
+		keep_first(&summary->other_driver, driver);
+	char *title = format_text("%s%s%s on %s", driver, version ? " " : "", version ? version : "", record->model);
+	json_put(summary->devices, title,
+	         json_pack("{s:o, s:o, s:o}", "driver", json_text(driver), "driver_version", json_text(version),
+	                   "device", json_text(record->model)));
+	free(title);
+}
+
 static bool add_record(void *context, const struct trace_record *record)
 {
 	struct totals *totals = context;
@@ -222,11 +255,10 @@ static bool add_record(void *context, const struct trace_record *record)
 	case TRACE_PROCESS: begin_process(totals, record); break;
 	case TRACE_EXIT: totals->exited = true; break;
 	case TRACE_RUN: add_run(totals, record); break;
-	case TRACE_QUEUE:
-		keep_first(&summary->model, record->model);
-		summary->several_models |= record->model && strcmp(summary->model, record->model) != 0;
-		if (record->device)
-			json_put(totals->compute_units, record->device, json_integer(record->compute_units));
+	case TRACE_QUEUE: add_queue(totals, record); break;
+	case TRACE_NOTICE:
+		if (record->reason)
+			count_key(summary->notices, record->reason);
 		break;
 	case TRACE_UNFINISHED: listed_row(summary, TRACE_KERNEL, record->name)->unfinished++; break;
 	case TRACE_SAMPLING:
@@ -253,7 +285,8 @@ static bool add_record(void *context, const struct trace_record *record)
 		break;
 	default: break;
 	}
-	uint64_t end_ns = record->start_ns + record->duration_ns;
+	ranks_add(&summary->ranks, record);
+	uint64_t end_ns = record->start_ns + (record->bad_stamps ? 0 : record->duration_ns);
 	totals->last_seen_ns = max_u64(totals->last_seen_ns, end_ns);
 	if (activity_of(record->kind) != ACTIVITY_REST)
 		add_span(totals, activity_of(record->kind), record->start_ns, end_ns);
@@ -280,7 +313,7 @@ static void finish_rows(const struct summary *summary, struct summary_row **rows
 
 bool summary_read(struct summary *summary, struct trace_set *traces)
 {
-	*summary = (struct summary){ 0 };
+	*summary = (struct summary){ .devices = json_object(), .bad_stamps = json_object(), .notices = json_object() };
 	struct totals totals = { .summary = summary, .compute_units = json_object() };
 	bool ok = trace_set_read(traces, add_record, &totals);
 	end_process(&totals);
@@ -288,6 +321,7 @@ bool summary_read(struct summary *summary, struct trace_set *traces)
 	samples_free(&totals.edges);
 	json_decref(totals.compute_units);
 
+	ranks_finish(&summary->ranks);
 	keep_first(&summary->title, "");
 	for (size_t i = 0; i < traces->count; i++)
 		summary->cut_off_files += traces->sources[i].cut_off;
@@ -317,6 +351,11 @@ void summary_free(struct summary *summary)
 		free(summary->counter_names[i]);
 	free(summary->title);
 	free(summary->model);
+	free(summary->other_driver);
+	json_decref(summary->devices);
+	json_decref(summary->bad_stamps);
+	json_decref(summary->notices);
+	ranks_free(&summary->ranks);
 	for (size_t i = 0; i < summary->line_counters.count; i++)
 		free(summary->line_counters.names[i]);
 	free(summary->sampling_method);

@@ -4,6 +4,7 @@
 #include "cli/lines/lines.h"
 #include "cli/output.h"
 #include "cli/report/calls.h"
+#include "cli/report/ranks.h"
 #include "cli/report/trace_set.h"
 #include "cli/samples.h"
 #include "cli/table.h"
@@ -29,8 +30,8 @@ struct few_groups {
 struct summary_row {
 	enum trace_kind kind;
 	char *name, *scalar_reason;
-	struct samples durations; /* Of those that ran. Sorted. */
-	uint64_t failures, unfinished, total_ns, delay_ns, bytes;
+	struct samples durations; /* Of those that ran and have good stamps. Sorted. */
+	uint64_t failures, untimed, unfinished, total_ns, delay_ns, bytes, untimed_bytes;
 	struct counter_total counters[TRACE_MAX_COUNTERS];
 
 	/* Of the launches with counts of bytes: those counts, but no more than their buffers have. */
@@ -41,6 +42,11 @@ struct summary_row {
 	size_t shape_count;
 };
 
+static inline uint64_t row_count(const struct summary_row *row)
+{
+	return row->durations.count + row->failures + row->untimed;
+}
+
 struct peaks {
 	int64_t flops_per_second, bytes_per_second, cache_bytes_per_second;
 };
@@ -49,6 +55,10 @@ struct summary {
 	char *title; /* The command line, or the first process's name. */
 	char *model; /* Of the first device. */
 	bool several_models;
+	json_t *devices;      /* By their titles, as in "ChronoCL 0.1.0 on DEVICE". */
+	char *other_driver;   /* The first that is not ChronoCL, or NULL. */
+	json_t *bad_stamps;   /* How many commands have each kind. */
+	json_t *notices;      /* The layer's sentences are its keys. */
 	struct peaks peaks; /* Zero unless a trace has them. */
 
 	uint64_t wall_ns, activity_ns[ACTIVITIES];
@@ -63,6 +73,7 @@ struct summary {
 	size_t counter_count;
 	void *row_tree;
 	struct calls calls;
+	struct ranks ranks;
 
 	struct line_counters line_counters;
 	bool was_sampled;                     /* Or was meant to be. */
@@ -94,6 +105,8 @@ uint64_t launch_buffer_bytes(const struct trace_record *launch);
 void summary_print(const struct summary *summary, FILE *stream);
 json_t *summary_json(const struct summary *summary);
 void summary_rows_table(const struct summary *summary, struct table *table);
+/* ", N from the cache", or "" where a driver does not tell. */
+struct short_text summary_cache_text(const struct summary *summary);
 double summary_percent(const struct summary *summary, uint64_t ns);
 /* Sentences on what the figures leave out, ending in NULL. The caller frees each, and the array. */
 char **summary_notes(const struct summary *summary);

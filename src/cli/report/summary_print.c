@@ -24,11 +24,28 @@ static bool has_flops(const struct summary *summary)
 	return summary_find_counter(summary, "flops") < summary->counter_count;
 }
 
+static bool lacks_times(const struct summary_row *row)
+{
+	return row->untimed && !row->durations.count;
+}
+
+struct short_text summary_cache_text(const struct summary *summary)
+{
+	struct short_text text = { "" };
+	if (!summary->other_driver)
+		snprintf(text.text, sizeof text.text, ", %" PRIu64 " from the cache", summary->cache_hits);
+	return text;
+}
+
 static void figure_cells(const struct summary *summary, const struct summary_row *row, struct table *table)
 {
-	table_cell(table, "%" PRIu64, row->durations.count + row->failures);
+	table_cell(table, "%" PRIu64, row_count(row));
+	if (lacks_times(row)) {
+		table_cells(table, "-\t-");
+	} else {
 	table_cell(table, "%s", duration_text(row->total_ns).text);
 	table_cell(table, "%.1f%%", summary_percent(summary, row->total_ns));
+	}
 	const uint64_t times_ns[] = { samples_percentile(&row->durations, 50),
 		                      samples_percentile(&row->durations, 95), mean_delay_ns(row) };
 	for (size_t i = 0; i < ARRAY_SIZE(times_ns); i++)
@@ -65,6 +82,29 @@ void summary_rows_table(const struct summary *summary, struct table *table)
 	}
 }
 
+/* As in "3 commands have bad stamps (2 zero, 1 reversed)...". NULL if none has. */
+static char *bad_stamps_note(const struct summary *summary)
+{
+	char *kinds = NULL;
+	uint64_t total = 0;
+	const char *kind;
+	json_t *count;
+	json_object_foreach(summary->bad_stamps, kind, count)
+	{
+		char *longer = format_text("%.200s%s%lld %s", kinds ? kinds : "", kinds ? ", " : "",
+		                           json_integer_value(count), kind);
+		free(kinds);
+		kinds = longer;
+		total += json_integer_value(count);
+	}
+	char *note = kinds ? format_text("The driver gave %" PRIu64 " command%s bad stamps (%s). Such commands are "
+	                                 "counted, but are in no time.",
+	                                 total, plural(total), kinds)
+	                   : NULL;
+	free(kinds);
+	return note;
+}
+
 char **summary_notes(const struct summary *summary)
 {
 	char **notes = NULL;
@@ -83,13 +123,21 @@ char **summary_notes(const struct summary *summary)
 			*APPEND(notes, count) = format_text("%s failed %" PRIu64 " time%s.", row->name,
 			                                    row->failures, plural(row->failures));
 	}
+	if (json_object_size(summary->bad_stamps))
+		*APPEND(notes, count) = bad_stamps_note(summary);
+	for (void *at = json_object_iter(summary->notices); at; at = json_object_iter_next(summary->notices, at))
+		*APPEND(notes, count) = format_text("%s", json_object_iter_key(at));
+	if (summary->other_driver)
+		*APPEND(notes, count) = format_text("Counters, lines and cache hits are unavailable on %s: only "
+		                                    "ChronoCL gives them.", summary->other_driver);
 	if (summary_is_instrumented(summary))
 		*APPEND(notes, count) = format_text("Exact counters are compiled into the kernels, so take "
 		                                    "times from a run without them.");
 	if (summary->sampling_gap)
 		*APPEND(notes, count) = format_text("%s", summary->sampling_gap);
 	if (!summary->processes)
-		*APPEND(notes, count) = format_text("No process recorded any use of ChronoCL.");
+		*APPEND(notes, count) = format_text("No process recorded any use of ChronoCL or another driver. If the "
+ "program has an OpenCL loader of its own, try --preload.");
 	if (summary->cut_off_files)
 		*APPEND(notes, count) =
 			format_text("A trace is cut off; what comes before the cut is counted.");
@@ -113,10 +161,15 @@ static void print_split(const struct summary *summary, FILE *stream)
 		        style(stream, STYLE_GOOD), bar, "##############################",
 		        style(stream, STYLE_PLAIN));
 		if (activity == ACTIVITY_BUILDING && summary->builds)
-			fprintf(stream, "  (%" PRIu64 " build%s, %" PRIu64 " from the cache)",
-			        summary->builds, plural(summary->builds), summary->cache_hits);
+			fprintf(stream, "  (%" PRIu64 " build%s%s)", summary->builds, plural(summary->builds), summary_cache_text(summary).text);
 		fputc('\n', stream);
 	}
+}
+
+static void print_paragraph(struct table *table, FILE *stream)
+{
+	fputs(table->count ? "\n" : "", stream);
+	table_print(table, stream);
 }
 
 void summary_print(const struct summary *summary, FILE *stream)
@@ -128,15 +181,21 @@ void summary_print(const struct summary *summary, FILE *stream)
 	if (summary->processes > 1)
 		fprintf(stream, " in %" PRIu64 " processes", summary->processes);
 	fputc('\n', stream);
+	for (void *at = json_object_iter(summary->devices); at; at = json_object_iter_next(summary->devices, at)) {
+		print_plain_text(stream, json_object_iter_key(at));
+		fputc('\n', stream);
+	}
 	print_split(summary, stream);
 
 	struct table table = { 0 };
 	summary_rows_table(summary, &table);
-	fputs(table.count ? "\n" : "", stream);
-	table_print(&table, stream);
+	print_paragraph(&table, stream);
 	calls_table(&summary->calls, summary->wall_ns, &table);
-	fputs(table.count ? "\n" : "", stream);
-	table_print(&table, stream);
+	print_paragraph(&table, stream);
+	ranks_table(&summary->ranks, &table);
+	print_paragraph(&table, stream);
+	imbalance_table(&summary->ranks, &table);
+	print_paragraph(&table, stream);
 
 	print_sentences(stream, summary_notes(summary), "\n", "");
 }
@@ -149,8 +208,9 @@ static json_t *row_json(const struct summary *summary, const struct summary_row 
 			json_put(counters, summary->counter_names[i], json_count(row->counters[i].value));
 	json_put(object, "name", json_text(row->name));
 	json_put(object, "type", json_text(trace_kinds[row->kind].category));
-	json_put(object, "count", json_count(row->durations.count + row->failures));
+	json_put(object, "count", json_count(row_count(row)));
 	json_put(object, "failed", json_count(row->failures));
+	json_put(object, "bad_stamps", json_count(row->untimed));
 	json_put(object, "total_ns", json_count(row->total_ns));
 	json_put(object, "share_percent", json_figure(summary_percent(summary, row->total_ns)));
 	json_put(object, "median_ns", json_count(samples_percentile(&row->durations, 50)));
@@ -159,6 +219,9 @@ static json_t *row_json(const struct summary *summary, const struct summary_row 
 	json_put(object, "gb_per_s", json_figure(row_gigabytes_per_second(summary, row)));
 	json_put(object, "gflop_per_s", json_figure(row_gigaflops_per_second(summary, row)));
 	json_put(object, "counters", counters);
+	static const char *const times[] = { "total_ns", "share_percent", "median_ns", "p95_ns", "mean_delay_ns" };
+	for (size_t i = 0; lacks_times(row) && i < ARRAY_SIZE(times); i++)
+		json_put(object, times[i], json_null());
 	return object;
 }
 
@@ -190,15 +253,24 @@ json_t *summary_json(const struct summary *summary)
 	for (size_t i = 0; i < summary->row_count; i++)
 		json_array_append_new(rows, command_json(summary, summary->rows[i]));
 	json_put(object, "program", json_text(summary->title));
+	json_t *devices = json_array(), *notices = json_array(), *value;
+	const char *key;
+	json_object_foreach(summary->devices, key, value) json_array_append(devices, value);
+	json_object_foreach(summary->notices, key, value) json_array_append_new(notices, json_text(key));
+	json_put(object, "devices", devices);
+	json_put(object, "notices", notices);
 	json_put(object, "complete", json_boolean(!summary->cut_off_files && !summary->unfinished_processes));
 	json_put(object, "processes", json_count(summary->processes));
 	json_put(object, "commands", json_count(summary->commands));
 	json_put(object, "builds", json_count(summary->builds));
-	json_put(object, "cache_hits", json_count(summary->cache_hits));
+	json_put(object, "cache_hits", summary->other_driver ? json_null() : json_count(summary->cache_hits));
+	json_put(object, "bad_stamps", json_incref(summary->bad_stamps));
 	json_put(object, "wall_ns", json_count(summary->wall_ns));
 	json_put(object, "split_ns", split);
 	json_put(object, "sampled_by", json_text(summary->sampling_method));
 	json_put(object, "rows", rows);
 	json_put(object, "calls", calls_json(&summary->calls));
+	json_put(object, "ranks", ranks_json(&summary->ranks));
+	json_put(object, "imbalance", imbalance_json(&summary->ranks));
 	return object;
 }

@@ -1,19 +1,17 @@
 #include "cli/run/launch.h"
 
 #include "cli/counters.h"
+#include "cli/isolated.h"
 #include "cli/run/arguments.h"
 #include "cli/run/values_output.h"
 #include "cli/samples.h"
 #include "util/cl_status.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/time.h>
-#include <unistd.h>
 
-enum { PREVIEW_VALUES = 8, MAX_TIMEOUT_SECONDS = 1 << 30 };
+enum { PREVIEW_VALUES = 8 };
 
 struct launch {
 	const struct run_request *request;
@@ -72,28 +70,11 @@ static bool open_queue(struct launch *launch)
 	return launch->queue && set_queue_counters(launch->queue, launch->device, &choice);
 }
 
-/* In double quotes, as both the preprocessor and build options take it. */
-static char *quoted(const char *text, size_t length)
-{
-	char *result = allocate(2 * length + 3, 1), *out = result;
-	*out++ = '"';
-	for (size_t i = 0; i < length; i++) {
-		if (text[i] == '"' || text[i] == '\\')
-			*out++ = '\\';
-		*out++ = text[i] == '\n' || text[i] == '\r' ? '?' : text[i];
-	}
-	*out = '"';
-	return result;
-}
-
-/* Messages name the user's file, and its includes are found beside it. */
 static bool build(struct launch *launch)
 {
-	const char *path = launch->request->path, *slash = strrchr(path, '/');
-	char *name = quoted(path, strlen(path)),
-	     *folder = slash ? quoted(path, slash + 1 - path) : quoted(".", 1);
-	launch->source = format_text("#line 1 %s\n%s", name, launch->request->source_code);
-	char *options = format_text("-I %s", folder);
+	const char *path = launch->request->path;
+	launch->source = source_with_name(path, launch->request->source_code);
+	char *options = options_for_file(path);
 	for (size_t i = 0; i < launch->options->build_options.count; i++) {
 		char *longer = format_text("%s %s", options, launch->options->build_options.items[i]);
 		free(options);
@@ -101,8 +82,6 @@ static bool build(struct launch *launch)
 	}
 	launch->program = build_program(launch->context, launch->source, options);
 	launch->build_options = options;
-	free(folder);
-	free(name);
 	return launch->program;
 }
 
@@ -158,6 +137,11 @@ static bool prepare(struct launch *launch, json_t *result)
 {
 	if (!open_queue(launch) || !build(launch) || !create_kernel(launch, result))
 		return false;
+	if (!device_is_own(launch->device)) {
+		char *title = device_title(launch->device);
+		json_put(result, "ran_on", json_text(title));
+		free(title);
+	}
 	const struct kernel_source source = { launch->context, launch->device, launch->source,
 		                              launch->build_options, launch->kernel_name };
 	bool ok = parse_range("--local", launch->request->local_size, &launch->arguments.local) &&
@@ -165,19 +149,6 @@ static bool prepare(struct launch *launch, json_t *result)
 	for (size_t i = 0; ok && i < launch->options->outputs.count; i++)
 		ok = output_argument(launch, launch->options->outputs.items[i]);
 	return ok;
-}
-
-static void set_alarm(double seconds)
-{
-	uint64_t us = ceil(fmin(seconds, MAX_TIMEOUT_SECONDS) * 1e6);
-	setitimer(ITIMER_REAL, &(struct itimerval){ .it_value = { us / 1000000, us % 1000000 } }, NULL);
-}
-
-static cl_int event_status(cl_event event)
-{
-	cl_int status = CL_INVALID_EVENT;
-	clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
-	return status;
 }
 
 static void keep_measurements(struct launch *launch, cl_event event)
@@ -201,17 +172,12 @@ static bool launch_once(struct launch *launch, bool is_first, bool measured)
 		            cl_status_name(status));
 	if (!succeeded(status, "launch the kernel"))
 		return false;
-	/* It stays queued while a compiler runs in the background, whose time is not the kernel's. */
-	while (is_first && event_status(event) == CL_QUEUED)
-		usleep(1000);
-	set_alarm(launch->options->timeout_seconds);
-	clWaitForEvents(1, &event);
-	set_alarm(0);
-	status = event_status(event);
+	status = wait_for_launch(event, launch->options->timeout_seconds, is_first);
+	bool has_times = status || event_has_times(event);
 	if (status == CL_COMPLETE && measured)
 		keep_measurements(launch, event);
 	clReleaseEvent(event);
-	return succeeded(status, "run the kernel");
+	return succeeded(status, "run the kernel") && (has_times || fail("cannot time the kernel: " NO_TIMES));
 }
 
 /* Every launch starts from the same inputs, so the results are those of one. */

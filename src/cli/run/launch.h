@@ -5,7 +5,7 @@
 #include "cli/output.h"
 
 struct run_options {
-	const char *kernel, *counters;
+	const char *kernel, *counters, *driver;
 	struct words build_options, global_sizes, local_sizes, outputs, slots;
 	uint64_t device, warm_up, repetitions;
 	double timeout_seconds;

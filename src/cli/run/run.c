@@ -1,17 +1,13 @@
 /* Each set of inputs runs in a process of its own, so a crash or an endless loop spoils no other. */
 #include "cli/counters.h"
+#include "cli/driver.h"
+#include "cli/isolated.h"
 #include "cli/run/launch.h"
 #include "cli/run/text_file.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 enum { MAX_LAUNCHES = 10000000 };
 
@@ -64,61 +60,30 @@ static bool parse_inputs(struct inputs *inputs, char **words)
 	       count_runs(inputs, "--local", options.local_sizes.count);
 }
 
-static void run_as_child(const struct run_request *request, FILE *channel)
+static int launch_as_child(const void *request, json_t *result)
 {
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
-	sigset_t none;
-	sigemptyset(&none);
-	sigprocmask(SIG_SETMASK, &none, NULL);
-	signal(SIGALRM, SIG_DFL);
-	/* What the kernel prints must not break the JSON. */
-	if (options.json)
-		dup2(STDERR_FILENO, STDOUT_FILENO);
-	json_t *result = json_object();
-	enum run_outcome outcome = launch_run(request, result);
-	json_dumpf(result, channel, 0);
-	json_decref(result);
-	exit(outcome);
+	return launch_run(request, result);
 }
 
 static char *describe_status(int status)
 {
 	if (WIFEXITED(status))
 		return format_text(WEXITSTATUS(status) == RUN_OK ? "ok" : "failed");
-	int number = WTERMSIG(status);
-	if (number == SIGALRM)
-		return format_text("timed out after %g s", options.timeout_seconds);
-	bool bad_access = number == SIGSEGV || number == SIGBUS;
-	return format_text("crashed: %s",
-	                   bad_access ? "the kernel went outside its buffers" : strsignal(number));
+	return death_sentence(status, options.timeout_seconds);
 }
 
 /* Adds the run's result to the list, unless no run is possible. */
-static enum run_outcome run_isolated(const struct run_request *request, json_t *results)
+static enum run_outcome run_once(const struct run_request *request, json_t *results)
 {
-	int ends[2], status = 0;
-	fflush(stdout);
-	pid_t child = pipe2(ends, O_CLOEXEC) ? -1 : fork();
-	FILE *channel = child < 0 ? NULL : fdopen(ends[!child], child ? "r" : "w");
-	if (!channel) {
-		print_message("cannot start a process: %s", strerror(errno));
+	int status;
+	json_t *figures;
+	/* What the kernel prints must not break the JSON. */
+	if (!run_isolated(launch_as_child, request, options.json, &status, &figures))
 		return RUN_IMPOSSIBLE;
-	}
-	close(ends[child != 0]);
-	if (!child)
-		run_as_child(request, channel);
-	json_t *figures = json_loadf(channel, 0, NULL);
-	fclose(channel);
-	waitpid(child, &status, 0);
-	progress_end();
-
 	enum run_outcome outcome = WIFEXITED(status) ? WEXITSTATUS(status) : RUN_FAILED;
 	if (outcome != RUN_IMPOSSIBLE) {
 		char *message = describe_status(status);
-		const char *word = WIFEXITED(status)             ? message
-		                   : WTERMSIG(status) == SIGALRM ? "timeout"
-		                                                 : "crashed";
+		const char *word = WIFEXITED(status) ? message : death_word(status);
 		json_t *result = json_pack("{s:i, s:s, s:s}", "run", (int)request->number, "status", word,
 		                           "message", message);
 		json_object_update(result, figures);
@@ -148,6 +113,9 @@ static void print_members(json_t *object, const char *between)
 
 static void print_result(const struct run_request *request, const json_t *result, bool ok)
 {
+	const char *driver = json_string_value(json_object_get(result, "ran_on"));
+	if (driver && request->number == 1)
+		printf("%s\n", driver);
 	printf("Run %zu: %s%s%s", request->number, style(stdout, ok ? STYLE_GOOD : STYLE_BAD),
 	       json_string_value(json_object_get(result, "message")), style(stdout, STYLE_PLAIN));
 	if (json_object_get(result, "median_ns")) {
@@ -191,12 +159,10 @@ static int run_all(const char *path, const char *source_code, const struct input
 	json_t *results = json_array();
 	enum run_outcome outcome = RUN_OK;
 	bool all_ok = true;
-	/* An ignored SIGCHLD would discard the runs' statuses. */
-	signal(SIGCHLD, SIG_DFL);
 	for (size_t run = 0; run < inputs->run_count && outcome != RUN_IMPOSSIBLE; run++) {
 		request.number = run + 1;
 		choose_inputs(&request, inputs, chosen);
-		outcome = run_isolated(&request, results);
+		outcome = run_once(&request, results);
 		all_ok &= outcome == RUN_OK;
 		if (outcome != RUN_IMPOSSIBLE && !options.json)
 			print_result(&request, json_array_get(results, run), outcome == RUN_OK);
@@ -212,7 +178,7 @@ static int run_kernel_file(int count, char **operands)
 {
 	(void)count;
 	struct inputs inputs = { .run_count = 1 };
-	char *source_code = parse_inputs(&inputs, operands + 1) ? read_text_file(operands[0]) : NULL;
+	char *source_code = choose_driver(options.driver) && parse_inputs(&inputs, operands + 1) ? read_text_file(operands[0]) : NULL;
 	int status = source_code ? run_all(operands[0], source_code, &inputs) : EXIT_USAGE;
 	free(source_code);
 	for (size_t i = 0; i < inputs.count; i++)
@@ -268,6 +234,7 @@ const struct cli_command run_command = {
 	                  "launches before measuring (default 0)", 0, MAX_LAUNCHES },
 			{ "repeat", 'r', OPTION_COUNT, &options.repetitions, "N",
 	                  "measured launches (default 1)", 1, MAX_LAUNCHES },
+			DRIVER_OPTION(options.driver),
 			DEVICE_OPTION(options.device),
 			JSON_OPTION(options.json),
 			{ 0 },

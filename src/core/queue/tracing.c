@@ -3,6 +3,7 @@
 #include "core/queue/counters.h"
 #include "core/queue/launch.h"
 #include "core/queue/queue.h"
+#include "trace/command_class.h"
 #include "util/cl_status.h"
 
 #include <stdio.h>
@@ -12,51 +13,13 @@
 /* The two clocks drift apart by well under a microsecond in this time. */
 enum { RESAMPLE_NS = 10 * 1000 * 1000 };
 
-struct command_class {
-	const char *name;
-	enum trace_kind kind;
-};
-
-#define CLASS(type, name, kind) [CL_COMMAND_##type - CL_COMMAND_NDRANGE_KERNEL] = { name, TRACE_##kind }
-static const struct command_class classes[] = {
-	CLASS(NATIVE_KERNEL, "native kernel", KERNEL),
-	CLASS(READ_BUFFER, "read buffer", TRANSFER),
-	CLASS(WRITE_BUFFER, "write buffer", TRANSFER),
-	CLASS(COPY_BUFFER, "copy buffer", TRANSFER),
-	CLASS(FILL_BUFFER, "fill buffer", TRANSFER),
-	CLASS(READ_BUFFER_RECT, "read rectangle", TRANSFER),
-	CLASS(WRITE_BUFFER_RECT, "write rectangle", TRANSFER),
-	CLASS(COPY_BUFFER_RECT, "copy rectangle", TRANSFER),
-	CLASS(READ_IMAGE, "read image", TRANSFER),
-	CLASS(WRITE_IMAGE, "write image", TRANSFER),
-	CLASS(COPY_IMAGE, "copy image", TRANSFER),
-	CLASS(FILL_IMAGE, "fill image", TRANSFER),
-	CLASS(COPY_IMAGE_TO_BUFFER, "copy image to buffer", TRANSFER),
-	CLASS(COPY_BUFFER_TO_IMAGE, "copy buffer to image", TRANSFER),
-	CLASS(MAP_BUFFER, "map buffer", TRANSFER),
-	CLASS(MAP_IMAGE, "map image", TRANSFER),
-	CLASS(UNMAP_MEM_OBJECT, "unmap", TRANSFER),
-	CLASS(MIGRATE_MEM_OBJECTS, "migrate", TRANSFER),
-	CLASS(SVM_MEMCPY, "copy SVM", TRANSFER),
-	CLASS(SVM_MEMFILL, "fill SVM", TRANSFER),
-	CLASS(SVM_MAP, "map SVM", TRANSFER),
-	CLASS(SVM_UNMAP, "unmap SVM", TRANSFER),
-	CLASS(SVM_MIGRATE_MEM, "migrate SVM", TRANSFER),
-	CLASS(SVM_FREE, "free SVM", SYNC),
-	CLASS(MARKER, "marker", SYNC),
-	CLASS(BARRIER, "barrier", SYNC),
-};
-
 static struct command_class classify(const struct command *command)
 {
 	if (command->kind == COMMAND_KERNEL)
 		return (struct command_class){ command_launch(command)->info->name, TRACE_KERNEL };
 	if (command->type == CL_COMMAND_COMMAND_BUFFER_KHR)
 		return (struct command_class){ "command buffer", TRACE_SYNC };
-	size_t index = command->type - CL_COMMAND_NDRANGE_KERNEL;
-	if (index < ARRAY_SIZE(classes) && classes[index].name)
-		return classes[index];
-	return (struct command_class){ "other", TRACE_SYNC };
+	return command_class_of(command->type);
 }
 
 /* A sub-device is named by its CPUs, as in "cpu:0-3+8". */
@@ -186,19 +149,14 @@ static void name_track(struct stream *stream)
 	const struct queue_trace *trace = &queue->trace;
 	unsigned index = stream - queue->streams;
 	stream->trace.track = trace_queue_track(trace->number, index);
-	char label[sizeof trace->device + 64];
-	int length = snprintf(label, sizeof label, "Queue %u on %s", trace->number, trace->device);
-	if (index)
-		snprintf(label + length, sizeof label - length, ", stream %u", index + 1);
-	trace_write(&(struct trace_record){
-		.kind = TRACE_QUEUE,
-		.track = stream->trace.track,
-		.start_ns = host_time_ns(),
-		.label = label,
+	struct trace_record record = {
 		.device = trace->device,
 		.model = device_root(queue->device)->info.name,
+		.driver = TRACE_OWN_DRIVER,
+		.driver_version = CHRONOCL_VERSION,
 		.compute_units = queue->device->info.max_compute_units,
-	});
+	};
+	trace_name_queue(record, trace->number, index);
 }
 
 void trace_queue_created(struct queue *queue)
