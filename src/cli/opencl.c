@@ -202,7 +202,11 @@ cl_program build_program(cl_context context, const char *source, const char *opt
 	if (!succeeded(error, "create the program"))
 		return NULL;
 	error = clBuildProgram(program, 0, NULL, options, NULL, NULL);
-	print_build_log(program);
+	/* Other drivers fill the log with remarks. */
+	cl_device_id device = NULL;
+	clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof device, &device, NULL);
+	if (error || !device || device_is_own(device))
+		print_build_log(program);
 	if (succeeded(error, "build the program"))
 		return program;
 	clReleaseProgram(program);
