@@ -33,7 +33,8 @@ static bool load_extension(cl_device_id device)
 
 bool require_extension(cl_device_id device)
 {
-	return load_extension(device) || fail("counters are unavailable on this driver: it lacks " CL_CHRONOCL_COUNTERS_EXTENSION_NAME);
+	return load_extension(device) ||
+	       fail("counters are unavailable on this driver: it lacks " CL_CHRONOCL_COUNTERS_EXTENSION_NAME);
 }
 
 /* Ends in 0. The caller frees it. */

@@ -13,7 +13,8 @@
 
 #define SYSTEM_VENDORS "/etc/OpenCL/vendors"
 
-static const char *const loader_variables[] = { "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "OPENCL_VENDOR_PATH" };
+static const char *const loader_variables[] = { "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES",
+	                                        "OPENCL_VENDOR_PATH" };
 static bool is_users_choice;
 
 bool driver_is_users_choice(void)
@@ -72,9 +73,10 @@ static bool use_path(const char *choice)
 	struct stat status;
 	bool ok = path && !stat(path, &status);
 	if (!ok)
-		print_message("cannot use the driver %s: %s; --driver takes an .icd file, a library, a folder, "
-		              "'installed' or 'chronocl'",
-		              choice, strerror(errno));
+		print_message(
+			"cannot use the driver %s: %s; --driver takes an .icd file, a library, a folder, "
+			"'installed' or 'chronocl'",
+			choice, strerror(errno));
 	else if (S_ISDIR(status.st_mode))
 		setenv("OCL_ICD_VENDORS", path, true);
 	else if (is_library(path))
@@ -124,7 +126,8 @@ static bool loader_has_layers(void)
 	static const char variable[] = "OPENCL_LAYERS";
 	Dl_info loader;
 	struct blob code;
-	if (!dladdr(dlsym(RTLD_DEFAULT, "clGetPlatformIDs"), &loader) || !file_read_path(loader.dli_fname, &code))
+	if (!dladdr(dlsym(RTLD_DEFAULT, "clGetPlatformIDs"), &loader) ||
+	    !file_read_path(loader.dli_fname, &code))
 		return true;
 	bool has_layers = memmem(code.data, code.size, variable, sizeof variable);
 	free(code.data);
@@ -136,7 +139,8 @@ bool add_layer(bool preload)
 	char *layer = installed_file(INSTALL_LIB, "libchronocl-layer.so");
 	if (!layer)
 		return false;
-	/* First, which is nearest to the driver. ocl-icd also cuts the variable after its first name, for children. */
+	/* First, which is nearest to the driver. ocl-icd also cuts the variable after its first name, for
+	 * children. */
 	add_to_list("OPENCL_LAYERS", layer, true);
 	if (preload || !loader_has_layers())
 		preload_library(layer);

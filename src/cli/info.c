@@ -77,7 +77,7 @@ static void each_missing(cl_platform_id platform, void (*use)(const char *, cons
 	char text[MISSING_TEXT_BYTES] = "", *rest = text;
 
 	if (platform_is_own(platform))
-	clGetPlatformInfo(platform, PLATFORM_MISSING_DEVICES, sizeof text, text, NULL);
+		clGetPlatformInfo(platform, PLATFORM_MISSING_DEVICES, sizeof text, text, NULL);
 	for (char *reason; (reason = strsep(&rest, "\n"));) {
 		const char *driver = strsep(&reason, ":");
 
@@ -109,8 +109,12 @@ json_t *device_json(cl_device_id device)
 	char *name = device_text(device, CL_DEVICE_NAME);
 	char *driver = platform_text(platform_of(device), CL_PLATFORM_NAME);
 	bool is_cpu = device_number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
-	json_t *object = json_pack("{s:o, s:o, s:s, s:b}", "name", json_text(name), "driver", json_text(driver), "type",
-	                           is_gpu(device) ? "gpu" : is_cpu ? "cpu" : "accelerator", "simulated", is_simulated(device));
+	json_t *object = json_pack("{s:o, s:o, s:s, s:b}", "name", json_text(name), "driver",
+	                           json_text(driver), "type",
+	                           is_gpu(device) ? "gpu"
+	                           : is_cpu       ? "cpu"
+	                                          : "accelerator",
+	                           "simulated", is_simulated(device));
 
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
 		json_object_set_new(object, figures[i].key,
@@ -134,7 +138,8 @@ json_t *platform_json(cl_platform_id platform, json_t *devices)
 
 static void print_heading(cl_platform_id platform, bool is_first)
 {
-	char *name = platform_text(platform, CL_PLATFORM_NAME), *version = platform_text(platform, CL_PLATFORM_VERSION);
+	char *name = platform_text(platform, CL_PLATFORM_NAME),
+	     *version = platform_text(platform, CL_PLATFORM_VERSION);
 
 	if (platform_is_own(platform))
 		printf("%s%s " CHRONOCL_VERSION "\n", is_first ? "" : "\n", name);

@@ -4,8 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const struct cli_command profile_command, check_command, report_command, diff_command,
-	capture_command, replay_command, counters_command, run_command, bench_command, info_command, selftest_command, sim_command;
+extern const struct cli_command profile_command, check_command, report_command, diff_command, capture_command,
+	replay_command, counters_command, run_command, bench_command, info_command, selftest_command,
+	sim_command;
 
 static const struct cli_command *const commands[] = {
 	&profile_command,
@@ -25,7 +26,8 @@ static const struct cli_command *const commands[] = {
 
 static void print_usage(FILE *stream)
 {
-	fputs("Usage: chronocl COMMAND [OPTION]...\nProfile, run and measure OpenCL work, on ChronoCL or any other driver.\n\n",
+	fputs("Usage: chronocl COMMAND [OPTION]...\nProfile, run and measure OpenCL work, on ChronoCL or any "
+	      "other driver.\n\n",
 	      stream);
 	for (const struct cli_command *const *command = commands; *command; command++)
 		fprintf(stream, "  %-10s%s\n", (*command)->name, (*command)->summary);

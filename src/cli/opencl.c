@@ -121,7 +121,8 @@ cl_uint list_platforms(cl_platform_id platforms[MAX_PLATFORMS])
 	cl_uint count = loaded_platforms(platforms);
 	const char *vendors = getenv("OCL_ICD_VENDORS");
 	if (!count)
-		print_message("the OpenCL loader found no driver with a device%s%s; '--driver chronocl' uses ChronoCL",
+		print_message("the OpenCL loader found no driver with a device%s%s; '--driver chronocl' uses "
+		              "ChronoCL",
 		              vendors ? " in " : "", vendors ? vendors : "");
 	return count;
 }
@@ -131,7 +132,8 @@ cl_uint list_devices(cl_device_id devices[MAX_DEVICES])
 	cl_platform_id platforms[MAX_PLATFORMS];
 	cl_uint platform_count = list_platforms(platforms), count = 0;
 	for (cl_uint i = 0, more; i < platform_count && count < MAX_DEVICES; i++)
-		if (!clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MAX_DEVICES - count, devices + count, &more))
+		if (!clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MAX_DEVICES - count, devices + count,
+		                    &more))
 			count = min_u64(count + more, MAX_DEVICES);
 	if (platform_count && !count)
 		print_message("there is no device; 'chronocl info' says why");
@@ -265,9 +267,9 @@ char *options_for_file(const char *path)
 	const char *slash = strrchr(path, '/');
 	int length = slash ? slash + 1 - path : 0;
 	/* Some drivers take quotes for part of the name. */
-	char *folder = !length                                      ? format_text(".")
+	char *folder = !length                                        ? format_text(".")
 	               : (int)strcspn(path, " \t\n\r\"'\\") >= length ? format_text("%.*s", length, path)
-	                                                            : quoted(path, length);
+	                                                              : quoted(path, length);
 	char *options = format_text("-cl-kernel-arg-info -I %s", folder);
 	free(folder);
 	return options;

@@ -1,4 +1,5 @@
-/* The tool's way into OpenCL: the library that was installed beside it, unless choose_driver() says otherwise. */
+/* The tool's way into OpenCL: the library that was installed beside it, unless choose_driver() says
+ * otherwise. */
 #pragma once
 
 #include <CL/cl.h>

@@ -1,6 +1,6 @@
 /*
- * The OpenCL calls that the layer stands in front of. Each list has X(type, name, parameters, arguments, ...),
- * from which come the hooks that are all alike, and the functions that a preloaded layer exports.
+ * The OpenCL calls that the layer stands in front of. Each list has X(type, name, parameters, arguments,
+ * ...), from which come the hooks that are all alike, and the functions that a preloaded layer exports.
  */
 #pragma once
 

@@ -1,7 +1,7 @@
 /*
  * The loader layer. It has two parts, each of which the environment switches on: one records other drivers
- * into a trace, and one captures a launch. A part puts its hooks into a dispatch table, and keeps a copy of the
- * table as it was before, through which it reaches the driver.
+ * into a trace, and one captures a launch. A part puts its hooks into a dispatch table, and keeps a copy of
+ * the table as it was before, through which it reaches the driver.
  */
 #pragma once
 

@@ -27,7 +27,8 @@ bool build_option_next(const char **cursor, struct build_option *option)
 bool build_option_defines(const struct build_option *option, struct span macro, struct span *body)
 {
 	const char *value = option->value.data;
-	if (option->letter != 'D' || option->value.size < macro.size || memcmp(value, macro.data, macro.size) != 0)
+	if (option->letter != 'D' || option->value.size < macro.size ||
+	    memcmp(value, macro.data, macro.size) != 0)
 		return false;
 	size_t left = option->value.size - macro.size, skipped = left > 0;
 	if (left && value[macro.size] != '=')

@@ -1,4 +1,5 @@
-/* commands SCENARIO: enqueues commands of every kind, or prints what a program can see of its queues and events. */
+/* commands SCENARIO: enqueues commands of every kind, or prints what a program can see of its queues and
+ * events. */
 #include "program.h"
 
 #include <semaphore.h>
@@ -16,7 +17,8 @@ static char host[BYTES];
 static void set_up(cl_command_queue_properties flags)
 {
 	queue = clCreateCommandQueue(context, device, flags, NULL);
-	kernel = kernel_of(from_source("kernel void grow(global float *x) { x[get_global_id(0)] += 1.0f; }"), NULL, "grow");
+	kernel = kernel_of(from_source("kernel void grow(global float *x) { x[get_global_id(0)] += 1.0f; }"),
+	                   NULL, "grow");
 	buffer = new_buffer(0, BYTES, host);
 	OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
 }
@@ -46,7 +48,8 @@ static void move_buffers_and_images(void)
 	OK(clEnqueueCopyBufferToImage(queue, other, twin, 0, zero, box, NO_WAITS));
 	void *mapped = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ, 0, BYTES, NO_WAITS, NULL);
 	OK(clEnqueueUnmapMemObject(queue, buffer, mapped, NO_WAITS));
-	mapped = clEnqueueMapImage(queue, image, CL_TRUE, CL_MAP_READ, zero, box, &(size_t){ 0 }, NULL, NO_WAITS, NULL);
+	mapped = clEnqueueMapImage(queue, image, CL_TRUE, CL_MAP_READ, zero, box, &(size_t){ 0 }, NULL,
+	                           NO_WAITS, NULL);
 	OK(clEnqueueUnmapMemObject(queue, image, mapped, NO_WAITS));
 	OK(clEnqueueMigrateMemObjects(queue, 1, &buffer, 0, NO_WAITS));
 	OK(clFinish(queue));
@@ -81,27 +84,32 @@ static void every_kind(void)
 static void extensions(void)
 {
 	set_up(0);
-	cl_command_queue other = EXTENSION(clCreateCommandQueueWithProperties,
-	                                   "clCreateCommandQueueWithPropertiesKHR")(context, device, NULL, NULL);
-	OK(EXTENSION(clEnqueueSVMMemcpy, "clEnqueueMemcpyINTEL")(other, CL_TRUE, host, host + 500, 77, NO_WAITS));
+	cl_command_queue other =
+		EXTENSION(clCreateCommandQueueWithProperties,
+	                  "clCreateCommandQueueWithPropertiesKHR")(context, device, NULL, NULL);
+	OK(EXTENSION(clEnqueueSVMMemcpy, "clEnqueueMemcpyINTEL")(other, CL_TRUE, host, host + 500, 77,
+	                                                         NO_WAITS));
 	REQUIRE(EXTENSION(clEnqueueSVMMemcpy, "clEnqueueMysterySTANDIN"));
-	cl_command_buffer_khr recorded = EXTENSION(clCreateCommandBufferKHR, "clCreateCommandBufferKHR")(1, &queue, NULL, NULL);
-	OK(EXTENSION(clCommandNDRangeKernelKHR, "clCommandNDRangeKernelKHR")(recorded, NULL, NULL, kernel, 1, NULL,
-	                                                                     &(size_t){ 64 }, NULL, 0, NULL, NULL, NULL));
+	cl_command_buffer_khr recorded =
+		EXTENSION(clCreateCommandBufferKHR, "clCreateCommandBufferKHR")(1, &queue, NULL, NULL);
+	OK(EXTENSION(clCommandNDRangeKernelKHR, "clCommandNDRangeKernelKHR")(
+		recorded, NULL, NULL, kernel, 1, NULL, &(size_t){ 64 }, NULL, 0, NULL, NULL, NULL));
 	OK(EXTENSION(clFinalizeCommandBufferKHR, "clFinalizeCommandBufferKHR")(recorded));
 	OK(EXTENSION(clEnqueueCommandBufferKHR, "clEnqueueCommandBufferKHR")(0, NULL, recorded, NO_WAITS));
 	cl_event marker;
-	OK(clEnqueueMarker(queue, &marker) | clEnqueueWaitForEvents(queue, 1, &marker) | clEnqueueBarrier(queue));
+	OK(clEnqueueMarker(queue, &marker) | clEnqueueWaitForEvents(queue, 1, &marker) |
+	   clEnqueueBarrier(queue));
 	OK(clFinish(queue) | clReleaseEvent(marker) | clReleaseCommandQueue(other));
 	OK(EXTENSION(clReleaseCommandBufferKHR, "clReleaseCommandBufferKHR")(recorded));
 }
 
-#define SHOW(get, handle, query)                                                               \
-	do {                                                                                   \
-		cl_ulong values[8] = { 0 };                                                    \
-		size_t size = 0;                                                               \
-		cl_int error = get(handle, query, sizeof values, values, &size);               \
-		printf("%s: %d, %zu bytes, %lx %lx %lx\n", #query, error, size, values[0], values[1], values[2]); \
+#define SHOW(get, handle, query)                                                                      \
+	do {                                                                                          \
+		cl_ulong values[8] = { 0 };                                                           \
+		size_t size = 0;                                                                      \
+		cl_int error = get(handle, query, sizeof values, values, &size);                      \
+		printf("%s: %d, %zu bytes, %lx %lx %lx\n", #query, error, size, values[0], values[1], \
+		       values[2]);                                                                    \
 	} while (0)
 
 static void show_queue(cl_command_queue shown)
@@ -114,7 +122,8 @@ static void show_queue(cl_command_queue shown)
 	SHOW(clGetEventInfo, event, CL_EVENT_REFERENCE_COUNT);
 	OK(clSetUserEventStatus(gate, CL_COMPLETE) | clFinish(shown) | clReleaseCommandQueue(shown));
 	cl_ulong stamp;
-	printf("stamp: %d\n", clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof stamp, &stamp, NULL));
+	printf("stamp: %d\n",
+	       clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof stamp, &stamp, NULL));
 	OK(clReleaseEvent(event) | clReleaseEvent(gate));
 }
 
@@ -127,9 +136,12 @@ static void show_errors(void)
 	printf(" %d", clCreateCommandQueue(context, NULL, 0, &error) ? 0 : error);
 	printf(" %d", clEnqueueReadBuffer(queue, buffer, CL_TRUE, BYTES, 1, host, 0, NULL, &untouched));
 	printf(" %d", clEnqueueNDRangeKernel(queue, kernel, 9, NULL, &(size_t){ 1 }, NULL, NO_WAITS));
-	printf(" %d", clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ, BYTES, 1, NO_WAITS, &error) ? 0 : error);
+	printf(" %d", clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ, BYTES, 1, NO_WAITS, &error)
+	                      ? 0
+	                      : error);
 	printf(" %d %d", clEnqueueMarkerWithWaitList(NULL, NO_WAITS), clWaitForEvents(0, NULL));
-	printf(" %d %d\n", clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, 1, host, NULL), untouched != NULL);
+	printf(" %d %d\n", clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, 1, host, NULL),
+	       untouched != NULL);
 }
 
 static void appearances(void)
@@ -137,7 +149,8 @@ static void appearances(void)
 	set_up(0);
 	const cl_queue_properties lists[][3] = { { 0 },
 		                                 { CL_QUEUE_PROPERTIES, 0 },
-		                                 { CL_QUEUE_PROPERTIES, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE },
+		                                 { CL_QUEUE_PROPERTIES,
+		                                   CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE },
 		                                 { CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE } };
 	show_queue(clCreateCommandQueue(context, device, 0, NULL));
 	show_queue(clCreateCommandQueueWithProperties(context, device, NULL, NULL));
@@ -161,12 +174,14 @@ static void let_go_early(void)
 	cl_event gate = clCreateUserEvent(context, NULL);
 	launch(queue, &gate, NULL);
 	OK(clSetContextDestructorCallback(context, post, &destroyed));
-	OK(clReleaseCommandQueue(queue) | clReleaseKernel(kernel) | clReleaseMemObject(buffer) | clReleaseContext(context));
+	OK(clReleaseCommandQueue(queue) | clReleaseKernel(kernel) | clReleaseMemObject(buffer) |
+	   clReleaseContext(context));
 	OK(clSetUserEventStatus(gate, CL_COMPLETE) | clReleaseEvent(gate));
 	REQUIRE(!sem_timedwait(&destroyed, &(struct timespec){ .tv_sec = time(NULL) + 60 }));
 }
 
-/* One launch never runs, and 3000 pass it. The process then dies with no wait but for the last of each hundred. */
+/* One launch never runs, and 3000 pass it. The process then dies with no wait but for the last of each
+ * hundred. */
 static void pass_a_stuck_launch(void)
 {
 	set_up(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
@@ -194,8 +209,12 @@ static void spaced_launches(void)
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
-		{ "kinds", every_kind },     { "extensions", extensions },     { "appearances", appearances },
-		{ "early", let_go_early },   { "stuck", pass_a_stuck_launch }, { "spaced", spaced_launches },
+		{ "kinds", every_kind },
+		{ "extensions", extensions },
+		{ "appearances", appearances },
+		{ "early", let_go_early },
+		{ "stuck", pass_a_stuck_launch },
+		{ "spaced", spaced_launches },
 		{ 0 },
 	};
 	return run_scenario(scenarios, argc > 1 ? argv[1] : NULL);

@@ -13,8 +13,8 @@ static void launch(const cl_event *after)
 {
 	if (!queue)
 		queue = clCreateCommandQueue(context, device, 0, NULL);
-	OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){ ITEMS }, &(size_t){ GROUP }, after != NULL, after,
-	                          NULL));
+	OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){ ITEMS }, &(size_t){ GROUP },
+	                          after != NULL, after, NULL));
 }
 
 static cl_mem rising(cl_mem_flags flags)
@@ -39,8 +39,10 @@ static void given_source(void)
 
 static const char every_kind_source[] =
 	"typedef struct { float weight; int count; } tally;\n"
-	"kernel void k(global float *whole, global float *part, global const float *again, global tally *tallies,\n"
-	"              read_only image2d_t in, write_only image2d_t out, sampler_t sampler, local float *scratch,\n"
+	"kernel void k(global float *whole, global float *part, global const float *again, global tally "
+        "*tallies,\n"
+	"              read_only image2d_t in, write_only image2d_t out, sampler_t sampler, local float "
+        "*scratch,\n"
 	"              tally step, long big, global float *nothing)\n"
 	"{\n"
 	"	int i = get_global_id(0), l = get_local_id(0);\n"
@@ -62,8 +64,9 @@ static void every_kind_of_argument(void)
 		pixels[i] = (float)(i % 200) / 255;
 	kernel = kernel_of(from_source(every_kind_source), NULL, "k");
 	data = rising(0);
-	objects[0] = clCreateSubBuffer(data, 0, CL_BUFFER_CREATE_TYPE_REGION,
-	                               &(cl_buffer_region){ sizeof(float) * 2 * ITEMS, sizeof(float) * ITEMS }, NULL);
+	objects[0] = clCreateSubBuffer(
+		data, 0, CL_BUFFER_CREATE_TYPE_REGION,
+		&(cl_buffer_region){ sizeof(float) * 2 * ITEMS, sizeof(float) * ITEMS }, NULL);
 	objects[1] = rising(CL_MEM_HOST_NO_ACCESS);
 	objects[2] = new_image(CL_FLOAT, SIDE, pixels);
 	objects[3] = new_image(CL_UNORM_INT8, SIDE, pixels);
@@ -73,9 +76,11 @@ static void every_kind_of_argument(void)
 		int count;
 	} step = { 0.5F, 7 };
 	const cl_long big = (cl_long)3 << 40;
-	SET(0, data), SET(1, objects[0]), SET(2, data), SET(3, objects[1]), SET(4, objects[2]), SET(5, objects[3]);
+	SET(0, data), SET(1, objects[0]), SET(2, data), SET(3, objects[1]), SET(4, objects[2]),
+		SET(5, objects[3]);
 	SET(6, sampler), SET(8, step), SET(9, big);
-	OK(clSetKernelArg(kernel, 7, GROUP * sizeof(float), NULL) | clSetKernelArg(kernel, 10, sizeof(cl_mem), NULL));
+	OK(clSetKernelArg(kernel, 7, GROUP * sizeof(float), NULL) |
+	   clSetKernelArg(kernel, 10, sizeof(cl_mem), NULL));
 	launch(NULL);
 	OK(clFinish(queue) | clReleaseSampler(sampler));
 }
@@ -93,11 +98,13 @@ static void run_on_data(cl_program program)
 
 static void linked(void)
 {
-	cl_program header = from_source("float triple(float x);"),
-		   parts[] = { from_source("#include <lib/api.h>\n"
-			                   "kernel void k(global float *x) { x[get_global_id(0)] = triple(x[999]); }"),
-			       from_source("float triple(float x) { return FACTOR * x; }") };
-	OK(clCompileProgram(parts[0], 0, NULL, NULL, 1, &header, (const char *[]){ "lib/api.h" }, NULL, NULL));
+	cl_program header = from_source("float triple(float x);"), parts[] = {
+		from_source("#include <lib/api.h>\n"
+		            "kernel void k(global float *x) { x[get_global_id(0)] = triple(x[999]); }"),
+		from_source("float triple(float x) { return FACTOR * x; }")
+	};
+	OK(clCompileProgram(parts[0], 0, NULL, NULL, 1, &header, (const char *[]){ "lib/api.h" }, NULL,
+	                    NULL));
 	OK(clCompileProgram(parts[1], 0, NULL, "-DFACTOR=3", 0, NULL, NULL, NULL, NULL));
 	run_on_data(clLinkProgram(context, 0, NULL, NULL, 2, parts, NULL, NULL, NULL));
 	OK(clReleaseProgram(header) | clReleaseProgram(parts[0]) | clReleaseProgram(parts[1]));
@@ -109,7 +116,8 @@ static void from_spirv(void)
 	char module[4096];
 	FILE *file = fopen("k.spv", "r");
 	REQUIRE(file);
-	cl_program program = clCreateProgramWithIL(context, module, fread(module, 1, sizeof module, file), NULL);
+	cl_program program =
+		clCreateProgramWithIL(context, module, fread(module, 1, sizeof module, file), NULL);
 	fclose(file);
 	OK(clSetProgramSpecializationConstant(program, 9, sizeof(int), &(int){ 77 }));
 	run_on_data(program);
@@ -123,7 +131,8 @@ static cl_program load_binary(void)
 		return NULL;
 	size_t size = fread(binary, 1, sizeof binary, file);
 	fclose(file);
-	return clCreateProgramWithBinary(context, 1, &device, &size, (const unsigned char *[]){ binary }, NULL, NULL);
+	return clCreateProgramWithBinary(context, 1, &device, &size, (const unsigned char *[]){ binary },
+	                                 NULL, NULL);
 }
 
 /* It keeps a binary in k.bin, and runs nothing else. */
@@ -137,7 +146,8 @@ static void from_cache(void)
 		OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
 		OK(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
 		REQUIRE(size <= sizeof binary);
-		OK(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof(void *), (void *[]){ binary }, NULL));
+		OK(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof(void *), (void *[]){ binary },
+		                    NULL));
 		FILE *file = fopen("k.bin", "w");
 		REQUIRE(file && fwrite(binary, size, 1, file) && !fclose(file));
 		OK(clReleaseProgram(program));
@@ -174,9 +184,14 @@ static void behind_a_user_event(void)
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
-		{ "source", given_source }, { "arguments", every_kind_of_argument }, { "linked", linked },
-		{ "spirv", from_spirv },    { "cached", from_cache },                { "svm", into_svm_by_a_clone },
-		{ "gated", behind_a_user_event }, { 0 },
+		{ "source", given_source },
+		{ "arguments", every_kind_of_argument },
+		{ "linked", linked },
+		{ "spirv", from_spirv },
+		{ "cached", from_cache },
+		{ "svm", into_svm_by_a_clone },
+		{ "gated", behind_a_user_event },
+		{ 0 },
 	};
 	return run_scenario(scenarios, argc > 1 ? argv[1] : NULL);
 }

@@ -53,16 +53,19 @@ static inline cl_kernel kernel_of(cl_program program, const char *options, const
 
 static inline cl_mem new_buffer(cl_mem_flags flags, size_t size, void *contents)
 {
-	cl_mem buffer = clCreateBuffer(context, flags | (contents ? CL_MEM_COPY_HOST_PTR : 0), size, contents, NULL);
+	cl_mem buffer =
+		clCreateBuffer(context, flags | (contents ? CL_MEM_COPY_HOST_PTR : 0), size, contents, NULL);
 	REQUIRE(buffer);
 	return buffer;
 }
 
 static inline cl_mem new_image(cl_channel_type type, size_t side, void *pixels)
 {
-	const cl_image_desc shape = { .image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = side, .image_height = side };
-	cl_mem image = clCreateImage(context, CL_MEM_COPY_HOST_PTR, &(cl_image_format){ CL_RGBA, type }, &shape, pixels,
-	                             NULL);
+	const cl_image_desc shape = { .image_type = CL_MEM_OBJECT_IMAGE2D,
+		                      .image_width = side,
+		                      .image_height = side };
+	cl_mem image = clCreateImage(context, CL_MEM_COPY_HOST_PTR, &(cl_image_format){ CL_RGBA, type },
+	                             &shape, pixels, NULL);
 	REQUIRE(image);
 	return image;
 }

@@ -53,7 +53,8 @@ static double argument(json_t *event, const char *key)
 
 TEST(every_kind_of_command_is_recorded_as_the_driver_itself_records_it)
 {
-	sh("STAND_IN_TRUTH=truth.json OCL_ICD_VENDORS=$STAND_IN OPENCL_LAYERS=$LAYER CHRONOCL_TRACE=t.json commands kinds");
+	sh("STAND_IN_TRUTH=truth.json OCL_ICD_VENDORS=$STAND_IN OPENCL_LAYERS=$LAYER CHRONOCL_TRACE=t.json "
+	   "commands kinds");
 	json_t *seen[29], *truth[29];
 	assert_int_equal(commands_of("t.json", seen, 29), 29);
 	assert_int_equal(commands_of("truth.json", truth, 29), 29);
@@ -61,7 +62,8 @@ TEST(every_kind_of_command_is_recorded_as_the_driver_itself_records_it)
 		assert_string_equal(text_at(seen[i], "name"), text_at(truth[i], "name"));
 		assert_string_equal(text_at(seen[i], "cat"), text_at(truth[i], "cat"));
 		assert_int_equal(argument(seen[i], "bytes"), argument(truth[i], "bytes"));
-		assert_float_equal(number_at(seen[i], "dur"), number_at(truth[i], "dur"), 0.01 + number_at(truth[i], "dur") / 100);
+		assert_float_equal(number_at(seen[i], "dur"), number_at(truth[i], "dur"),
+		                   0.01 + number_at(truth[i], "dur") / 100);
 	}
 }
 
@@ -143,7 +145,8 @@ TEST(a_drifting_clock_is_followed)
 {
 	enum { LAUNCHES = 40 };
 	for (int drift = -50; drift <= 50; drift += 100) {
-		sh("rm -f *.json; STAND_IN_DRIFT=%d OCL_ICD_VENDORS=$STAND_IN OPENCL_LAYERS=$LAYER CHRONOCL_TRACE=t.json "
+		sh("rm -f *.json; STAND_IN_DRIFT=%d OCL_ICD_VENDORS=$STAND_IN OPENCL_LAYERS=$LAYER "
+		   "CHRONOCL_TRACE=t.json "
 		   "commands spaced",
 		   drift);
 		json_t *commands[LAUNCHES], *event;
@@ -174,7 +177,8 @@ static void assert_driver(const char *tool, const char *driver)
 
 TEST(the_users_choice_of_driver_stands)
 {
-	sh("mkdir vendors; echo $STAND_IN >vendors/a.icd; printf '\\357\\273\\277%%s\\r\\n' $STAND_IN >saved.icd");
+	sh("mkdir vendors; echo $STAND_IN >vendors/a.icd; printf '\\357\\273\\277%%s\\r\\n' $STAND_IN "
+	   ">saved.icd");
 	assert_driver("env -u OCL_ICD_VENDORS chronocl profile", "ChronoCL");
 	assert_driver("OCL_ICD_VENDORS=$PWD/vendors chronocl profile", "Stand-in");
 	assert_driver("env -u OCL_ICD_VENDORS OPENCL_VENDOR_PATH=$PWD/vendors chronocl profile", "Stand-in");
@@ -189,7 +193,8 @@ TEST(the_users_choice_of_driver_stands)
 	sh(ON_STAND_IN "--lines --counters flops workload plain 1");
 	assert_has(err, "unavailable on Stand-in");
 	assert_int_equal(occurrences(err, "from the cache"), 0);
-	assert_string_equal(text_at(sh_json("chronocl info --json --driver vendors"), "devices.0.driver"), "Stand-in");
+	assert_string_equal(text_at(sh_json("chronocl info --json --driver vendors"), "devices.0.driver"),
+	                    "Stand-in");
 	write_file("k.cl", "kernel void k(global int *x) { *x += 1; }");
 	sh("chronocl run --driver vendors k.cl x=4 && chronocl bench gemv --driver vendors -m 8 -n 8");
 	assert_int_equal(occurrences(out, "Stand-in"), 2);
@@ -202,11 +207,13 @@ TEST(ranks_are_named_and_compared)
 	                          "sh -c 'PMIX_RANK=0 workload plain 1; PMIX_RANK=1 workload plain 200'");
 	assert_int_equal(number_at(summary, "ranks.0.commands"), 2);
 	assert_int_equal(number_at(summary, "ranks.1.commands"), 201);
-	double first_ns = number_at(summary, "ranks.0.kernels_ns"), second_ns = number_at(summary, "ranks.1.kernels_ns");
+	double first_ns = number_at(summary, "ranks.0.kernels_ns"),
+	       second_ns = number_at(summary, "ranks.1.kernels_ns");
 	assert_float_equal(number_at(summary, "imbalance.0.imbalance_percent"),
 	                   100 * (fmax(first_ns, second_ns) / ((first_ns + second_ns) / 2) - 1), 0.01);
 	assert_int_equal(number_at(summary, "imbalance.1.slowest_rank"), second_ns > first_ns);
-	sh("grep -q 'Rank 1: Queue 1 on cpu' t.json && grep -q 'Rank 0: Queue 1' r.html && chronocl report t.json");
+	sh("grep -q 'Rank 1: Queue 1 on cpu' t.json && grep -q 'Rank 0: Queue 1' r.html && chronocl report "
+	   "t.json");
 	assert_has(out, "Slowest rank");
 }
 
@@ -232,7 +239,8 @@ TEST(chronocl_beside_pocl_is_recorded_once)
 {
 	need("POCL");
 	sh("mkdir both; cp $POCL $OCL_ICD_VENDORS both");
-	json_t *summary = profile("chronocl profile --driver both", "sh -c 'PLATFORM=0 commands kinds; PLATFORM=1 commands kinds'");
+	json_t *summary = profile("chronocl profile --driver both",
+	                          "sh -c 'PLATFORM=0 commands kinds; PLATFORM=1 commands kinds'");
 	assert_int_equal(number_at(summary, "commands"), 2 * 29);
 	assert_int_equal(number_at(summary, "processes"), 2);
 	assert_int_equal(json_array_size(at(summary, "devices")), 2);

@@ -84,7 +84,8 @@ TEST(launches_are_counted_over_processes)
 	expect(1, "chronocl capture -k K -o d launches source");
 	assert_has(err, "did you mean 'k'?");
 	expect(7, "chronocl capture -k k -o d sh -c 'exit 7'");
-	sh("test ! -e d && mkdir d && PMIX_RANK=3 chronocl capture -k k -o d/ launches source && test -e d.3/capture.json");
+	sh("test ! -e d && mkdir d && PMIX_RANK=3 chronocl capture -k k -o d/ launches source && test -e "
+	   "d.3/capture.json");
 }
 
 TEST(headers_come_along)
@@ -92,7 +93,8 @@ TEST(headers_come_along)
 	sh("mkdir -p 'my inc/deep' other; echo '#include \"deep/a.h\"' >'my inc/a.h';"
 	   "printf '#pragma once\\r\\n#include \"../a.h\"\\r\\n#define A 2\\r\\n' >'my inc/deep/a.h';"
 	   "echo '#define B 3' >other/b.h; echo '#define C 4' >c.h");
-	capture_source("#define Q2(x) #x\n#define Q(x) Q2(x)\n#include <a.h>\n # include Q(DIR/b.h)\n#include \"c.h\" // C\n"
+	capture_source("#define Q2(x) #x\n#define Q(x) Q2(x)\n#include <a.h>\n # include "
+	               "Q(DIR/b.h)\n#include \"c.h\" // C\n"
 	               "#if 0\n#include <absent.h>\n#endif\n" KERNEL("x[i] = A * B * C;"),
 	               "-I \"my inc\" -I. -D DIR=other");
 	assert_floats("0-output", 0, "24 24\n");
@@ -118,11 +120,11 @@ TEST(spirv_is_saved_with_its_constants)
 {
 	/* kernel void k(global uint *x) { *x = CONSTANT_9; } */
 	static const uint32_t words[] = {
-		0x07230203, 0x10000, 0, 9,       0,       0x20011, 4, 0x20011, 6,       0x3000e, 2,       2,
-		0x4000f,    6,       1, 'k',     0x40047, 6,       1, 9,       0x20013, 2,       0x40015, 3,
-		32,         0,       0x40020, 4, 5,       3,       0x40021, 5, 2,       4,       0x40032, 3,
-		6,          5,       0x50036, 2, 1,       0,       5, 0x30037, 4,       7,       0x200f8, 8,
-		0x3003e,    7,       6, 0x100fd, 0x10038,
+		0x07230203, 0x10000, 0,       9, 0,       0x20011, 4, 0x20011, 6,       0x3000e, 2,
+		2,          0x4000f, 6,       1, 'k',     0x40047, 6, 1,       9,       0x20013, 2,
+		0x40015,    3,       32,      0, 0x40020, 4,       5, 3,       0x40021, 5,       2,
+		4,          0x40032, 3,       6, 5,       0x50036, 2, 1,       0,       5,       0x30037,
+		4,          7,       0x200f8, 8, 0x3003e, 7,       6, 0x100fd, 0x10038,
 	};
 	FILE *file = fopen("k.spv", "w");
 	assert_true(file && fwrite(words, sizeof words, 1, file) && !fclose(file));
@@ -154,11 +156,13 @@ TEST(a_launch_that_crashes_leaves_its_inputs)
 
 TEST(the_tolerance_follows_the_typical_size_and_no_outlier)
 {
-	capture_source(KERNEL("x[i] = i == 0 ? 1e30f : i == 1 ? NAN : i == 2 ? TINY : 100 + ERROR;"), "-DTINY=0 -DERROR=0");
+	capture_source(KERNEL("x[i] = i == 0 ? 1e30f : i == 1 ? NAN : i == 2 ? TINY : 100 + ERROR;"),
+	               "-DTINY=0 -DERROR=0");
 	assert_matches("-D TINY=1e-4f -D ERROR=1e-3f", 1);
 	assert_int_equal(number_at(replay(1, "-D ERROR=0.1f"), "0.outputs.0.wrong"), 253);
 	assert_matches("-D ERROR=0.1f --tolerance 0.01", 1);
-	assert_string_equal(text_at(replay(1, "-D TINY=NAN"), "0.outputs.0.first_wrong"), "x[2] is nan, not 0");
+	assert_string_equal(text_at(replay(1, "-D TINY=NAN"), "0.outputs.0.first_wrong"),
+	                    "x[2] is nan, not 0");
 	replay(1, "-D ERROR=1e-3f --type x=int");
 	assert_matches("-D ERROR=1e-3f --type x=int --integer-tolerance 1e-4", 1);
 	expect(2, "chronocl replay c --type y=int");
@@ -166,7 +170,8 @@ TEST(the_tolerance_follows_the_typical_size_and_no_outlier)
 
 TEST(a_sweep_ranks_only_the_right_results)
 {
-	capture_source(KERNEL("int l = get_local_id(0); t[l] = i; barrier(CLK_LOCAL_MEM_FENCE); x[i] = t[l ^ 8] + BIAS;"),
+	capture_source(KERNEL("int l = get_local_id(0); t[l] = i; barrier(CLK_LOCAL_MEM_FENCE); x[i] = t[l ^ "
+	                      "8] + BIAS;"),
 	               "-D BIAS=0 -Werror");
 	json_t *trials = replay(0, "-l 16 -l 64 -l 1000000 -D BIAS=0,1,oops");
 	assert_int_equal(json_array_size(trials), 9);
@@ -201,7 +206,8 @@ TEST(damage_is_named_and_an_editors_habits_are_no_damage)
 		expect(2, "rm -rf c; cp -r " SAMPLE " c; %s; chronocl replay c", cases[i][0]);
 		assert_has(err, cases[i][1]);
 	}
-	sh("rm -rf c; cp -r " SAMPLE " c; sed -i 's/$/\\r/; 1s/^/\\xef\\xbb\\xbf/' c/capture.json c/source/program.cl");
+	sh("rm -rf c; cp -r " SAMPLE
+	   " c; sed -i 's/$/\\r/; 1s/^/\\xef\\xbb\\xbf/' c/capture.json c/source/program.cl");
 	assert_matches("", 5);
 }
 

@@ -1,6 +1,6 @@
 /*
- * A stand-in for another vendor's driver: ChronoCL under another name, with its own tracing off and its stamps on
- * another clock.
+ * A stand-in for another vendor's driver: ChronoCL under another name, with its own tracing off and its
+ * stamps on another clock.
  *
  *   STAND_IN_STAMPS  spoils the stamps of kernels: zero, reversed, wrapped, other-clock or missing
  *   STAND_IN_DRIFT   makes the clock run fast by so many parts in a thousand, or slow if negative
@@ -35,7 +35,8 @@ static cl_int get_platform_info(cl_platform_id handle, cl_platform_info query, s
 static bool has_fault(cl_event event, const char *name)
 {
 	cl_command_type type = 0;
-	return fault && !strcmp(fault, name) && !real.clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL) &&
+	return fault && !strcmp(fault, name) &&
+	       !real.clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL) &&
 	       type == CL_COMMAND_NDRANGE_KERNEL;
 }
 
@@ -45,8 +46,8 @@ static cl_int get_stamp(cl_event event, cl_profiling_info query, size_t size, vo
 		return CL_PROFILING_INFO_NOT_AVAILABLE;
 	bool is_start = query == CL_PROFILING_COMMAND_START, is_end = query == CL_PROFILING_COMMAND_END;
 	bool is_reversed = is_end && has_fault(event, "reversed");
-	cl_int error = real.clGetEventProfilingInfo(event, is_reversed ? CL_PROFILING_COMMAND_START : query, size, value,
-	                                            size_ret);
+	cl_int error = real.clGetEventProfilingInfo(event, is_reversed ? CL_PROFILING_COMMAND_START : query,
+	                                            size, value, size_ret);
 	if (error || !value)
 		return error;
 	cl_long *stamp = value;
@@ -84,7 +85,8 @@ static void start_real_driver(void)
 	char *trace = wanted ? strdup(wanted) : NULL;
 	set_variable("CHRONOCL_TRACE", getenv("STAND_IN_TRUTH"));
 	void *library = dlopen(REAL_DRIVER, RTLD_NOW);
-	cl_api_clGetPlatformIDs list = library ? (cl_api_clGetPlatformIDs)dlsym(library, "clIcdGetPlatformIDsKHR") : NULL;
+	cl_api_clGetPlatformIDs list =
+		library ? (cl_api_clGetPlatformIDs)dlsym(library, "clIcdGetPlatformIDsKHR") : NULL;
 	if (!list || list(1, &platform, NULL))
 		abort();
 	set_variable("CHRONOCL_TRACE", trace);

@@ -29,8 +29,10 @@ static const char *const note_files[NOTES] = { CAPTURE_LAUNCHES, CAPTURE_KERNELS
 /* The layer's files alone, for the program may have put its own there. */
 static void remove_capture(const char *folder)
 {
-	static const char *const patterns[] = { CAPTURE_MANIFEST, ".partial", "memory/*", "memory",
-		                                "source/*", "source", "source[0-9]*/*", "source[0-9]*" };
+	static const char *const patterns[] = {
+		CAPTURE_MANIFEST, ".partial", "memory/*",       "memory",
+		"source/*",       "source",   "source[0-9]*/*", "source[0-9]*"
+	};
 	if (chdir(folder))
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++) {
@@ -76,7 +78,8 @@ static char *claim_folder(const char *name, bool *is_new)
 		return NULL;
 	}
 	if (!*is_new && !folder_is_empty(name)) {
-		print_message("%s exists, and a capture overwrites nothing; remove it or choose another", name);
+		print_message("%s exists, and a capture overwrites nothing; remove it or choose another",
+		              name);
 		return NULL;
 	}
 	char *folder = make_notes(name) ? realpath(name, NULL) : NULL;
@@ -106,12 +109,14 @@ static void explain_no_launch(char *kernels)
 	}
 	const char *hint = suggestion_hint(&suggestion, "");
 	if (was_created)
-		print_message("the program created %s but did not launch it, unless in a command buffer", options.kernel);
+		print_message("the program created %s but did not launch it, unless in a command buffer",
+		              options.kernel);
 	else if (has_any)
 		print_message("the program has no kernel '%s'%s", options.kernel,
 		              *hint ? hint : "; 'chronocl profile' lists those that run");
 	else
-		print_message("the program created no kernel; if it has an OpenCL loader of its own, try --preload");
+		print_message("the program created no kernel; if it has an OpenCL loader of its own, try "
+		              "--preload");
 }
 
 static bool describe_capture(const char *folder, const char *name)
@@ -119,9 +124,10 @@ static bool describe_capture(const char *folder, const char *name)
 	struct saved_launch launch;
 	bool ok = saved_launch_read(&launch, folder);
 	if (ok)
-		print_message("captured launch %" PRIu64 " of %s, on %s, in %s%s", options.launch, launch.kernel,
-		              launch.driver, name,
-		              launch.is_finished ? "" : "; it did not finish, so there are inputs and no outputs");
+		print_message("captured launch %" PRIu64 " of %s, on %s, in %s%s", options.launch,
+		              launch.kernel, launch.driver, name,
+		              launch.is_finished ? ""
+		                                 : "; it did not finish, so there are inputs and no outputs");
 	saved_launch_free(&launch);
 	return ok;
 }
@@ -214,10 +220,10 @@ const struct cli_command capture_command = {
 	.options =
 		(const struct cli_option[]){
 			{ "kernel", 'k', OPTION_TEXT, &options.kernel, "NAME", "capture this kernel", 0, 0 },
-			{ "launch", 'n', OPTION_COUNT, &options.launch, "N", "capture its Nth launch (default 1)", 1,
-	                  INT32_MAX },
-			{ "output", 'o', OPTION_TEXT, &options.folder, "FOLDER", "save it here; it must be new or empty",
-	                  0, 0 },
+			{ "launch", 'n', OPTION_COUNT, &options.launch, "N",
+	                  "capture its Nth launch (default 1)", 1, INT32_MAX },
+			{ "output", 'o', OPTION_TEXT, &options.folder, "FOLDER",
+	                  "save it here; it must be new or empty", 0, 0 },
 			{ "refuse-binaries", 0, OPTION_FLAG, &options.refuses_binaries, NULL,
 	                  "make the program's cached binaries fail, so that it builds from source", 0, 0 },
 			DRIVER_OPTION(options.driver),

@@ -67,10 +67,11 @@ static json_t *command_json(const struct summary *summary, const struct summary_
 		if (row->shapes[i]->durations.count)
 			json_put(shapes, row->shapes[i]->name, time_json(row->shapes[i]));
 	return json_pack("{s:o, s:s, s:o, s:o, s:o*, s:o, s:o, s:o}", "name", json_text(row->name), "type",
-	                 trace_kinds[row->kind].category, "count", json_count(row->durations.count + row->untimed),
-	                 "transfer-bytes", json_count(row->bytes + row->untimed_bytes), "time", is_timed && row->durations.count ? time_json(row) : NULL,
-	                 "shapes", shapes, "counters", counters, "lines",
-	                 lines_json_of(summary, row, is_for_file));
+	                 trace_kinds[row->kind].category, "count",
+	                 json_count(row->durations.count + row->untimed), "transfer-bytes",
+	                 json_count(row->bytes + row->untimed_bytes), "time",
+	                 is_timed && row->durations.count ? time_json(row) : NULL, "shapes", shapes,
+	                 "counters", counters, "lines", lines_json_of(summary, row, is_for_file));
 }
 
 static int by_name(const void *left, const void *right)
@@ -95,9 +96,11 @@ static json_t *figures_of(const struct summary *summary, bool is_for_file)
 			json_array_append_new(commands, command_json(summary, rows[i], is_for_file));
 	free(rows);
 	json_t *devices = has_times(summary, is_for_file) ? json_array() : NULL;
-	for (void *at = json_object_iter(summary->devices); devices && at; at = json_object_iter_next(summary->devices, at))
+	for (void *at = json_object_iter(summary->devices); devices && at;
+	     at = json_object_iter_next(summary->devices, at))
 		json_array_append_new(devices, json_text(json_object_iter_key(at)));
-	return json_pack("{s:i, s:o*, s:o*, s:o, s:o, s:o}", VERSION_KEY, BASELINE_VERSION, "devices", devices, "wall_ns",
+	return json_pack("{s:i, s:o*, s:o*, s:o, s:o, s:o}", VERSION_KEY, BASELINE_VERSION, "devices",
+	                 devices, "wall_ns",
 	                 has_times(summary, is_for_file) ? json_count(summary->wall_ns) : NULL,
 	                 "failed_commands", json_count(summary->failed_commands), "counters", counters,
 	                 "commands", commands);

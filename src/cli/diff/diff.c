@@ -282,7 +282,8 @@ static bool check_stamps(const struct run *run, const char *path)
 	json_object_foreach(run->by_label, label, command)
 	{
 		if (lacks_time(run, label) && strcmp(text_member(command, "type"), "sync") != 0)
-			return fail("%s has no times for %s, whose stamps are bad, so it cannot be judged", path, label);
+			return fail("%s has no times for %s, whose stamps are bad, so it cannot be judged",
+			            path, label);
 	}
 	return true;
 }
@@ -303,7 +304,8 @@ static bool check_gates(const struct comparison *comparison, char **paths)
 	}
 	if (is_gate(comparison, "time") && !(has_times(old) && has_times(new)))
 		return fail("%s has no times: a baseline with counters keeps none", paths[has_times(old)]);
-	if (is_judging() && is_gate(comparison, "time") && !(check_stamps(old, paths[0]) && check_stamps(new, paths[1])))
+	if (is_judging() && is_gate(comparison, "time") &&
+	    !(check_stamps(old, paths[0]) && check_stamps(new, paths[1])))
 		return false;
 	for (size_t i = 0; i < counter_count(old) && is_judging(); i++)
 		if (is_gate(comparison, counter_name(old, i)) && !has_counter(new, counter_name(old, i)))
@@ -376,7 +378,8 @@ static void print_devices(const char *side, const json_t *devices)
 	json_array_foreach(devices, i, title)
 	{
 		fputs(i ? "; " : "", stdout);
-		(options.markdown ? print_html_text : print_plain_text)(stdout, json_is_string(title) ? json_string_value(title) : "");
+		(options.markdown ? print_html_text : print_plain_text)(
+			stdout, json_is_string(title) ? json_string_value(title) : "");
 	}
 	putchar('\n');
 }
@@ -388,13 +391,15 @@ static void print_comparison(struct comparison *comparison)
 	json_t *old_devices = json_object_get(comparison->old.figures, "devices"),
 	       *new_devices = json_object_get(comparison->new.figures, "devices");
 	if (options.json) {
-		print_json(json_pack("{s:O?, s:O?, s:O?, s:O?, s:i, s:O, s:O}", "old_devices", old_devices, "new_devices", new_devices, "old_wall_ns", old_wall, "new_wall_ns",
+		print_json(json_pack("{s:O?, s:O?, s:O?, s:O?, s:i, s:O, s:O}", "old_devices", old_devices,
+		                     "new_devices", new_devices, "old_wall_ns", old_wall, "new_wall_ns",
 		                     new_wall, "regressions", (int)comparison->regressions, "changes",
 		                     comparison->changes, "grown_lines", comparison->grown_lines));
 		table_clear(&comparison->table);
 		return;
 	}
-	if (json_array_size(old_devices) && json_array_size(new_devices) && !json_equal(old_devices, new_devices)) {
+	if (json_array_size(old_devices) && json_array_size(new_devices) &&
+	    !json_equal(old_devices, new_devices)) {
 		print_devices("Old", old_devices);
 		print_devices("New", new_devices);
 		putchar('\n');

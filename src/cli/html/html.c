@@ -27,7 +27,8 @@ static void write_heading(FILE *out, const struct summary *summary)
 	fprintf(out, "</h1>\n<p>%s wall time &middot; %" PRIu64 " command%s &middot; %" PRIu64 " build%s%s",
 	        duration_text(summary->wall_ns).text, summary->commands, plural(summary->commands),
 	        summary->builds, plural(summary->builds), summary_cache_text(summary).text);
-	for (void *at = json_object_iter(summary->devices); at; at = json_object_iter_next(summary->devices, at)) {
+	for (void *at = json_object_iter(summary->devices); at;
+	     at = json_object_iter_next(summary->devices, at)) {
 		fputs(" &middot; ", out);
 		print_html_text(out, json_object_iter_key(at));
 	}

@@ -98,9 +98,10 @@ static bool write_span(void *context, const struct trace_record *record)
 	struct timeline *timeline = context;
 	if (record->kind == TRACE_PROCESS)
 		snprintf(timeline->rank, sizeof timeline->rank, "%.11s", record->rank ? record->rank : "");
-	const struct row *row = trace_kinds[record->kind].phase == 'X' && record->kind != TRACE_RUN && !record->bad_stamps
-	                                ? row_for(timeline, record)
-	                                : NULL;
+	const struct row *row =
+		trace_kinds[record->kind].phase == 'X' && record->kind != TRACE_RUN && !record->bad_stamps
+			? row_for(timeline, record)
+			: NULL;
 	if (!row || timeline->spans++ >= MAX_SPANS)
 		return true;
 	fprintf(timeline->out, "%s%td,%zu,%" PRId64 ",%" PRId64, timeline->spans > 1 ? "," : "",

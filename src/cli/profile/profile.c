@@ -212,10 +212,11 @@ static bool report_parts(const char *folder, const struct report_options *output
 }
 
 /* Gives the command's wait status, and returns what report_parts() does. */
-static bool run_recorded(char **command, const char *title, const char *folder, const struct report_options *outputs,
-                         int *wait_status)
+static bool run_recorded(char **command, const char *title, const char *folder,
+                         const struct report_options *outputs, int *wait_status)
 {
-	char *part = format_text("%s/trace.json", folder), *line = title ? format_text("%s", title) : join_words(command);
+	char *part = format_text("%s/trace.json", folder),
+	     *line = title ? format_text("%s", title) : join_words(command);
 	setenv("CHRONOCL_TRACE", part, true);
 	struct watch *watch = watch_begin(outputs->lines, getenv("CHRONOCL_COUNTERS"));
 	int64_t origin_unix_ns = unix_time_ns();

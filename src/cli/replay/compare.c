@@ -17,10 +17,12 @@ static size_t offset_of(const struct comparison *comparison, const struct member
 }
 
 /*
- * A result near zero is often the difference of large terms, and is as uncertain as they are. So errors count against
- * the median size of what the launch wrote, here as a power of two. A mean would let one huge value excuse all.
+ * A result near zero is often the difference of large terms, and is as uncertain as they are. So errors count
+ * against the median size of what the launch wrote, here as a power of two. A mean would let one huge value
+ * excuse all.
  */
-static long double typical_size(const struct comparison *comparison, const struct member *member, size_t numbers)
+static long double typical_size(const struct comparison *comparison, const struct member *member,
+                                size_t numbers)
 {
 	enum { LEAST_EXPONENT = DBL_MIN_EXP - DBL_MANT_DIG, EXPONENTS = DBL_MAX_EXP - LEAST_EXPONENT };
 	size_t counts[EXPONENTS] = { 0 }, total = 0;
@@ -82,7 +84,8 @@ struct difference compare_values(const struct comparison *comparison, const stru
 	struct difference difference = { 0 };
 	if (!memcmp(comparison->expected, comparison->actual, comparison->bytes))
 		return (struct difference){ .numbers = comparison->bytes / type->bytes * type->numbers };
-	for (const struct member *member = type->members; member < type->members + type->member_count; member++) {
+	for (const struct member *member = type->members; member < type->members + type->member_count;
+	     member++) {
 		double allowed = member->scalar->class != NUMBER_FLOAT ? tolerance->integer
 		                 : isnan(tolerance->real)              ? default_tolerance(member->scalar)
 		                                                       : tolerance->real;

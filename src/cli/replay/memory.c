@@ -50,8 +50,9 @@ static bool create_object(const struct stage *stage, size_t index)
 	} else if (saved->type == MEMORY_IMAGE) {
 		live->mem = create_image(stage, saved, &error);
 	} else if (saved->parent) {
-		live->mem = clCreateSubBuffer(parent_of(stage, saved), saved->flags, CL_BUFFER_CREATE_TYPE_REGION,
-		                              &(cl_buffer_region){ saved->origin, saved->size }, &error);
+		live->mem =
+			clCreateSubBuffer(parent_of(stage, saved), saved->flags, CL_BUFFER_CREATE_TYPE_REGION,
+		                          &(cl_buffer_region){ saved->origin, saved->size }, &error);
 	} else {
 		live->mem = clCreateBuffer(stage->context, saved->flags, saved->size, NULL, &error);
 	}
@@ -80,14 +81,17 @@ static cl_int set_argument(const struct stage *stage, cl_uint index)
 	cl_int error;
 	switch (argument->kind) {
 	case SAVED_VALUE: return clSetKernelArg(kernel, index, argument->value.size, argument->value.data);
-	case SAVED_SIZE: return clSetKernelArg(kernel, index, local_bytes(stage, index, argument->size), NULL);
+	case SAVED_SIZE:
+		return clSetKernelArg(kernel, index, local_bytes(stage, index, argument->size), NULL);
 	case SAVED_MEMORY:
-		return live->svm ? clSetKernelArgSVMPointer(kernel, index, (char *)live->svm + argument->offset)
-		                 : clSetKernelArg(kernel, index, sizeof(cl_mem), &live->mem);
+		return live->svm
+		               ? clSetKernelArgSVMPointer(kernel, index, (char *)live->svm + argument->offset)
+		               : clSetKernelArg(kernel, index, sizeof(cl_mem), &live->mem);
 	default:
-		stage->samplers[index] = clCreateSampler(stage->context, argument->normalized, argument->addressing,
-		                                         argument->filter, &error);
-		return error ? error : clSetKernelArg(kernel, index, sizeof(cl_sampler), &stage->samplers[index]);
+		stage->samplers[index] = clCreateSampler(stage->context, argument->normalized,
+		                                         argument->addressing, argument->filter, &error);
+		return error ? error
+		             : clSetKernelArg(kernel, index, sizeof(cl_sampler), &stage->samplers[index]);
 	}
 }
 
@@ -107,7 +111,8 @@ bool bind_arguments(struct stage *stage)
 	for (cl_uint i = 0; i < count; i++) {
 		cl_int error = set_argument(stage, i);
 		if (error)
-			return fail("arguments[%u] of capture.json does not suit the kernel: %s", i, cl_status_name(error));
+			return fail("arguments[%u] of capture.json does not suit the kernel: %s", i,
+			            cl_status_name(error));
 	}
 	return true;
 }
@@ -122,15 +127,17 @@ static cl_int transfer(const struct stage *stage, size_t index, bool to_device)
 		return CL_SUCCESS;
 	if (live->svm)
 		return clEnqueueSVMMemcpy(queue, CL_TRUE, to_device ? live->svm : live->result,
-		                          to_device ? saved->input.data : live->svm, saved->size, 0, NULL, NULL);
+		                          to_device ? saved->input.data : live->svm, saved->size, 0, NULL,
+		                          NULL);
 	if (saved->type == MEMORY_IMAGE)
 		return to_device ? clEnqueueWriteImage(queue, live->mem, CL_TRUE, origin, saved->region, 0, 0,
 		                                       saved->input.data, 0, NULL, NULL)
 		                 : clEnqueueReadImage(queue, live->mem, CL_TRUE, origin, saved->region, 0, 0,
 		                                      live->result, 0, NULL, NULL);
-	return to_device ? clEnqueueWriteBuffer(queue, live->mem, CL_TRUE, 0, saved->size, saved->input.data, 0, NULL,
-	                                        NULL)
-	                 : clEnqueueReadBuffer(queue, live->mem, CL_TRUE, 0, saved->size, live->result, 0, NULL, NULL);
+	return to_device ? clEnqueueWriteBuffer(queue, live->mem, CL_TRUE, 0, saved->size, saved->input.data,
+	                                        0, NULL, NULL)
+	                 : clEnqueueReadBuffer(queue, live->mem, CL_TRUE, 0, saved->size, live->result, 0,
+	                                       NULL, NULL);
 }
 
 static bool transfer_all(const struct stage *stage, bool to_device)

@@ -30,7 +30,8 @@ static char *argument_name(const struct stage *stage, cl_uint index)
 	return saved ? format_text("%s", saved) : format_text("%u", index);
 }
 
-/* For typedefs and structs. The compiler runs at most once for each program, and keeps its answer in `types`. */
+/* For typedefs and structs. The compiler runs at most once for each program, and keeps its answer in `types`.
+ */
 static struct value_type ask_compiler(const struct stage *stage, cl_uint index, const char *type_name,
                                       json_t **types)
 {
@@ -134,8 +135,9 @@ static json_t *first_wrong(const struct output *output, const struct difference 
 	char component[24] = "";
 	if (member->count > 1)
 		snprintf(component, sizeof component, "[%zu]", difference->component);
-	char *text = format_text("%s[%zu]%s%s%s is %s, not %s", output->name, difference->index, *member->name ? "." : "",
-	                         member->name, component, scalar_text(member->scalar, difference->actual).text,
+	char *text = format_text("%s[%zu]%s%s%s is %s, not %s", output->name, difference->index,
+	                         *member->name ? "." : "", member->name, component,
+	                         scalar_text(member->scalar, difference->actual).text,
 	                         scalar_text(member->scalar, difference->expected).text);
 	json_t *value = json_text(text);
 	free(text);
@@ -146,7 +148,8 @@ static json_t *first_wrong(const struct output *output, const struct difference 
 static size_t wrong_in_tail(const struct comparison *comparison)
 {
 	size_t wrong = 0;
-	for (size_t i = comparison->bytes - comparison->bytes % comparison->type->bytes; i < comparison->bytes; i++)
+	for (size_t i = comparison->bytes - comparison->bytes % comparison->type->bytes;
+	     i < comparison->bytes; i++)
 		wrong += comparison->expected[i] != comparison->actual[i];
 	return wrong;
 }
@@ -161,7 +164,8 @@ bool outputs_judge(const struct outputs *outputs, const struct stage *stage, jso
 			.type = &output->type,
 			.allows_one_step = output->is_normalised,
 			.before = (const uint8_t *)root->input.data + output->start,
-			.expected = (const uint8_t *)(root->output.size ? root->output : root->input).data + output->start,
+			.expected = (const uint8_t *)(root->output.size ? root->output : root->input).data +
+			            output->start,
 			.actual = (const uint8_t *)stage->memory[output->root].result + output->start,
 			.bytes = output->bytes,
 		};
@@ -170,11 +174,13 @@ bool outputs_judge(const struct outputs *outputs, const struct stage *stage, jso
 		all_match &= !difference.wrong;
 		if (difference.wrong || memcmp(comparison.before, comparison.expected, comparison.bytes) != 0)
 			json_array_append_new(
-				list, json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "name", json_text(output->name), "type",
-			                        json_text(output->is_untyped ? NULL : output->type.name), "numbers",
-			                        json_count(difference.numbers), "wrong", json_count(difference.wrong),
-			                        "largest_error", json_figure(difference.largest_error), "first_wrong",
-			                        first_wrong(output, &difference)));
+				list,
+				json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "name", json_text(output->name),
+			                  "type", json_text(output->is_untyped ? NULL : output->type.name),
+			                  "numbers", json_count(difference.numbers), "wrong",
+			                  json_count(difference.wrong), "largest_error",
+			                  json_figure(difference.largest_error), "first_wrong",
+			                  first_wrong(output, &difference)));
 	}
 	json_put(result, "outputs", list);
 	return all_match;

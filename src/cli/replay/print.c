@@ -14,7 +14,8 @@ static bool has_status(const json_t *trial, const char *status)
 
 static struct short_text time_text(const json_t *trial, const char *key)
 {
-	return json_object_get(trial, key) ? duration_text(count_member(trial, key)) : (struct short_text){ "-" };
+	return json_object_get(trial, key) ? duration_text(count_member(trial, key))
+	                                   : (struct short_text){ "-" };
 }
 
 static void print_outputs(const json_t *outputs)
@@ -36,19 +37,22 @@ static void print_outputs(const json_t *outputs)
 		table_cell(&table, "%" PRIu64, count_member(output, "numbers"));
 		table_cell(&table, "%" PRIu64, count_member(output, "wrong"));
 		table_cell(&table, json_is_number(error) ? "%.2g" : "infinite", json_number_value(error));
-		table_cell(&table, "%s", count_member(output, "wrong") ? text_member(output, "first_wrong") : "-");
+		table_cell(&table, "%s",
+		           count_member(output, "wrong") ? text_member(output, "first_wrong") : "-");
 	}
 	fputs(table.count ? "\n" : "", stdout);
 	table_print(&table, stdout);
 	if (has_untyped)
-		puts("\nMemory of an unknown type is compared byte by byte; --type NAME=float states its type.");
+		puts("\nMemory of an unknown type is compared byte by byte; --type NAME=float states its "
+		     "type.");
 }
 
 static const char *verdict(const json_t *trial)
 {
 	if (has_status(trial, "match"))
-		return json_array_size(json_object_get(trial, "outputs")) ? "outputs match"
-		                                                          : "memory is unchanged, as in the capture";
+		return json_array_size(json_object_get(trial, "outputs"))
+		               ? "outputs match"
+		               : "memory is unchanged, as in the capture";
 	if (has_status(trial, "differ"))
 		return "outputs differ";
 	if (has_status(trial, "unchecked"))
@@ -67,8 +71,8 @@ static void print_single(const json_t *trial)
 	else if (json_object_get(trial, "outputs"))
 		fputs("; the time is unavailable, as the driver's stamps are bad", stdout);
 	if (repetitions > 1)
-		printf(" (median of %" PRIu64 ", from %s to %s)", repetitions, time_text(trial, "min_ns").text,
-		       time_text(trial, "max_ns").text);
+		printf(" (median of %" PRIu64 ", from %s to %s)", repetitions,
+		       time_text(trial, "min_ns").text, time_text(trial, "max_ns").text);
 	putchar('\n');
 	print_outputs(json_object_get(trial, "outputs"));
 }
@@ -105,8 +109,10 @@ static void print_ranking(const json_t *trials)
 		table_cell(&table, "%s", time_text(trial, "min_ns").text);
 		table_cell(&table, "%s", time_text(trial, "max_ns").text);
 		table_cell(&table, rank ? "%.2fx" : "-",
-		           (double)count_member(trial, "median_ns") / max_u64(count_member(best, "median_ns"), 1));
-		table_cell(&table, "%s%s%s", verdict(trial), *first_wrong(trial) ? ": " : "", first_wrong(trial));
+		           (double)count_member(trial, "median_ns") /
+		                   max_u64(count_member(best, "median_ns"), 1));
+		table_cell(&table, "%s%s%s", verdict(trial), *first_wrong(trial) ? ": " : "",
+		           first_wrong(trial));
 	}
 	putchar('\n');
 	table_print(&table, stdout);

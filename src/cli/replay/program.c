@@ -8,7 +8,8 @@
 static bool is_redefined(const struct build_option *option, const struct words *defines)
 {
 	for (size_t i = 0; i < defines->count; i++)
-		if (build_option_defines(option, (struct span){ defines->items[i], strcspn(defines->items[i], "=") },
+		if (build_option_defines(option,
+		                         (struct span){ defines->items[i], strcspn(defines->items[i], "=") },
 		                         NULL))
 			return true;
 	return false;
@@ -59,7 +60,8 @@ static cl_program create_from_spirv(const struct stage *stage, const struct save
 		return NULL;
 	}
 	cl_int error;
-	cl_program program = clCreateProgramWithIL(stage->context, saved->spirv.data, saved->spirv.size, &error);
+	cl_program program =
+		clCreateProgramWithIL(stage->context, saved->spirv.data, saved->spirv.size, &error);
 	for (size_t i = 0; !error && i < saved->constant_count; i++) {
 		const struct saved_constant *constant = &saved->constants[i];
 		error = clSetProgramSpecializationConstant(program, constant->id, constant->value.size,
@@ -77,7 +79,8 @@ static cl_program create_from_source(const struct stage *stage, const struct sav
 {
 	char *source = source_with_name(saved->path, saved->source);
 	cl_int error;
-	cl_program program = clCreateProgramWithSource(stage->context, 1, (const char **)&source, NULL, &error);
+	cl_program program =
+		clCreateProgramWithSource(stage->context, 1, (const char **)&source, NULL, &error);
 	free(source);
 	return succeeded(error, "create the program") ? program : NULL;
 }
@@ -119,7 +122,8 @@ static cl_program compile_and_link(const struct stage *stage)
 		count++;
 	if (count == launch->program_count) {
 		cl_int error;
-		program = clLinkProgram(stage->context, 0, NULL, launch->link_options, count, objects, NULL, NULL, &error);
+		program = clLinkProgram(stage->context, 0, NULL, launch->link_options, count, objects, NULL,
+		                        NULL, &error);
 		program = checked(program, error, "link", "the programs");
 	}
 	while (count)
@@ -131,7 +135,8 @@ static cl_program compile_and_link(const struct stage *stage)
 cl_kernel build_kernel(const struct stage *stage)
 {
 	const struct saved_launch *launch = stage->launch;
-	cl_program program = launch->link_options ? compile_and_link(stage) : translate(stage, launch->programs);
+	cl_program program =
+		launch->link_options ? compile_and_link(stage) : translate(stage, launch->programs);
 	if (!program)
 		return NULL;
 	cl_int error;

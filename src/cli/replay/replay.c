@@ -11,7 +11,8 @@
 #include <string.h>
 #include <sys/wait.h>
 
-/* With an option of `profile`, the tool profiles a second copy of itself. This tells that copy to get on with it. */
+/* With an option of `profile`, the tool profiles a second copy of itself. This tells that copy to get on with
+ * it. */
 #define INNER_VARIABLE "CHRONOCL_REPLAY_IS_PROFILED"
 #define SAMPLED_SECONDS 0.3
 enum { MAX_LAUNCHES = 10000000, SWEEP_REPETITIONS = 5, SIZES_BYTES = 3 * 21 };
@@ -23,7 +24,8 @@ static json_t *sizes_json(const struct range *range)
 {
 	const uint64_t sizes[] = { range->size[0], range->size[1], range->size[2] };
 	char text[SIZES_BYTES];
-	return json_text(range->dimensions ? trace_join_numbers(text, sizes, range->dimensions, 'x') : "auto");
+	return json_text(range->dimensions ? trace_join_numbers(text, sizes, range->dimensions, 'x')
+	                                   : "auto");
 }
 
 static json_t *defines_json(const struct words *defines)
@@ -46,8 +48,8 @@ static json_t *run_trial(const struct trial *trial, bool *process_failed)
 	json_t *figures;
 	if (!run_isolated(trial_run, trial, profile.report.json, &status, &figures))
 		return NULL;
-	json_t *result = json_pack("{s:n, s:o, s:o, s:s}", "rank", "local_size", sizes_json(&trial->local), "defines",
-	                           defines_json(&trial->defines), "status", "failed");
+	json_t *result = json_pack("{s:n, s:o, s:o, s:s}", "rank", "local_size", sizes_json(&trial->local),
+	                           "defines", defines_json(&trial->defines), "status", "failed");
 	json_object_update(result, figures);
 	*process_failed |= figures && status;
 	if (!figures && WIFSIGNALED(status)) {
@@ -83,7 +85,8 @@ static void report(const struct saved_launch *launch, struct outcome *outcomes, 
 	char *origin = format_text("%s on %s", launch->driver, launch->device);
 	json_t *trials = json_array(),
 	       *replay = json_pack("{s:s, s:o, s:o, s:n, s:o}", "kernel", launch->kernel, "global_size",
-	                           sizes_json(&launch->global), "captured_on", json_text(origin), "ran_on", "trials", trials);
+	                           sizes_json(&launch->global), "captured_on", json_text(origin), "ran_on",
+	                           "trials", trials);
 	free(origin);
 	for (size_t i = 0; i < count; i++) {
 		json_t *result = outcomes[i].result, *ran_on = json_object_get(result, "ran_on");
@@ -108,12 +111,14 @@ static int run_trials(const struct saved_launch *launch, const struct sweep *swe
 	options.warm_up = is_sweep;
 	if (!options.repetitions) {
 		options.repetitions = is_sweep ? SWEEP_REPETITIONS : 1;
-		options.least_seconds = profile.report.lines || profile.report.files[REPORT_LINES_CSV] ? SAMPLED_SECONDS : 0;
+		options.least_seconds =
+			profile.report.lines || profile.report.files[REPORT_LINES_CSV] ? SAMPLED_SECONDS : 0;
 	}
 	/* Otherwise a short trial would time the code that stands in until its own is compiled. */
 	setenv("CHRONOCL_CPU_AWAIT_VARIANTS", "1", false);
 
-	struct trial trial = { launch, &options, .defines.items = allocate(sweep->macro_count, sizeof(char *)) };
+	struct trial trial = { launch, &options,
+		               .defines.items = allocate(sweep->macro_count, sizeof(char *)) };
 	struct outcome *outcomes = allocate(sweep->trial_count, sizeof *outcomes);
 	bool any_matches = false, process_failed = false;
 	size_t count = 0;
@@ -124,7 +129,8 @@ static int run_trials(const struct saved_launch *launch, const struct sweep *swe
 		if (!result)
 			break;
 		bool matches = !strcmp(text_member(result, "status"), "match");
-		outcomes[count] = (struct outcome){ result, count, matches && json_object_get(result, "median_ns") };
+		outcomes[count] =
+			(struct outcome){ result, count, matches && json_object_get(result, "median_ns") };
 		any_matches |= matches;
 	}
 	bool is_whole = count == sweep->trial_count;
@@ -208,7 +214,8 @@ const struct cli_command replay_command = {
 	                  "try this work-group, as 16x8, or 'auto' or 'all'; repeatable", 0, 0 },
 			{ "define", 'D', OPTION_LIST, &options.defines, "NAME=LIST",
 	                  "try these values of a macro, as TILE=8,16; repeatable", 0, 0 },
-			{ "build", 'b', OPTION_LIST, &options.build_options, "OPTIONS", "add OpenCL build options", 0, 0 },
+			{ "build", 'b', OPTION_LIST, &options.build_options, "OPTIONS",
+	                  "add OpenCL build options", 0, 0 },
 			{ "tolerance", 0, OPTION_NUMBER, &options.tolerance.real, "ERROR",
 	                  "relative error allowed in real numbers (default 1e-4 for float)", 0, 0 },
 			{ "integer-tolerance", 0, OPTION_NUMBER, &options.tolerance.integer, "ERROR",

@@ -134,11 +134,13 @@ static bool check_hash(const json_t *entry, const char *path, struct blob conten
 	char hash[24];
 	snprintf(hash, sizeof hash, "%016" PRIx64, hash64(contents.data, contents.size));
 	return !wanted || !strcasecmp(hash, wanted) ||
-	       fail("the capture is damaged: %s has changed; if that is meant, remove its \"xxh3\" from " CAPTURE_MANIFEST,
+	       fail("the capture is damaged: %s has changed; if that is meant, remove its \"xxh3\" "
+	            "from " CAPTURE_MANIFEST,
 	            path);
 }
 
-static bool read_contents(const struct reader *reader, const json_t *entry, size_t size, struct blob *contents)
+static bool read_contents(const struct reader *reader, const json_t *entry, size_t size,
+                          struct blob *contents)
 {
 	struct stat status;
 	char *path = find_file(reader, json_object_get(entry, "file"), &status);
@@ -180,7 +182,8 @@ static bool read_program(const struct reader *reader, const json_t *object, size
 			return false;
 		free(path);
 	}
-	return spirv ? read_spirv(reader, object, program) : (program->source = read_text_file(program->path)) != NULL;
+	return spirv ? read_spirv(reader, object, program)
+	             : (program->source = read_text_file(program->path)) != NULL;
 }
 
 static bool read_image(const struct reader *reader, const json_t *object, struct saved_memory *memory)
@@ -199,7 +202,8 @@ const struct saved_memory *saved_memory_place(const struct saved_memory *memory,
 	for (; memory->parent; memory = memory->parent) {
 		/* An image's rows may lie apart in its buffer. */
 		if (memory->type == MEMORY_IMAGE)
-			*size = min_u64(max_u64(*size, memory->row_pitch * memory->region[1]), memory->parent->size);
+			*size = min_u64(max_u64(*size, memory->row_pitch * memory->region[1]),
+			                memory->parent->size);
 		*start += memory->origin;
 	}
 	return memory;
@@ -209,7 +213,8 @@ static bool read_parent(const struct reader *reader, const json_t *object, size_
 {
 	struct saved_memory *all = reader->launch->memory, *memory = &all[index];
 	size_t parent;
-	if (!read_number(reader, object, "parent", &parent) || !read_optional(reader, object, "origin", &memory->origin))
+	if (!read_number(reader, object, "parent", &parent) ||
+	    !read_optional(reader, object, "origin", &memory->origin))
 		return false;
 	if (parent >= index || memory->type == MEMORY_SVM || all[parent].type == MEMORY_SVM)
 		return refuse(reader, "\"parent\" must be the index of an earlier buffer or image");
@@ -224,11 +229,14 @@ static bool read_memory(const struct reader *reader, const json_t *object, size_
 	struct saved_memory *memory = &reader->launch->memory[index];
 	const char *type;
 	cl_uint flags;
-	if (!read_text(reader, object, "type", &type) || !read_number(reader, object, "size", &memory->size) ||
+	if (!read_text(reader, object, "type", &type) ||
+	    !read_number(reader, object, "size", &memory->size) ||
 	    !read_code(reader, object, "flags", &flags))
 		return false;
 	memory->flags = flags & (CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
-	memory->type = !strcmp(type, "image") ? MEMORY_IMAGE : !strcmp(type, "svm") ? MEMORY_SVM : MEMORY_BUFFER;
+	memory->type = !strcmp(type, "image") ? MEMORY_IMAGE
+	               : !strcmp(type, "svm") ? MEMORY_SVM
+	                                      : MEMORY_BUFFER;
 	if (memory->type == MEMORY_BUFFER && strcmp(type, "buffer") != 0)
 		return refuse(reader, "\"type\" must be buffer, image or svm");
 	if (memory->type == MEMORY_IMAGE && !read_image(reader, object, memory))
@@ -303,7 +311,8 @@ static bool read_head(const struct reader *reader)
 	if (!launch->program_count || (launch->program_count > 1 && !launch->link_options))
 		return refuse(reader, "\"programs\" must list one, or several with \"link_options\"");
 	return (json_is_boolean(finished) || refuse(reader, "\"finished\" must be true or false")) &&
-	       (!json_object_get(manifest, "local_size") || read_range(reader, "local_size", dimensions, &launch->local)) &&
+	       (!json_object_get(manifest, "local_size") ||
+	        read_range(reader, "local_size", dimensions, &launch->local)) &&
 	       (!json_object_get(manifest, "global_offset") ||
 	        read_sizes(reader, manifest, "global_offset", dimensions, 0, launch->offset));
 }

@@ -22,7 +22,8 @@ static void add_powers_of_two(struct sweep *sweep, const struct range *global, s
 		return;
 	}
 	size_t dimension = size.dimensions++, items = size.items;
-	for (size_t side = 1; items * side <= LARGEST_SWEPT_GROUP && global->size[dimension] % side == 0; side *= 2) {
+	for (size_t side = 1; items * side <= LARGEST_SWEPT_GROUP && global->size[dimension] % side == 0;
+	     side *= 2) {
 		size.size[dimension] = side;
 		size.items = items * side;
 		add_powers_of_two(sweep, global, size);
@@ -41,7 +42,8 @@ static bool add_sizes(struct sweep *sweep, const char *text, const struct saved_
 		return false;
 	unsigned dimensions = launch->global.dimensions;
 	if (size.dimensions && size.dimensions != dimensions)
-		return fail("the launch has %u dimension%s, and --local %s has %u; give --local once for each size",
+		return fail("the launch has %u dimension%s, and --local %s has %u; give --local once for "
+		            "each size",
 		            dimensions, plural(dimensions), text, size.dimensions);
 	add_size(sweep, size);
 	return true;
@@ -62,15 +64,19 @@ static bool add_macro(struct sweep *sweep, const char *text)
 	while (isalnum((unsigned char)text[length]) || text[length] == '_')
 		length++;
 	if (!length || (text[length] && text[length] != '=') || strpbrk(text, " \t\n"))
-		return fail("--define takes NAME=VALUE or NAME=VALUE,VALUE... with no spaces, not '%s'", text);
+		return fail("--define takes NAME=VALUE or NAME=VALUE,VALUE... with no spaces, not '%s'",
+		            text);
 	for (size_t i = 0; i < sweep->macro_count; i++)
-		if (!strncmp(sweep->macros[i].items[0], text, length) && sweep->macros[i].items[0][length] == '=')
-			return fail("%.*s is defined twice; list its values once, as in %.*s=1,2", length, text, length, text);
+		if (!strncmp(sweep->macros[i].items[0], text, length) &&
+		    sweep->macros[i].items[0][length] == '=')
+			return fail("%.*s is defined twice; list its values once, as in %.*s=1,2", length,
+			            text, length, text);
 	struct words *choices = APPEND(sweep->macros, sweep->macro_count);
 	const char *value = text[length] ? text + length + 1 : "1";
 	do {
 		int value_bytes = value_length(value);
-		*APPEND(choices->items, choices->count) = format_text("%.*s=%.*s", length, text, value_bytes, value);
+		*APPEND(choices->items, choices->count) =
+			format_text("%.*s=%.*s", length, text, value_bytes, value);
 		value += value_bytes;
 	} while (*value++);
 	return true;

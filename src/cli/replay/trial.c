@@ -41,8 +41,9 @@ static bool launch_once(const struct stage *stage, struct timing *timing, json_t
 	const struct replay_options *options = stage->trial->options;
 	const struct range *global = &stage->launch->global, *local = &stage->trial->local;
 	cl_event event;
-	cl_int status = clEnqueueNDRangeKernel(stage->queue, stage->kernel, global->dimensions, stage->launch->offset,
-	                                       global->size, local->dimensions ? local->size : NULL, 0, NULL, &event);
+	cl_int status =
+		clEnqueueNDRangeKernel(stage->queue, stage->kernel, global->dimensions, stage->launch->offset,
+	                               global->size, local->dimensions ? local->size : NULL, 0, NULL, &event);
 	if (status)
 		return give_reason(result, "refused", status);
 	status = wait_for_launch(event, options->timeout_seconds, !timing->launches);
@@ -71,7 +72,8 @@ static const char *repeat(const struct stage *stage, const struct outputs *outpu
 		if (!restore_inputs(stage) || !launch_once(stage, timing, result))
 			return "failed";
 		/* Those beyond the count that was asked for are only there to be sampled. */
-		if (!matches || !stage->launch->is_finished || timing->launches > options->warm_up + options->repetitions)
+		if (!matches || !stage->launch->is_finished ||
+		    timing->launches > options->warm_up + options->repetitions)
 			continue;
 		if (!read_results(stage))
 			return "failed";
@@ -103,7 +105,8 @@ static const char *run_on(struct stage *stage, json_t *result)
 		return "failed";
 	struct outputs outputs = { 0 };
 	struct timing timing = { 0 };
-	const char *status = outputs_find(&outputs, stage) ? repeat(stage, &outputs, &timing, result) : "impossible";
+	const char *status =
+		outputs_find(&outputs, stage) ? repeat(stage, &outputs, &timing, result) : "impossible";
 	add_times(&timing, result);
 	samples_free(&timing.durations);
 	outputs_free(&outputs);

@@ -1,4 +1,5 @@
-/* One trial of a replay: builds the kernel with one choice of macros, runs it with one group size, and judges it. */
+/* One trial of a replay: builds the kernel with one choice of macros, runs it with one group size, and judges
+ * it. */
 #pragma once
 
 #include "cli/command.h"
@@ -21,8 +22,8 @@ struct trial {
 };
 
 /*
- * An isolated_work. The result's "status" is "match", "differ", "unchecked" or "failed"; or "impossible" if no other
- * trial could do better.
+ * An isolated_work. The result's "status" is "match", "differ", "unchecked" or "failed"; or "impossible" if
+ * no other trial could do better.
  */
 int trial_run(const void *trial, json_t *result);
 

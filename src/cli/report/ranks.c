@@ -44,7 +44,8 @@ void ranks_add(struct ranks *ranks, const struct trace_record *record)
 	rank->kernels_ns += record->duration_ns;
 	json_t *total = json_object_get(rank->by_kernel, record->name);
 	if (total)
-		json_integer_set(total, (json_int_t)((uint64_t)json_integer_value(total) + record->duration_ns));
+		json_integer_set(total,
+		                 (json_int_t)((uint64_t)json_integer_value(total) + record->duration_ns));
 	else
 		json_object_set_new_nocheck(rank->by_kernel, record->name, json_integer(record->duration_ns));
 }
@@ -166,10 +167,11 @@ json_t *ranks_json(const struct ranks *ranks)
 	json_t *list = json_array();
 	for (size_t i = 0; i < ranks->count; i++) {
 		const struct rank *rank = ranks->all[i];
-		json_array_append_new(list, json_pack("{s:o, s:o, s:o, s:o}", "rank", json_count(rank->number),
-		                                      "commands", json_count(rank->commands), "kernels_ns",
-		                                      json_count(rank->kernels_ns), "transfers_ns",
-		                                      json_count(rank->transfers_ns)));
+		json_array_append_new(list,
+		                      json_pack("{s:o, s:o, s:o, s:o}", "rank", json_count(rank->number),
+		                                "commands", json_count(rank->commands), "kernels_ns",
+		                                json_count(rank->kernels_ns), "transfers_ns",
+		                                json_count(rank->transfers_ns)));
 	}
 	return list;
 }
@@ -180,12 +182,13 @@ json_t *imbalance_json(const struct ranks *ranks)
 	struct spread *spreads = list_spreads(ranks, &count);
 	json_t *list = json_array();
 	for (size_t i = 0; i < count; i++)
-		json_array_append_new(
-			list, json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "kernel", json_text(spreads[i].kernel),
-		                        "least_ns", json_count(spreads[i].least_ns), "mean_ns",
-		                        json_figure(spreads[i].mean_ns), "most_ns", json_count(spreads[i].most_ns),
-		                        "slowest_rank", json_count(spreads[i].slowest), "imbalance_percent",
-		                        json_figure(imbalance_percent(&spreads[i]))));
+		json_array_append_new(list, json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "kernel",
+		                                      json_text(spreads[i].kernel), "least_ns",
+		                                      json_count(spreads[i].least_ns), "mean_ns",
+		                                      json_figure(spreads[i].mean_ns), "most_ns",
+		                                      json_count(spreads[i].most_ns), "slowest_rank",
+		                                      json_count(spreads[i].slowest), "imbalance_percent",
+		                                      json_figure(imbalance_percent(&spreads[i]))));
 	free(spreads);
 	return list;
 }

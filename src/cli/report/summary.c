@@ -237,13 +237,15 @@ static void add_queue(const struct totals *totals, const struct trace_record *re
 		return;
 	keep_first(&summary->model, record->model);
 	summary->several_models |= strcmp(summary->model, record->model) != 0;
-	const char *driver = record->driver ? record->driver : TRACE_OWN_DRIVER, *version = record->driver_version;
+	const char *driver = record->driver ? record->driver : TRACE_OWN_DRIVER,
+		   *version = record->driver_version;
 	if (strcmp(driver, TRACE_OWN_DRIVER) != 0)
 		keep_first(&summary->other_driver, driver);
-	char *title = format_text("%s%s%s on %s", driver, version ? " " : "", version ? version : "", record->model);
+	char *title = format_text("%s%s%s on %s", driver, version ? " " : "", version ? version : "",
+	                          record->model);
 	json_put(summary->devices, title,
-	         json_pack("{s:o, s:o, s:o}", "driver", json_text(driver), "driver_version", json_text(version),
-	                   "device", json_text(record->model)));
+	         json_pack("{s:o, s:o, s:o}", "driver", json_text(driver), "driver_version",
+	                   json_text(version), "device", json_text(record->model)));
 	free(title);
 }
 
@@ -313,7 +315,9 @@ static void finish_rows(const struct summary *summary, struct summary_row **rows
 
 bool summary_read(struct summary *summary, struct trace_set *traces)
 {
-	*summary = (struct summary){ .devices = json_object(), .bad_stamps = json_object(), .notices = json_object() };
+	*summary = (struct summary){ .devices = json_object(),
+		                     .bad_stamps = json_object(),
+		                     .notices = json_object() };
 	struct totals totals = { .summary = summary, .compute_units = json_object() };
 	bool ok = trace_set_read(traces, add_record, &totals);
 	end_process(&totals);

@@ -55,10 +55,10 @@ struct summary {
 	char *title; /* The command line, or the first process's name. */
 	char *model; /* Of the first device. */
 	bool several_models;
-	json_t *devices;      /* By their titles, as in "ChronoCL 0.1.0 on DEVICE". */
-	char *other_driver;   /* The first that is not ChronoCL, or NULL. */
-	json_t *bad_stamps;   /* How many commands have each kind. */
-	json_t *notices;      /* The layer's sentences are its keys. */
+	json_t *devices;    /* By their titles, as in "ChronoCL 0.1.0 on DEVICE". */
+	char *other_driver; /* The first that is not ChronoCL, or NULL. */
+	json_t *bad_stamps; /* How many commands have each kind. */
+	json_t *notices;    /* The layer's sentences are its keys. */
 	struct peaks peaks; /* Zero unless a trace has them. */
 
 	uint64_t wall_ns, activity_ns[ACTIVITIES];

@@ -43,8 +43,8 @@ static void figure_cells(const struct summary *summary, const struct summary_row
 	if (lacks_times(row)) {
 		table_cells(table, "-\t-");
 	} else {
-	table_cell(table, "%s", duration_text(row->total_ns).text);
-	table_cell(table, "%.1f%%", summary_percent(summary, row->total_ns));
+		table_cell(table, "%s", duration_text(row->total_ns).text);
+		table_cell(table, "%.1f%%", summary_percent(summary, row->total_ns));
 	}
 	const uint64_t times_ns[] = { samples_percentile(&row->durations, 50),
 		                      samples_percentile(&row->durations, 95), mean_delay_ns(row) };
@@ -97,7 +97,8 @@ static char *bad_stamps_note(const struct summary *summary)
 		kinds = longer;
 		total += json_integer_value(count);
 	}
-	char *note = kinds ? format_text("The driver gave %" PRIu64 " command%s bad stamps (%s). Such commands are "
+	char *note = kinds ? format_text("The driver gave %" PRIu64
+	                                 " command%s bad stamps (%s). Such commands are "
 	                                 "counted, but are in no time.",
 	                                 total, plural(total), kinds)
 	                   : NULL;
@@ -125,19 +126,23 @@ char **summary_notes(const struct summary *summary)
 	}
 	if (json_object_size(summary->bad_stamps))
 		*APPEND(notes, count) = bad_stamps_note(summary);
-	for (void *at = json_object_iter(summary->notices); at; at = json_object_iter_next(summary->notices, at))
+	for (void *at = json_object_iter(summary->notices); at;
+	     at = json_object_iter_next(summary->notices, at))
 		*APPEND(notes, count) = format_text("%s", json_object_iter_key(at));
 	if (summary->other_driver)
-		*APPEND(notes, count) = format_text("Counters, lines and cache hits are unavailable on %s: only "
-		                                    "ChronoCL gives them.", summary->other_driver);
+		*APPEND(notes, count) =
+			format_text("Counters, lines and cache hits are unavailable on %s: only "
+		                    "ChronoCL gives them.",
+		                    summary->other_driver);
 	if (summary_is_instrumented(summary))
 		*APPEND(notes, count) = format_text("Exact counters are compiled into the kernels, so take "
 		                                    "times from a run without them.");
 	if (summary->sampling_gap)
 		*APPEND(notes, count) = format_text("%s", summary->sampling_gap);
 	if (!summary->processes)
-		*APPEND(notes, count) = format_text("No process recorded any use of ChronoCL or another driver. If the "
- "program has an OpenCL loader of its own, try --preload.");
+		*APPEND(notes, count) =
+			format_text("No process recorded any use of ChronoCL or another driver. If the "
+		                    "program has an OpenCL loader of its own, try --preload.");
 	if (summary->cut_off_files)
 		*APPEND(notes, count) =
 			format_text("A trace is cut off; what comes before the cut is counted.");
@@ -161,7 +166,8 @@ static void print_split(const struct summary *summary, FILE *stream)
 		        style(stream, STYLE_GOOD), bar, "##############################",
 		        style(stream, STYLE_PLAIN));
 		if (activity == ACTIVITY_BUILDING && summary->builds)
-			fprintf(stream, "  (%" PRIu64 " build%s%s)", summary->builds, plural(summary->builds), summary_cache_text(summary).text);
+			fprintf(stream, "  (%" PRIu64 " build%s%s)", summary->builds, plural(summary->builds),
+			        summary_cache_text(summary).text);
 		fputc('\n', stream);
 	}
 }
@@ -181,7 +187,8 @@ void summary_print(const struct summary *summary, FILE *stream)
 	if (summary->processes > 1)
 		fprintf(stream, " in %" PRIu64 " processes", summary->processes);
 	fputc('\n', stream);
-	for (void *at = json_object_iter(summary->devices); at; at = json_object_iter_next(summary->devices, at)) {
+	for (void *at = json_object_iter(summary->devices); at;
+	     at = json_object_iter_next(summary->devices, at)) {
 		print_plain_text(stream, json_object_iter_key(at));
 		fputc('\n', stream);
 	}
@@ -219,7 +226,8 @@ static json_t *row_json(const struct summary *summary, const struct summary_row 
 	json_put(object, "gb_per_s", json_figure(row_gigabytes_per_second(summary, row)));
 	json_put(object, "gflop_per_s", json_figure(row_gigaflops_per_second(summary, row)));
 	json_put(object, "counters", counters);
-	static const char *const times[] = { "total_ns", "share_percent", "median_ns", "p95_ns", "mean_delay_ns" };
+	static const char *const times[] = { "total_ns", "share_percent", "median_ns", "p95_ns",
+		                             "mean_delay_ns" };
 	for (size_t i = 0; lacks_times(row) && i < ARRAY_SIZE(times); i++)
 		json_put(object, times[i], json_null());
 	return object;

@@ -177,7 +177,8 @@ static bool launch_once(struct launch *launch, bool is_first, bool measured)
 	if (status == CL_COMPLETE && measured)
 		keep_measurements(launch, event);
 	clReleaseEvent(event);
-	return succeeded(status, "run the kernel") && (has_times || fail("cannot time the kernel: " NO_TIMES));
+	return succeeded(status, "run the kernel") &&
+	       (has_times || fail("cannot time the kernel: " NO_TIMES));
 }
 
 /* Every launch starts from the same inputs, so the results are those of one. */

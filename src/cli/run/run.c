@@ -178,7 +178,9 @@ static int run_kernel_file(int count, char **operands)
 {
 	(void)count;
 	struct inputs inputs = { .run_count = 1 };
-	char *source_code = choose_driver(options.driver) && parse_inputs(&inputs, operands + 1) ? read_text_file(operands[0]) : NULL;
+	char *source_code = choose_driver(options.driver) && parse_inputs(&inputs, operands + 1)
+	                            ? read_text_file(operands[0])
+	                            : NULL;
 	int status = source_code ? run_all(operands[0], source_code, &inputs) : EXIT_USAGE;
 	free(source_code);
 	for (size_t i = 0; i < inputs.count; i++)

@@ -27,8 +27,8 @@ struct svm_block {
 
 static struct handle_map kernels;
 /*
- * A driver need not tell an argument's type, so a value is a handle if one has been created at that address. Old
- * ones stay, as no sound program passes them.
+ * A driver need not tell an argument's type, so a value is a handle if one has been created at that address.
+ * Old ones stay, as no sound program passes them.
  */
 static struct handle_map handle_kinds;
 static struct svm_block *newest_svm;
@@ -64,7 +64,8 @@ static struct kernel *make_if_wanted(cl_kernel handle)
 	size_t length = strlen(name);
 	name[length] = '\n';
 	capture_append(CAPTURE_KERNELS, (struct span){ name, length + 1 });
-	struct kernel *kernel = is_wanted ? calloc(1, sizeof *kernel + count * sizeof(struct argument)) : NULL;
+	struct kernel *kernel =
+		is_wanted ? calloc(1, sizeof *kernel + count * sizeof(struct argument)) : NULL;
 	if (kernel)
 		kernel->count = count;
 	return kernel;
@@ -88,7 +89,8 @@ static cl_kernel hook_clCreateKernel(cl_program program, const char *name, cl_in
 	return meet_kernel(below.clCreateKernel(program, name, error));
 }
 
-static cl_int hook_clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel *created, cl_uint *count)
+static cl_int hook_clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel *created,
+                                            cl_uint *count)
 {
 	cl_uint own_count = 0;
 	count = count ? count : &own_count;
@@ -152,11 +154,13 @@ static cl_int hook_clSetKernelArgSVMPointer(cl_kernel handle, cl_uint index, con
 	cl_int error = below.clSetKernelArgSVMPointer(handle, index, pointer);
 	if (!error)
 		set_argument(find_kernel(handle), index,
-		             (struct argument){ pointer ? SVM_POINTER : NO_VALUE, sizeof pointer, NULL, (void *)pointer });
+		             (struct argument){ pointer ? SVM_POINTER : NO_VALUE, sizeof pointer, NULL,
+		                                (void *)pointer });
 	return error;
 }
 
-static cl_int hook_clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t size, const void *value)
+static cl_int hook_clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t size,
+                                       const void *value)
 {
 	cl_int error = below.clSetKernelExecInfo(handle, name, size, value);
 	struct kernel *kernel = error ? NULL : find_kernel(handle);
@@ -168,7 +172,8 @@ static cl_int hook_clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info nam
 static void *meet_handle(void *handle, enum argument_kind kind)
 {
 	lock_acquire(&capture.lock);
-	bool is_known = !handle || capture.is_over || handle_map_set(&handle_kinds, handle, (void *)(uintptr_t)kind);
+	bool is_known =
+		!handle || capture.is_over || handle_map_set(&handle_kinds, handle, (void *)(uintptr_t)kind);
 	lock_release(&capture.lock);
 	/* Otherwise it would be saved as a number. */
 	if (!is_known)
@@ -191,8 +196,8 @@ static cl_sampler hook_clCreateSampler(cl_context context, cl_bool normalized, c
 	return meet_handle(below.clCreateSampler(context, normalized, addressing, filter, error), SAMPLER);
 }
 
-static cl_sampler hook_clCreateSamplerWithProperties(cl_context context, const cl_sampler_properties *properties,
-                                                     cl_int *error)
+static cl_sampler hook_clCreateSamplerWithProperties(cl_context context,
+                                                     const cl_sampler_properties *properties, cl_int *error)
 {
 	return meet_handle(below.clCreateSamplerWithProperties(context, properties, error), SAMPLER);
 }
@@ -227,8 +232,8 @@ static void write_sampler(cl_sampler sampler, struct byte_writer *manifest)
 	below.clGetSamplerInfo(sampler, CL_SAMPLER_NORMALIZED_COORDS, sizeof normalized, &normalized, NULL);
 	below.clGetSamplerInfo(sampler, CL_SAMPLER_ADDRESSING_MODE, sizeof addressing, &addressing, NULL);
 	below.clGetSamplerInfo(sampler, CL_SAMPLER_FILTER_MODE, sizeof filter, &filter, NULL);
-	write_format(manifest, "\"sampler\": {\"normalized\": %u, \"addressing\": %u, \"filter\": %u}", normalized,
-	             addressing, filter);
+	write_format(manifest, "\"sampler\": {\"normalized\": %u, \"addressing\": %u, \"filter\": %u}",
+	             normalized, addressing, filter);
 }
 
 static bool save_argument(const struct argument *argument, cl_uint index, struct snapshot *snapshot,
@@ -250,13 +255,16 @@ static bool save_argument(const struct argument *argument, cl_uint index, struct
 		return true;
 	case SVM_POINTER:
 		if (!(block = svm_block_of(argument->pointer)))
-			return capture_fail("argument %u points to memory that is not from clSVMAlloc", index);
+			return capture_fail("argument %u points to memory that is not from clSVMAlloc",
+			                    index);
 		if (!snapshot_add_svm(snapshot, block->bytes, &object))
 			return false;
 		write_format(manifest, "\"memory\": %zu, \"offset\": %td", object,
 		             (const char *)argument->pointer - (const char *)block->bytes.data);
 		return true;
-	default: return capture_fail("argument %u is not set, or was set through an extension such as USM", index);
+	default:
+		return capture_fail("argument %u is not set, or was set through an extension such as USM",
+		                    index);
 	}
 }
 
@@ -266,7 +274,8 @@ bool save_arguments(cl_kernel handle, struct snapshot *snapshot, struct byte_wri
 	if (!kernel)
 		return false;
 	if (kernel->follows_pointers)
-		return capture_fail("it follows pointers into other SVM, whose addresses a replay cannot restore");
+		return capture_fail(
+			"it follows pointers into other SVM, whose addresses a replay cannot restore");
 	write_format(manifest, " \"arguments\": [");
 	for (cl_uint i = 0; i < kernel->count; i++) {
 		write_format(manifest, "%s\n  {", i ? "," : "");

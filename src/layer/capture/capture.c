@@ -87,9 +87,11 @@ bool capture_write(const char *name, struct span contents)
 	if (fd >= 0 && close(fd))
 		ok = false;
 	const char *slash = strchr(name, '/');
-	if (ok && slash && snprintf(path, sizeof path, "%s/%.*s", capture.folder, (int)(slash - name), name) > 0)
+	if (ok && slash &&
+	    snprintf(path, sizeof path, "%s/%.*s", capture.folder, (int)(slash - name), name) > 0)
 		mkdir(path, 0777);
-	if (ok && snprintf(path, sizeof path, "%s/%s", capture.folder, name) < PATH_MAX && !rename(partial, path))
+	if (ok && snprintf(path, sizeof path, "%s/%s", capture.folder, name) < PATH_MAX &&
+	    !rename(partial, path))
 		return true;
 	const char *cause = strerror(errno);
 	/* First, so that a full disk has room for the message. */
@@ -121,8 +123,8 @@ static void unlock_in_child(void)
 
 void capture_install(cl_icd_dispatch *table)
 {
-	const char *folder = secure_getenv(CAPTURE_FOLDER_VARIABLE), *kernel = getenv(CAPTURE_KERNEL_VARIABLE),
-		   *launch = getenv(CAPTURE_LAUNCH_VARIABLE);
+	const char *folder = secure_getenv(CAPTURE_FOLDER_VARIABLE),
+		   *kernel = getenv(CAPTURE_KERNEL_VARIABLE), *launch = getenv(CAPTURE_LAUNCH_VARIABLE);
 	if (!folder || !kernel || !launch || !(capture.folder = strdup(folder)) ||
 	    !(capture.kernel = strdup(kernel)))
 		return;

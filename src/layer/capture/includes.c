@@ -63,7 +63,8 @@ static const char *known_name(const struct source_set *set, const char *origin)
 static const char *try_folder(struct gathering *gathering, struct span folder, const char *name)
 {
 	char path[PATH_MAX], real[PATH_MAX];
-	int length = snprintf(path, sizeof path, "%.*s/%s", (int)folder.size, (const char *)folder.data, name);
+	int length =
+		snprintf(path, sizeof path, "%.*s/%s", (int)folder.size, (const char *)folder.data, name);
 	if (length >= PATH_MAX || !realpath(path, real))
 		return NULL;
 	const char *found = known_name(gathering->set, real);
@@ -165,7 +166,8 @@ static const char *operand_of_include(const char *line)
 }
 
 /* Gives the header's name in the set, or NULL, and the length of the operand. */
-static const char *follow(struct gathering *gathering, const char *includer, const char *operand, size_t *length)
+static const char *follow(struct gathering *gathering, const char *includer, const char *operand,
+                          size_t *length)
 {
 	char name[PATH_MAX];
 	if (*operand == '"' || *operand == '<') {
@@ -177,7 +179,8 @@ static const char *follow(struct gathering *gathering, const char *includer, con
 		return find_header(gathering, includer, name);
 	}
 	*length = strcspn(operand, "\r\n");
-	const char *found = expand_name(gathering, operand, name) ? find_header(gathering, includer, name) : NULL;
+	const char *found =
+		expand_name(gathering, operand, name) ? find_header(gathering, includer, name) : NULL;
 	if (!found && !gathering->set->unfollowed)
 		gathering->set->unfollowed = strndup(operand, *length);
 	return found;

@@ -11,7 +11,8 @@
 
 struct source_file {
 	char *name;
-	char *origin; /* Its real path, or the name that clCompileProgram() gave it; NULL for the main source. */
+	char *origin; /* Its real path, or the name that clCompileProgram() gave it; NULL for the main source.
+	               */
 	struct blob text;
 };
 

@@ -1,8 +1,9 @@
 /*
  * Counts the wanted kernel's launches, and surrounds the chosen one with reads of its memory.
  *
- * The inputs are on disk before the kernel starts, so a launch that crashes or hangs is captured too. But while the
- * program has a user event open, a wait might never end. Then everything is enqueued, and saved from a callback.
+ * The inputs are on disk before the kernel starts, so a launch that crashes or hangs is captured too. But
+ * while the program has a user event open, a wait might never end. Then everything is enqueued, and saved
+ * from a callback.
  */
 #include "layer/capture/arguments.h"
 #include "layer/capture/programs.h"
@@ -33,8 +34,8 @@ static struct {
 static void write_sizes(const char *key, const size_t *sizes, cl_uint dimensions)
 {
 	for (cl_uint i = 0; sizes && i < dimensions; i++)
-		write_format(&launch.head, "%s%s%s%zu%s", i ? ", " : " \"", i ? "" : key, i ? "" : "\": [", sizes[i],
-		             i + 1 == dimensions ? "],\n" : "");
+		write_format(&launch.head, "%s%s%s%zu%s", i ? ", " : " \"", i ? "" : key, i ? "" : "\": [",
+		             sizes[i], i + 1 == dimensions ? "],\n" : "");
 }
 
 static void write_member(const char *key, const char *text)
@@ -66,7 +67,8 @@ static bool describe(const struct request *request)
 	write_sizes("global_offset", request->offset, request->dimensions);
 	write_sizes("global_size", request->global, request->dimensions);
 	write_sizes("local_size", request->local, request->dimensions);
-	return save_arguments(request->kernel, &launch.snapshot, &launch.head) && save_program(program, &launch.head);
+	return save_arguments(request->kernel, &launch.snapshot, &launch.head) &&
+	       save_program(program, &launch.head);
 }
 
 static bool save(enum moment moment)
@@ -77,8 +79,9 @@ static bool save(enum moment moment)
 	write_bytes(&manifest, launch.head.data, launch.head.size);
 	snapshot_describe(&launch.snapshot, &manifest);
 	write_format(&manifest, " \"finished\": %s\n}\n", moment == AFTER ? "true" : "false");
-	bool ok = manifest.failed ? capture_fail("the program ran out of memory")
-	                          : capture_write(CAPTURE_MANIFEST, (struct span){ manifest.data, manifest.size });
+	bool ok = manifest.failed
+	                  ? capture_fail("the program ran out of memory")
+	                  : capture_write(CAPTURE_MANIFEST, (struct span){ manifest.data, manifest.size });
 	free(manifest.data);
 	return ok;
 }
@@ -136,8 +139,8 @@ static void save_later(cl_event outputs)
 
 static cl_int enqueue(const struct request *request, WAITS)
 {
-	return below.clEnqueueNDRangeKernel(request->queue, request->kernel, request->dimensions, request->offset,
-	                                    request->global, request->local, PASS_WAITS);
+	return below.clEnqueueNDRangeKernel(request->queue, request->kernel, request->dimensions,
+	                                    request->offset, request->global, request->local, PASS_WAITS);
 }
 
 /* Gives the event that the program is to have. */
@@ -170,7 +173,8 @@ static cl_int enqueue_captured(const struct request *request, WAITS)
 	if (inputs)
 		below.clReleaseEvent(inputs);
 	if (ok && error)
-		capture_fail("the driver refused it: %s; choose another with --launch", cl_status_name(error));
+		capture_fail("the driver refused it: %s; choose another with --launch",
+		             cl_status_name(error));
 	if (!ok || error)
 		return error;
 	kernel = read_outputs(request->queue, kernel, may_wait);
@@ -184,11 +188,13 @@ static cl_int enqueue_captured(const struct request *request, WAITS)
 /* Launches are counted in a file, and so over all processes. */
 static bool is_chosen(cl_kernel kernel)
 {
-	return is_wanted_kernel(kernel) && capture_append(CAPTURE_LAUNCHES, span_of_text(".")) == capture.launch;
+	return is_wanted_kernel(kernel) &&
+	       capture_append(CAPTURE_LAUNCHES, span_of_text(".")) == capture.launch;
 }
 
 static cl_int hook_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
-                                          const size_t *offset, const size_t *global, const size_t *local, WAITS)
+                                          const size_t *offset, const size_t *global, const size_t *local,
+                                          WAITS)
 {
 	const struct request request = { queue, kernel, dimensions, offset, global, local };
 	return (is_chosen(kernel) ? enqueue_captured : enqueue)(&request, PASS_WAITS);
@@ -197,8 +203,9 @@ static cl_int hook_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kern
 static cl_int hook_clEnqueueTask(cl_command_queue queue, cl_kernel kernel, WAITS)
 {
 	static const size_t one = 1;
-	return is_chosen(kernel) ? enqueue_captured(&(struct request){ queue, kernel, 1, NULL, &one, &one }, PASS_WAITS)
-	                         : below.clEnqueueTask(queue, kernel, PASS_WAITS);
+	return is_chosen(kernel)
+	               ? enqueue_captured(&(struct request){ queue, kernel, 1, NULL, &one, &one }, PASS_WAITS)
+	               : below.clEnqueueTask(queue, kernel, PASS_WAITS);
 }
 
 static cl_event hook_clCreateUserEvent(cl_context context, cl_int *error)

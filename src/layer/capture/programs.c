@@ -8,7 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* One source or SPIR-V module as it was compiled. Its headers are read then, as they may be gone by the launch. */
+/* One source or SPIR-V module as it was compiled. Its headers are read then, as they may be gone by the
+ * launch. */
 struct unit {
 	struct source_set sources;
 	struct blob spirv;
@@ -71,7 +72,8 @@ static cl_program hook_clCreateProgramWithSource(cl_context context, cl_uint cou
 	cl_program handle = below.clCreateProgramWithSource(context, count, texts, lengths, error);
 	struct byte_writer text = { 0 };
 	for (cl_uint i = 0; handle && i < count; i++)
-		write_bytes(&text, texts[i], strnlen(texts[i], lengths && lengths[i] ? lengths[i] : PTRDIFF_MAX));
+		write_bytes(&text, texts[i],
+		            strnlen(texts[i], lengths && lengths[i] ? lengths[i] : PTRDIFF_MAX));
 	return remember(handle, (struct program){ .text = { text.data, text.failed ? 0 : text.size } });
 }
 
@@ -89,9 +91,9 @@ static const void *key_of_binary(const void *binary, size_t size)
 	return (const void *)(uintptr_t)hash64(binary, size);
 }
 
-static cl_program hook_clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id *devices,
-                                                 const size_t *sizes, const unsigned char **given,
-                                                 cl_int *statuses, cl_int *error)
+static cl_program hook_clCreateProgramWithBinary(cl_context context, cl_uint count,
+                                                 const cl_device_id *devices, const size_t *sizes,
+                                                 const unsigned char **given, cl_int *statuses, cl_int *error)
 {
 	bool has_binary = count && sizes && given && given[0];
 	const void *key = has_binary ? key_of_binary(given[0], sizes[0]) : NULL;
@@ -99,7 +101,8 @@ static cl_program hook_clCreateProgramWithBinary(cl_context context, cl_uint cou
 	const struct recipe *recipe = handle_map_get(&binaries, key);
 	lock_release(&capture.lock);
 	if (recipe || !has_binary || !capture.refuses_binaries || capture.is_over)
-		return remember(below.clCreateProgramWithBinary(context, count, devices, sizes, given, statuses, error),
+		return remember(below.clCreateProgramWithBinary(context, count, devices, sizes, given,
+		                                                statuses, error),
 		                (struct program){ .recipe = recipe });
 	for (cl_uint i = 0; statuses && i < count; i++)
 		statuses[i] = CL_INVALID_BINARY;
@@ -114,7 +117,8 @@ static cl_int hook_clGetProgramInfo(cl_program handle, cl_program_info name, siz
 {
 	enum { MOST_DEVICES = 256 };
 	cl_int error = below.clGetProgramInfo(handle, name, size, value, size_ret);
-	const struct program *program = !error && value && name == CL_PROGRAM_BINARIES ? find_program(handle) : NULL;
+	const struct program *program =
+		!error && value && name == CL_PROGRAM_BINARIES ? find_program(handle) : NULL;
 	size_t sizes[MOST_DEVICES], bytes;
 	if (!program || !program->recipe ||
 	    below.clGetProgramInfo(handle, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, &bytes))
@@ -134,7 +138,8 @@ static cl_int hook_clSetProgramSpecializationConstant(cl_program handle, cl_uint
 	cl_int error = below.clSetProgramSpecializationConstant(handle, id, size, value);
 	struct program *program = error ? NULL : find_program(handle);
 	if (program) {
-		write_format(&program->constants, "%s{\"id\": %u, \"value\": ", program->constants.size ? ", " : "", id);
+		write_format(&program->constants,
+		             "%s{\"id\": %u, \"value\": ", program->constants.size ? ", " : "", id);
 		write_json_hex(&program->constants, (struct span){ value, size });
 		write_format(&program->constants, "}");
 	}
@@ -174,8 +179,8 @@ static void remember_unit(cl_program handle, const char *options, const struct g
 	struct byte_writer *constants = &program->constants;
 	unit->constants = strndup(constants->size ? (const char *)constants->data : "", constants->size);
 	bool ok = program->is_spirv ? blob_copy(&unit->spirv, blob_span(program->text))
-	                            : gather_sources(&unit->sources, blob_span(program->text), options, headers,
-	                                             header_count);
+	                            : gather_sources(&unit->sources, blob_span(program->text), options,
+	                                             headers, header_count);
 	if (!ok || !unit->options || !unit->constants || constants->failed)
 		recipe->count = 0;
 }
@@ -188,8 +193,9 @@ static cl_int hook_clBuildProgram(cl_program handle, cl_uint count, const cl_dev
 }
 
 static cl_int hook_clCompileProgram(cl_program handle, cl_uint count, const cl_device_id *devices,
-                                    const char *options, cl_uint header_count, const cl_program *header_handles,
-                                    const char **names, program_callback notify, void *data)
+                                    const char *options, cl_uint header_count,
+                                    const cl_program *header_handles, const char **names,
+                                    program_callback notify, void *data)
 {
 	struct given_header *headers = calloc((size_t)header_count + 1, sizeof *headers);
 	size_t known = 0;
@@ -200,8 +206,8 @@ static cl_int hook_clCompileProgram(cl_program handle, cl_uint count, const cl_d
 	}
 	remember_unit(handle, options, headers, known);
 	free(headers);
-	return below.clCompileProgram(handle, count, devices, options, header_count, header_handles, names, notify,
-	                              data);
+	return below.clCompileProgram(handle, count, devices, options, header_count, header_handles, names,
+	                              notify, data);
 }
 
 /* NULL unless every input has a recipe. */
@@ -217,7 +223,8 @@ static struct recipe *join_recipes(cl_uint count, const cl_program *inputs, cons
 	struct recipe *recipe = malloc(sizeof *recipe + units * sizeof(struct unit *) + strlen(options) + 1);
 	if (!recipe)
 		return NULL;
-	*recipe = (struct recipe){ .link_options = memcpy(&recipe->units[units], options, strlen(options) + 1) };
+	*recipe = (struct recipe){ .link_options =
+		                           memcpy(&recipe->units[units], options, strlen(options) + 1) };
 	for (cl_uint i = 0; i < count; i++) {
 		const struct program *input = find_program(inputs[i]);
 		for (size_t j = 0; input && j < input->recipe->count && recipe->count < units; j++)
@@ -230,15 +237,16 @@ static cl_program hook_clLinkProgram(cl_context context, cl_uint count, const cl
                                      const char *options, cl_uint input_count, const cl_program *inputs,
                                      program_callback notify, void *data, cl_int *error)
 {
-	cl_program handle =
-		below.clLinkProgram(context, count, devices, options, input_count, inputs, notify, data, error);
+	cl_program handle = below.clLinkProgram(context, count, devices, options, input_count, inputs, notify,
+	                                        data, error);
 	if (!handle)
 		return NULL;
-	return remember(handle,
-	                (struct program){ .recipe = join_recipes(input_count, inputs, options ? options : "") });
+	return remember(handle, (struct program){ .recipe = join_recipes(input_count, inputs,
+	                                                                 options ? options : "") });
 }
 
-static bool save_file(const char *folder, const char *name, struct blob contents, struct byte_writer *manifest)
+static bool save_file(const char *folder, const char *name, struct blob contents,
+                      struct byte_writer *manifest)
 {
 	char path[320];
 	snprintf(path, sizeof path, "%s/%s", folder, name);

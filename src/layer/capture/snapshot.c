@@ -38,7 +38,7 @@ static bool add(struct snapshot *snapshot, const struct saved_object *object, si
 	if (!objects)
 		return capture_fail("the program ran out of memory");
 	snapshot->objects = objects;
-	objects[*index = snapshot->count++] = *object;
+	objects[ *index = snapshot->count++] = *object;
 	return true;
 }
 
@@ -66,8 +66,10 @@ static void describe_image(struct saved_object *object, cl_mem *parent)
 		below.clGetImageInfo(image, CL_IMAGE_BUFFER, sizeof(cl_mem), parent, NULL);
 	size_t *region = object->region;
 	region[0] = image_number(image, CL_IMAGE_WIDTH);
-	region[1] = image_number(image, type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? CL_IMAGE_ARRAY_SIZE : CL_IMAGE_HEIGHT);
-	region[2] = image_number(image, type == CL_MEM_OBJECT_IMAGE2D_ARRAY ? CL_IMAGE_ARRAY_SIZE : CL_IMAGE_DEPTH);
+	region[1] = image_number(image,
+	                         type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? CL_IMAGE_ARRAY_SIZE : CL_IMAGE_HEIGHT);
+	region[2] = image_number(image,
+	                         type == CL_MEM_OBJECT_IMAGE2D_ARRAY ? CL_IMAGE_ARRAY_SIZE : CL_IMAGE_DEPTH);
 	object->size = image_number(image, CL_IMAGE_ELEMENT_SIZE);
 	for (int i = 0; i < 3; i++)
 		object->size *= region[i] = max_u64(region[i], 1);
@@ -102,7 +104,8 @@ bool snapshot_add_memory(struct snapshot *snapshot, cl_mem mem, size_t *index)
 bool snapshot_add_svm(struct snapshot *snapshot, struct span block, size_t *index)
 {
 	return find(snapshot, NULL, block.data, index) ||
-	       add(snapshot, &(struct saved_object){ .svm = block.data, .size = block.size, .parent = NO_PARENT },
+	       add(snapshot,
+	           &(struct saved_object){ .svm = block.data, .size = block.size, .parent = NO_PARENT },
 	           index);
 }
 
@@ -117,12 +120,14 @@ static cl_int read_through_copy(const struct saved_object *object, void *bytes, 
 	if (!copy)
 		return error;
 	cl_event copied;
-	error = is_image(object) ? below.clEnqueueCopyImageToBuffer(queue, object->mem, copy, origin, object->region, 0,
-	                                                            wait_count, wait_list, &copied)
-	                         : below.clEnqueueCopyBuffer(queue, object->mem, copy, 0, 0, object->size, wait_count,
-	                                                     wait_list, &copied);
+	error = is_image(object)
+	                ? below.clEnqueueCopyImageToBuffer(queue, object->mem, copy, origin, object->region,
+	                                                   0, wait_count, wait_list, &copied)
+	                : below.clEnqueueCopyBuffer(queue, object->mem, copy, 0, 0, object->size, wait_count,
+	                                            wait_list, &copied);
 	if (!error) {
-		error = below.clEnqueueReadBuffer(queue, copy, CL_FALSE, 0, object->size, bytes, 1, &copied, event);
+		error = below.clEnqueueReadBuffer(queue, copy, CL_FALSE, 0, object->size, bytes, 1, &copied,
+		                                  event);
 		below.clReleaseEvent(copied);
 	}
 	below.clReleaseMemObject(copy);
@@ -133,12 +138,13 @@ static cl_int read_object(const struct saved_object *object, void *bytes, cl_com
 {
 	static const size_t origin[3];
 	if (object->svm)
-		return below.clEnqueueSVMMemcpy(queue, CL_FALSE, bytes, object->svm, object->size, PASS_WAITS);
+		return below.clEnqueueSVMMemcpy(queue, CL_FALSE, bytes, object->svm, object->size,
+		                                PASS_WAITS);
 	if (object->flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY))
 		return read_through_copy(object, bytes, queue, PASS_WAITS);
 	if (is_image(object))
-		return below.clEnqueueReadImage(queue, object->mem, CL_FALSE, origin, object->region, 0, 0, bytes,
-		                                PASS_WAITS);
+		return below.clEnqueueReadImage(queue, object->mem, CL_FALSE, origin, object->region, 0, 0,
+		                                bytes, PASS_WAITS);
 	return below.clEnqueueReadBuffer(queue, object->mem, CL_FALSE, 0, object->size, bytes, PASS_WAITS);
 }
 
@@ -148,13 +154,14 @@ bool snapshot_read(struct snapshot *snapshot, enum moment moment, cl_command_que
 {
 	*done = NULL;
 	cl_int error = CL_SUCCESS;
-	for (struct saved_object *object = snapshot->objects; !error && object < snapshot->objects + snapshot->count;
-	     object++) {
+	for (struct saved_object *object = snapshot->objects;
+	     !error && object < snapshot->objects + snapshot->count; object++) {
 		if (object->parent != NO_PARENT)
 			continue;
 		void *bytes = object->contents[moment].bytes = malloc(object->size);
 		cl_event last = *done, next = NULL;
-		error = bytes ? read_object(object, bytes, queue, last ? 1 : wait_count, last ? &last : wait_list, &next)
+		error = bytes ? read_object(object, bytes, queue, last ? 1 : wait_count,
+		                            last ? &last : wait_list, &next)
 		              : CL_OUT_OF_HOST_MEMORY;
 		*done = error ? NULL : next;
 		if (last)
@@ -180,7 +187,8 @@ bool snapshot_save(struct snapshot *snapshot, enum moment moment)
 		char name[64];
 		snprintf(name, sizeof name, FILE_NAME, i, moment_names[moment]);
 		if (ok && (moment == BEFORE || contents->hash != object->contents[BEFORE].hash))
-			ok = contents->has_file = capture_write(name, (struct span){ contents->bytes, object->size });
+			ok = contents->has_file =
+				capture_write(name, (struct span){ contents->bytes, object->size });
 		free(contents->bytes);
 		contents->bytes = NULL;
 	}
@@ -198,13 +206,18 @@ static void describe_object(const struct saved_object *object, size_t index, str
 		             is_image(object) ? object->row_pitch : object->origin);
 	if (is_image(object))
 		write_format(manifest,
-		             ", \"image_type\": %u, \"channel_order\": %u, \"channel_type\": %u, \"region\": [%zu, %zu, %zu]",
-		             object->type, object->format.image_channel_order, object->format.image_channel_data_type,
-		             object->region[0], object->region[1], object->region[2]);
+		             ", \"image_type\": %u, \"channel_order\": %u, \"channel_type\": %u, \"region\": "
+		             "[%zu, %zu, %zu]",
+		             object->type, object->format.image_channel_order,
+		             object->format.image_channel_data_type, object->region[0], object->region[1],
+		             object->region[2]);
 	for (enum moment moment = BEFORE; moment < MOMENTS; moment++)
 		if (object->contents[moment].has_file)
-			write_format(manifest, ",\n   \"%s\": {\"file\": \"" FILE_NAME "\", \"xxh3\": \"%016" PRIx64 "\"}",
-			             moment_names[moment], index, moment_names[moment], object->contents[moment].hash);
+			write_format(manifest,
+			             ",\n   \"%s\": {\"file\": \"" FILE_NAME "\", \"xxh3\": \"%016" PRIx64
+			             "\"}",
+			             moment_names[moment], index, moment_names[moment],
+			             object->contents[moment].hash);
 	write_format(manifest, "}");
 }
 

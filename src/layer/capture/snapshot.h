@@ -1,6 +1,7 @@
 /*
- * The memory that a launch can reach, before it and after it. Only an object with storage of its own has contents.
- * A sub-buffer, or an image of a buffer, refers to its parent, so what aliases here aliases in a replay.
+ * The memory that a launch can reach, before it and after it. Only an object with storage of its own has
+ * contents. A sub-buffer, or an image of a buffer, refers to its parent, so what aliases here aliases in a
+ * replay.
  */
 #pragma once
 

@@ -41,7 +41,8 @@ static void end_with(struct enqueue *enqueue, struct pending *command)
 	if (command->event && !enqueue->own_event)
 		driver.clRetainEvent(command->event);
 	command->flow = flow;
-	command->bounds = (struct host_bounds){ .call_start_ns = enqueue->call.start_ns, .call_end_ns = end_ns };
+	command->bounds =
+		(struct host_bounds){ .call_start_ns = enqueue->call.start_ns, .call_end_ns = end_ns };
 	pending_add(enqueue->queue, command);
 }
 
@@ -81,17 +82,20 @@ static struct pending *describe_launch(cl_kernel kernel, cl_uint dimensions, con
 	return command;
 }
 
-void enqueue_end_launch(struct enqueue *enqueue, cl_kernel kernel, cl_uint dimensions, const size_t *global, const size_t *local)
+void enqueue_end_launch(struct enqueue *enqueue, cl_kernel kernel, cl_uint dimensions, const size_t *global,
+                        const size_t *local)
 {
 	end_with(enqueue, describe_launch(kernel, dimensions, global, local));
 }
 
 static cl_int hook_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
-                                          const size_t *offset, const size_t *global, const size_t *local, WAITS)
+                                          const size_t *offset, const size_t *global, const size_t *local,
+                                          WAITS)
 {
 	struct enqueue enqueue;
 	event = enqueue_begin(&enqueue, "clEnqueueNDRangeKernel", queue, event);
-	cl_int error = driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, PASS_WAITS);
+	cl_int error =
+		driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, PASS_WAITS);
 	if (!enqueue_has_nothing(&enqueue, error))
 		enqueue_end_launch(&enqueue, kernel, dimensions, global, local);
 	return error;
@@ -135,7 +139,8 @@ static cl_int hook_clEnqueueWaitForEvents(cl_command_queue queue, cl_uint count,
 {
 	struct enqueue enqueue;
 	enqueue_begin(&enqueue, "clEnqueueWaitForEvents", queue, NULL);
-	return end_sync(&enqueue, driver.clEnqueueWaitForEvents(queue, count, events), CL_COMMAND_BARRIER, NULL);
+	return end_sync(&enqueue, driver.clEnqueueWaitForEvents(queue, count, events), CL_COMMAND_BARRIER,
+	                NULL);
 }
 
 static uint64_t volume(const size_t *region)

@@ -18,4 +18,5 @@ cl_event *enqueue_begin_without_queue(struct enqueue *enqueue, const char *name,
 bool enqueue_has_nothing(struct enqueue *enqueue, cl_int error);
 void enqueue_end(struct enqueue *enqueue, struct command_class class, uint64_t bytes, bool has_waited);
 /* The sizes may be NULL. */
-void enqueue_end_launch(struct enqueue *enqueue, cl_kernel kernel, cl_uint dimensions, const size_t *global, const size_t *local);
+void enqueue_end_launch(struct enqueue *enqueue, cl_kernel kernel, cl_uint dimensions, const size_t *global,
+                        const size_t *local);

@@ -17,7 +17,7 @@ enum { MOST_WORDS = 14, THUNKS = 64 };
 
 enum form {
 	ON_QUEUE,       /* The first parameter is the queue, and the last the place for the event. */
-	LAUNCH, /* The same, with the kernel second. */
+	LAUNCH,         /* The same, with the kernel second. */
 	COMMAND_BUFFER, /* The queue is optional. */
 	NEW_QUEUE,
 };
@@ -67,7 +67,8 @@ static const struct extension {
 };
 
 typedef uintptr_t word;
-typedef cl_int any_enqueue(word, word, word, word, word, word, word, word, word, word, word, word, word, word);
+typedef cl_int any_enqueue(word, word, word, word, word, word, word, word, word, word, word, word, word,
+                           word);
 
 /* Set once, before the thunk's address is handed out. */
 static struct binding {
@@ -77,15 +78,17 @@ static struct binding {
 
 static cl_int call_with(void *function, const word *w)
 {
-	return ((any_enqueue *)function)(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13]);
+	return ((any_enqueue *)function)(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10],
+	                                 w[11], w[12], w[13]);
 }
 
 static word run(const struct binding *binding, word *words)
 {
 	const struct extension *extension = binding->extension;
 	if (extension->form == NEW_QUEUE)
-		return (word)create_queue_with(binding->function, (cl_context)words[0], (cl_device_id)words[1],
-		                               (const cl_queue_properties *)words[2], (cl_int *)words[3]);
+		return (word)create_queue_with(binding->function, (cl_context)words[0],
+		                               (cl_device_id)words[1], (const cl_queue_properties *)words[2],
+		                               (cl_int *)words[3]);
 	struct enqueue enqueue;
 	cl_event *event = (cl_event *)words[extension->words - 1];
 	event = extension->form != COMMAND_BUFFER
@@ -103,8 +106,8 @@ static word run(const struct binding *binding, word *words)
 	if (extension->form == LAUNCH)
 		enqueue_end_launch(&enqueue, (cl_kernel)words[1], 0, NULL, NULL);
 	else
-	enqueue_end(&enqueue, extension->class, extension->bytes_at ? words[extension->bytes_at] : 0,
-	            extension->blocks_at && (cl_bool)words[extension->blocks_at]);
+		enqueue_end(&enqueue, extension->class, extension->bytes_at ? words[extension->bytes_at] : 0,
+		            extension->blocks_at && (cl_bool)words[extension->blocks_at]);
 	return CL_SUCCESS;
 }
 
@@ -116,14 +119,14 @@ static word run_list(const struct binding *binding, word first, va_list rest)
 	return run(binding, words);
 }
 
-#define THUNK(high, low)                                                      \
-	static word thunk_##high##_##low(word first, ...)                     \
-	{                                                                     \
-		va_list rest;                                                 \
-		va_start(rest, first);                                        \
+#define THUNK(high, low)                                                            \
+	static word thunk_##high##_##low(word first, ...)                           \
+	{                                                                           \
+		va_list rest;                                                       \
+		va_start(rest, first);                                              \
 		word result = run_list(&bindings[8 * (high) + (low)], first, rest); \
-		va_end(rest);                                                 \
-		return result;                                                \
+		va_end(rest);                                                       \
+		return result;                                                      \
 	}
 #define THUNK_ADDRESS(high, low) thunk_##high##_##low,
 #define ROW(X, high) X(high, 0) X(high, 1) X(high, 2) X(high, 3) X(high, 4) X(high, 5) X(high, 6) X(high, 7)

@@ -56,7 +56,8 @@ static void record_batch(struct layer_queue *queue, const struct finished *batch
 	for (const struct finished *done = batch; done < batch + count; done++) {
 		done->command->bounds.seen_finished_ns = now_ns;
 		record_command(queue, done->command, done->status, done->has_stamps ? &done->stamps : NULL);
-		/* A last reference would take the queue and the context down, in a driver that is itself ending. */
+		/* A last reference would take the queue and the context down, in a driver that is itself
+		 * ending. */
 		if (done->command->event && !is_exiting)
 			driver.clReleaseEvent(done->command->event);
 		free(done->command);
@@ -191,7 +192,7 @@ void pending_add(struct layer_queue *queue, struct pending *command)
 	}
 	list_append(&queue->pending, &command->link);
 	bool is_due = ++queue->pending_count >= queue->next_collection ||
-	    now_ns > queue->collected_ns + COLLECTION_PAUSE_NS;
+	              now_ns > queue->collected_ns + COLLECTION_PAUSE_NS;
 	if (is_due && !queue->is_collecting) {
 		queue->collected_ns = now_ns;
 		collect(queue, NEAR_FRONT);

@@ -1,7 +1,7 @@
 /*
  * Commands on their way. The layer holds each one's event until it finds the command finished, and then
- * collects it: writes its record and lets the event go. It looks during the program's own calls, and never waits.
- * Event callbacks would cost several microseconds each, and make some drivers start a polling thread.
+ * collects it: writes its record and lets the event go. It looks during the program's own calls, and never
+ * waits. Event callbacks would cost several microseconds each, and make some drivers start a polling thread.
  */
 #pragma once
 

@@ -49,8 +49,8 @@ bool is_recorded(const void *handle)
 
 void write_notice(const char *sentence)
 {
-	trace_write(
-		&(struct trace_record){ .kind = TRACE_NOTICE, .start_ns = host_time_ns(), .reason = sentence });
+	trace_write(&(struct trace_record){
+		.kind = TRACE_NOTICE, .start_ns = host_time_ns(), .reason = sentence });
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): they are lists of parameters and of arguments. */
@@ -62,14 +62,14 @@ void write_notice(const char *sentence)
 		trace_call_end(&call);                                       \
 		return result;                                               \
 	}
-#define BUILD_HOOK(type, function, parameters, arguments, handle, step)                               \
-	static type hook_##function parameters                                                        \
-	{                                                                                             \
-		struct trace_call call = recorded_call_begin(handle, #function);                      \
-		type result = driver.function arguments;                                              \
+#define BUILD_HOOK(type, function, parameters, arguments, handle, step)                                \
+	static type hook_##function parameters                                                         \
+	{                                                                                              \
+		struct trace_call call = recorded_call_begin(handle, #function);                       \
+		type result = driver.function arguments;                                               \
 		trace_build(call.start_ns, (struct trace_record){ .name = step, .options = options }); \
-		trace_call_end(&call);                                                                \
-		return result;                                                                        \
+		trace_call_end(&call);                                                                 \
+		return result;                                                                         \
 	}
 /* NOLINTEND(bugprone-macro-parentheses) */
 MEMORY_CALLS(TIMED_HOOK)

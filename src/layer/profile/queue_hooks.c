@@ -12,7 +12,8 @@ static cl_command_queue hook_clCreateCommandQueue(cl_context context, cl_device_
 	struct trace_call call = trace_call_begin("clCreateCommandQueue");
 	cl_command_queue queue = NULL;
 	if (!(flags & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE)))
-		queue = driver.clCreateCommandQueue(context, device, flags | CL_QUEUE_PROFILING_ENABLE, error);
+		queue = driver.clCreateCommandQueue(context, device, flags | CL_QUEUE_PROFILING_ENABLE,
+		                                    error);
 	bool hides_profiling = queue;
 	/* A refusal must be the one that the program's own request gets. */
 	if (!queue)
@@ -69,7 +70,8 @@ static cl_command_queue hook_clCreateCommandQueueWithProperties(cl_context conte
                                                                 const cl_queue_properties *properties,
                                                                 cl_int *error)
 {
-	return create_queue_with(driver.clCreateCommandQueueWithProperties, context, device, properties, error);
+	return create_queue_with(driver.clCreateCommandQueueWithProperties, context, device, properties,
+	                         error);
 }
 
 static struct layer_queue *recorded_queue(cl_command_queue handle)
@@ -157,7 +159,8 @@ static cl_int hook_clGetCommandQueueInfo(cl_command_queue handle, cl_uint query,
 		return answer_query(queue->properties, queue->property_bytes, size, value, size_ret);
 	cl_int error = driver.clGetCommandQueueInfo(handle, query, size, value, size_ret);
 	if (!error && value && query == CL_QUEUE_PROPERTIES && queue && queue->hides_profiling)
-		*(cl_command_queue_properties *)value &= ~(cl_command_queue_properties)CL_QUEUE_PROFILING_ENABLE;
+		*(cl_command_queue_properties *)value &=
+			~(cl_command_queue_properties)CL_QUEUE_PROFILING_ENABLE;
 	return error;
 }
 

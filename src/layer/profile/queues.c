@@ -10,7 +10,8 @@ enum { MOST_RETIRED = 1024 };
 struct lock queues_lock;
 
 static struct handle_map queues;
-static struct list retired = { &retired, &retired }; /* Those that the program has released, the oldest first. */
+static struct list retired = { &retired,
+	                       &retired }; /* Those that the program has released, the oldest first. */
 static size_t retired_count;
 
 static void describe(struct layer_queue *queue)
@@ -123,8 +124,8 @@ struct layer_queue *queue_find_or_add(cl_command_queue handle)
 		return NULL;
 	struct layer_queue *queue = queue_find(handle);
 	cl_uint references;
-	if (queue ||
-	    driver.clGetCommandQueueInfo(handle, CL_QUEUE_REFERENCE_COUNT, sizeof references, &references, NULL))
+	if (queue || driver.clGetCommandQueueInfo(handle, CL_QUEUE_REFERENCE_COUNT, sizeof references,
+	                                          &references, NULL))
 		return queue;
 	return queue_add(handle, false, NULL, 0);
 }

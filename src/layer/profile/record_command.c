@@ -28,8 +28,8 @@ static unsigned take_stream(struct layer_queue *queue, const struct device_stamp
 	return index;
 }
 
-static void add_times(struct trace_record *record, struct layer_queue *queue, const struct host_bounds *bounds,
-                      const struct device_stamps *stamps)
+static void add_times(struct trace_record *record, struct layer_queue *queue,
+                      const struct host_bounds *bounds, const struct device_stamps *stamps)
 {
 	record->bad_stamps = stamps ? stamps_fault(stamps, bounds, queue->resolution_ns) : "missing";
 	if (record->bad_stamps)
@@ -61,7 +61,8 @@ void record_command(struct layer_queue *queue, const struct pending *command, cl
 		add_times(&record, queue, &command->bounds, stamps);
 	char global[SIZES_BYTES], local[SIZES_BYTES];
 	if (command->dimensions) {
-		record.global_size = trace_join_numbers(global, command->global_size, command->dimensions, 'x');
+		record.global_size =
+			trace_join_numbers(global, command->global_size, command->dimensions, 'x');
 		record.local_size = command->local_size[0] ? trace_join_numbers(local, command->local_size,
 		                                                                command->dimensions, 'x')
 		                                           : "auto";

@@ -21,7 +21,8 @@ const char *stamps_fault(const struct device_stamps *stamps, const struct host_b
 {
 	if (!stamps->queued || !stamps->start || !stamps->end)
 		return "zero";
-	uint64_t life_ns = bounds->seen_finished_ns - bounds->call_start_ns, slack_ns = SLACK_NS + resolution_ns;
+	uint64_t life_ns = bounds->seen_finished_ns - bounds->call_start_ns,
+		 slack_ns = SLACK_NS + resolution_ns;
 	uint64_t longest_ns = life_ns + life_ns / MOST_DRIFT + slack_ns;
 	if (stamps->end < stamps->start)
 		return stamps->start - stamps->end > longest_ns ? "wrapped" : "reversed";
@@ -102,7 +103,8 @@ struct device_stamps stamps_place(struct clock_fit *fit, const struct device_sta
 	/* A command that would end too late moves, and shrinks only if it is longer than its whole life. */
 	uint64_t start_ns = to_host(fit, stamps->start), last_ns = bounds->seen_finished_ns;
 	uint64_t duration_ns = min_u64(to_host(fit, stamps->end) - start_ns, last_ns - bounds->call_start_ns);
-	struct device_stamps placed = { .start = clamp(start_ns, bounds->call_start_ns, last_ns - duration_ns) };
+	struct device_stamps placed = { .start = clamp(start_ns, bounds->call_start_ns,
+		                                       last_ns - duration_ns) };
 	placed.end = placed.start + duration_ns;
 	placed.queued = min_u64(fit->host_ns, placed.start);
 	placed.submit = clamp(to_host(fit, stamps->submit), placed.queued, placed.start);

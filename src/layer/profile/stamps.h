@@ -1,9 +1,9 @@
 /*
  * Judges a driver's stamps, and puts the good ones on the host's timeline.
  *
- * A driver's own pair of clock readings is optional, and often on other clocks than its stamps. But each command
- * ties the two clocks together by itself: its QUEUED stamp was taken during the enqueue call, and its END stamp
- * before the layer saw it finished.
+ * A driver's own pair of clock readings is optional, and often on other clocks than its stamps. But each
+ * command ties the two clocks together by itself: its QUEUED stamp was taken during the enqueue call, and its
+ * END stamp before the layer saw it finished.
  */
 #pragma once
 
@@ -23,7 +23,8 @@ struct host_bounds {
 const char *stamps_fault(const struct device_stamps *stamps, const struct host_bounds *bounds,
                          uint64_t resolution_ns);
 
-/* A line from device time to host time, which moves only as far as some command proves it wrong. Starts zeroed. */
+/* A line from device time to host time, which moves only as far as some command proves it wrong. Starts
+ * zeroed. */
 struct clock_fit {
 	uint64_t device_ns, host_ns; /* A point on the line. */
 	double drift;                /* The slope, less 1. */
