@@ -72,3 +72,10 @@ LAYER_EXPORT cl_int clInitLayerWithProperties(cl_uint entries, const cl_icd_disp
 	(void)properties;
 	return clInitLayer(entries, target, entries_ret, table_ret);
 }
+
+/* Those loaders call this when the process ends, and then unload the drivers. */
+LAYER_EXPORT cl_int clDeinitLayer(void)
+{
+	profile_finish();
+	return CL_SUCCESS;
+}

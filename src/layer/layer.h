@@ -16,6 +16,8 @@
 #define INSTALL_HOOK(type, name, ...) INSTALL(name);
 
 void profile_install(cl_icd_dispatch *table);
+/* Records what has finished, for the last time before the drivers go. */
+void profile_finish(void);
 void capture_install(cl_icd_dispatch *table);
 
 /* The layer over these functions. Only the first caller in a process gets it; later ones get NULL. */

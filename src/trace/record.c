@@ -32,9 +32,15 @@ const struct trace_argument trace_arguments[TRACE_ARGUMENTS] = {
 	NUMBER("submit_ns", submit_ns),
 	NUMBER("bytes", bytes),
 	NUMBER("status", status),
+	TEXT("variant", variant),
+	TEXT("program", program),
+	TEXT("global_size", global_size),
+	TEXT("local_size", local_size),
+	TEXT("buffer_sizes", buffer_sizes),
+	TEXT("bad_stamps", bad_stamps),
+
 	NUMBER("cached", cached),
 	TEXT("scalar_reason", scalar_reason),
-	TEXT("variant", variant),
 	TEXT("name", label),
 	TEXT("model", model),
 	NUMBER("chronocl_trace_version", version),
@@ -42,17 +48,12 @@ const struct trace_argument trace_arguments[TRACE_ARGUMENTS] = {
 	NUMBER("flops_per_second", flops_per_second),
 	NUMBER("bytes_per_second", bytes_per_second),
 	NUMBER("cache_bytes_per_second", cache_bytes_per_second),
-	TEXT("program", program),
 	TEXT("options", options),
-	TEXT("global_size", global_size),
-	TEXT("local_size", local_size),
-	TEXT("buffer_sizes", buffer_sizes),
 	NUMBER("compute_units", compute_units),
 	TEXT("method", method),
 	TEXT("reason", reason),
 	TEXT("driver", driver),
 	TEXT("driver_version", driver_version),
-	TEXT("bad_stamps", bad_stamps),
 	TEXT("rank", rank),
 	NUMBER("second_file", second_file),
 
@@ -72,20 +73,31 @@ const struct trace_argument trace_arguments[TRACE_ARGUMENTS] = {
 
 static size_t argument_count(const struct trace_record *record)
 {
+	if (record->kind == TRACE_HOST_CALL)
+		return 0;
+	if (trace_is_command(record->kind))
+		return TRACE_COMMAND_ARGUMENTS;
 	return record->kind == TRACE_LINE ? TRACE_ARGUMENTS : TRACE_COMMON_ARGUMENTS;
 }
 
 #define PUT(out, literal) ((char *)memcpy(out, literal, sizeof(literal) - 1) + sizeof(literal) - 1)
 
+/* From the end and two digits at a time: a traced command has some fifty. */
 static char *put_unsigned(char *out, uint64_t value)
 {
-	char digits[MAX_DIGITS], *first = digits + MAX_DIGITS;
-	do
-		*--first = (char)('0' + value % 10);
-	while (value /= 10);
-	while (first < digits + MAX_DIGITS)
-		*out++ = *first++;
-	return out;
+	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+				    "25262728293031323334353637383940414243444546474849"
+				    "50515253545556575859606162636465666768697071727374"
+				    "75767778798081828384858687888990919293949596979899";
+	char *end = out + 1;
+	for (uint64_t limit = 10; end < out + MAX_DIGITS && value >= limit; limit *= 10)
+		end++;
+	char *at = end;
+	for (; value >= 10; value /= 100)
+		memcpy(at -= 2, pairs + value % 100 * 2, 2);
+	if (at > out)
+		*out = (char)('0' + value);
+	return end;
 }
 
 const char *trace_join_numbers(char *text, const uint64_t *numbers, size_t count, char joint)

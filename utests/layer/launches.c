@@ -39,11 +39,10 @@ static void given_source(void)
 
 static const char every_kind_source[] =
 	"typedef struct { float weight; int count; } tally;\n"
-	"kernel void k(global float *whole, global float *part, global const float *again, global tally "
-        "*tallies,\n"
-	"              read_only image2d_t in, write_only image2d_t out, sampler_t sampler, local float "
-        "*scratch,\n"
-	"              tally step, long big, global float *nothing)\n"
+	"kernel void k(global float *whole, global float *part, global const float *again,\n"
+	"              global tally *tallies, read_only image2d_t in, write_only image2d_t out,\n"
+	"              sampler_t sampler, local float *scratch, tally step, long big,\n"
+	"              global float *nothing)\n"
 	"{\n"
 	"	int i = get_global_id(0), l = get_local_id(0);\n"
 	"	scratch[l] = i;\n"

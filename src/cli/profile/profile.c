@@ -74,14 +74,15 @@ static void raise_descriptor_limit(void)
 
 static bool pass_on_counters(const char *chosen)
 {
-	const char *list = chosen ? chosen : getenv("CHRONOCL_COUNTERS");
-	if (list && !check_counters(list))
-		return false;
-	if (list)
-		raise_descriptor_limit();
-	if (chosen)
-		setenv("CHRONOCL_COUNTERS", chosen, true);
-	return true;
+	char *list = NULL;
+	keep_first(&list, chosen ? chosen : getenv("CHRONOCL_COUNTERS"));
+	if (!list)
+		return true;
+	bool ok = check_counters(list);
+	raise_descriptor_limit();
+	setenv("CHRONOCL_COUNTERS", list, true);
+	free(list);
+	return ok;
 }
 
 /* The name that this rank writes under, or NULL after a warning if it cannot. */

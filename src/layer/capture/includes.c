@@ -201,7 +201,7 @@ static void rewrite(struct gathering *gathering, size_t index)
 		write_format(&out, "\"%s\"", name);
 		copied = operand + length;
 	}
-	write_bytes(&out, copied, strnlen(copied, end - copied));
+	write_bytes(&out, copied, end - copied);
 	gathering->failed |= out.failed;
 	free(file.text.data);
 	gathering->set->files[index].text = (struct blob){ out.data, out.size };

@@ -24,17 +24,17 @@ enum form {
 
 static const struct extension {
 	const char *name;
-	unsigned words;
 	struct command_class class;
+	unsigned words;
 	unsigned bytes_at, blocks_at; /* The parameters' indices, or 0. */
 	enum form form;
 } extensions[] = {
-#define SYNC(function, words, name) { function, words, { name, TRACE_SYNC }, 0, 0, ON_QUEUE }
+#define SYNC(function, words, name) { function, { name, TRACE_SYNC }, words, 0, 0, ON_QUEUE }
 #define TRANSFER(function, words, name, bytes_at, blocks_at) \
-	{ function, words, { name, TRACE_TRANSFER }, bytes_at, blocks_at, ON_QUEUE }
+	{ function, { name, TRACE_TRANSFER }, words, bytes_at, blocks_at, ON_QUEUE }
 	{ .name = "clCreateCommandQueueWithPropertiesKHR", .words = 4, .form = NEW_QUEUE },
 	{ .name = "clEnqueueNDCountKernelINTEL", .words = 9, .form = LAUNCH },
-	{ "clEnqueueCommandBufferKHR", 6, { "command buffer", TRACE_KERNEL }, 0, 0, COMMAND_BUFFER },
+	{ "clEnqueueCommandBufferKHR", { "command buffer", TRACE_KERNEL }, 6, 0, 0, COMMAND_BUFFER },
 	SYNC("clEnqueueWaitSemaphoresKHR", 7, "wait for semaphores"),
 	SYNC("clEnqueueSignalSemaphoresKHR", 7, "signal semaphores"),
 	SYNC("clEnqueueAcquireExternalMemObjectsKHR", 6, "acquire external memory"),

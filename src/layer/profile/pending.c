@@ -165,17 +165,16 @@ static bool lock_comes_free(void)
 	return true;
 }
 
-static void collect_at_exit(void)
+void profile_finish(void)
 {
-	is_exiting = true;
-	if (lock_comes_free())
+	if (!atomic_exchange(&is_exiting, true) && lock_comes_free())
 		collect_all_finished();
 }
 
 /* After the driver's own handlers have been registered, so that this one runs before them. */
 static void watch_exit(void)
 {
-	atexit(collect_at_exit);
+	atexit(profile_finish);
 }
 
 void pending_add(struct layer_queue *queue, struct pending *command)
