@@ -166,6 +166,9 @@ TEST(the_tolerance_follows_the_typical_size_and_no_outlier)
 	replay(1, "-D ERROR=1e-3f --type x=int");
 	assert_matches("-D ERROR=1e-3f --type x=int --integer-tolerance 1e-4", 1);
 	expect(2, "chronocl replay c --type y=int");
+
+	capture_source(KERNEL("((global ulong *)x)[i] = SUM;"), "-DSUM=-1000");
+	replay(1, "-D SUM=-2000 --type x=ulong --integer-tolerance 1e-4");
 }
 
 TEST(a_sweep_ranks_only_the_right_results)

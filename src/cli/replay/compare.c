@@ -10,6 +10,12 @@ static double default_tolerance(const struct scalar *scalar)
 	return scalar->bytes == sizeof(double) ? 1e-9 : scalar->bytes == sizeof(float) ? 1e-4 : 4e-3;
 }
 
+/* Signed sums are often kept in a ulong. Read as one, a negative sum would be huge, and excuse any error. */
+static const struct scalar *measured_as(const struct scalar *scalar)
+{
+	return scalar->class == NUMBER_UNSIGNED && scalar->bytes == 8 ? scalar_named("long") : scalar;
+}
+
 static size_t offset_of(const struct comparison *comparison, const struct member *member, size_t number)
 {
 	return number / member->count * comparison->type->bytes + member->offset +
@@ -26,9 +32,10 @@ static long double typical_size(const struct comparison *comparison, const struc
 {
 	enum { LEAST_EXPONENT = DBL_MIN_EXP - DBL_MANT_DIG, EXPONENTS = DBL_MAX_EXP - LEAST_EXPONENT };
 	size_t counts[EXPONENTS] = { 0 }, total = 0;
+	const struct scalar *scalar = measured_as(member->scalar);
 	for (size_t i = 0; i < numbers; i++) {
 		size_t at = offset_of(comparison, member, i);
-		double value = scalar_load(member->scalar, comparison->expected + at);
+		double value = scalar_load(scalar, comparison->expected + at);
 		if (value == 0 || !isfinite(value) ||
 		    !memcmp(comparison->expected + at, comparison->before + at, member->scalar->bytes))
 			continue;
@@ -54,6 +61,7 @@ static void compare_member(const struct comparison *comparison, const struct mem
                            struct difference *difference)
 {
 	size_t numbers = comparison->bytes / comparison->type->bytes * member->count;
+	const struct scalar *scalar = measured_as(member->scalar);
 	long double typical = NAN;
 	difference->numbers += numbers;
 	for (size_t i = 0; i < numbers; i++) {
@@ -62,8 +70,8 @@ static void compare_member(const struct comparison *comparison, const struct mem
 			continue;
 		if (isnan(typical))
 			typical = typical_size(comparison, member, numbers);
-		long double expected = scalar_load(member->scalar, comparison->expected + at),
-			    actual = scalar_load(member->scalar, comparison->actual + at);
+		long double expected = scalar_load(scalar, comparison->expected + at),
+			    actual = scalar_load(scalar, comparison->actual + at);
 		double error = relative_error(expected, actual, typical);
 		difference->largest_error = fmax(difference->largest_error, error);
 		if (error <= allowed || (comparison->allows_one_step && fabsl(actual - expected) <= 1))
@@ -73,8 +81,8 @@ static void compare_member(const struct comparison *comparison, const struct mem
 		difference->index = i / member->count;
 		difference->member = member;
 		difference->component = i % member->count;
-		difference->expected = expected;
-		difference->actual = actual;
+		difference->expected = scalar_load(member->scalar, comparison->expected + at);
+		difference->actual = scalar_load(member->scalar, comparison->actual + at);
 	}
 }
 

@@ -4,8 +4,11 @@
 #include "cli/table.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define SMALL_ERROR 1e-3
 
 static bool has_status(const json_t *trial, const char *status)
 {
@@ -22,6 +25,7 @@ static void print_outputs(const json_t *outputs)
 {
 	struct table table = { 0 };
 	bool has_untyped = false;
+	double worst = 0;
 	size_t i;
 	const json_t *output;
 	json_array_foreach(outputs, i, output)
@@ -29,6 +33,8 @@ static void print_outputs(const json_t *outputs)
 		const json_t *error = json_object_get(output, "largest_error");
 		const char *type = text_member(output, "type");
 		has_untyped |= !*type && count_member(output, "wrong");
+		if (count_member(output, "wrong"))
+			worst = fmax(worst, json_is_number(error) ? json_number_value(error) : INFINITY);
 		if (!i)
 			table_cells(&table, "Output\tType\tNumbers\tWrong\tLargest error\tFirst wrong");
 		table_end_row(&table);
@@ -42,6 +48,9 @@ static void print_outputs(const json_t *outputs)
 	}
 	fputs(table.count ? "\n" : "", stdout);
 	table_print(&table, stdout);
+	if (worst > 0 && worst < SMALL_ERROR)
+		puts("\nThe errors are small. If they are rounding, allow them with --tolerance, or for fixed-point "
+"numbers --integer-tolerance.");
 	if (has_untyped)
 		puts("\nMemory of an unknown type is compared byte by byte; --type NAME=float states its "
 		     "type.");
