@@ -8,6 +8,7 @@
 #pragma once
 
 #include "abi/counts.h"
+#include "abi/kernel_info.h"
 #include "abi/sizes.h"
 
 #include <stdint.h>
@@ -55,7 +56,10 @@ struct kernel_code {
 	uint32_t groups; /* Above 1, a chunk is instead one item from each of so many neighbouring groups. */
 	/* With --lines: where a counting variant also adds its sums, and how many; see abi/lines.h. */
 	uint32_t line_sum_count;
-	uint64_t **line_sums; /* NULL until the runtime gives them a place. */
+	uint64_t **line_sums;               /* NULL until the runtime gives them a place. */
+	const struct check_program *checks; /* NULL unless the variant is checked. */
+	uint64_t keeps_order; /* Groups are numbered by the program's dimensions, even if the launch is
+	                         transposed. */
 };
 
 static inline uint64_t kernel_scratch_bytes(const struct kernel_code *code,
@@ -68,4 +72,10 @@ static inline uint64_t kernel_scratch_bytes(const struct kernel_code *code,
 	uint64_t across = (size[0] + code->width - 1) / code->width;
 	uint64_t down = (size[1] + code->rows - 1) / code->rows;
 	return bytes + across * down * size[2] * code->chunk_bytes;
+}
+
+static inline unsigned kernel_sub_group_size(const struct kernel_info *kernel)
+{
+	unsigned required = kernel_required_sub_group_size(kernel);
+	return required ? required : KERNEL_SUB_GROUP_SIZE;
 }
