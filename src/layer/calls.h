@@ -7,6 +7,7 @@
 #include "util/opencl.h"
 
 typedef void(CL_CALLBACK *program_callback)(cl_program, void *);
+typedef void(CL_CALLBACK *event_callback)(cl_event, cl_int, void *);
 typedef void(CL_CALLBACK *native_function)(void *);
 typedef void(CL_CALLBACK *svm_free_function)(cl_command_queue, cl_uint, void **, void *);
 
@@ -234,6 +235,8 @@ typedef void(CL_CALLBACK *svm_free_function)(cl_command_queue, cl_uint, void **,
 	  (kernel, index, pointer), 0) \
 	X(cl_int, clSetKernelExecInfo, (cl_kernel kernel, cl_kernel_exec_info name, size_t size, const void *value), \
 	  (kernel, name, size, value), 0) \
+	X(cl_int, clSetEventCallback, (cl_event event, cl_int status, event_callback callback, void *data), \
+	  (event, status, callback, data), 0) \
 	X(cl_event, clCreateUserEvent, (cl_context context, cl_int *error), (context, error), 0) \
 	X(cl_int, clSetUserEventStatus, (cl_event event, cl_int status), (event, status), 0)
 
@@ -243,6 +246,6 @@ typedef void(CL_CALLBACK *svm_free_function)(cl_command_queue, cl_uint, void **,
 /* What the layer calls besides those. */
 #define USED_CALLS(X) \
 	X(clGetPlatformIDs) X(clGetPlatformInfo) X(clGetDeviceInfo) X(clGetKernelInfo) X(clGetKernelArgInfo) \
-	X(clGetImageInfo) X(clGetSamplerInfo) X(clRetainEvent) X(clReleaseEvent) X(clSetEventCallback)
+	X(clGetImageInfo) X(clGetSamplerInfo) X(clRetainEvent) X(clReleaseEvent)
 
 /* clang-format on */

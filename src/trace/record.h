@@ -126,7 +126,11 @@ struct trace_argument {
 	bool is_text;
 };
 /* Commands have only the first few, and only lines have those past the common ones. */
-enum { TRACE_COMMAND_ARGUMENTS = 11, TRACE_COMMON_ARGUMENTS = 28, TRACE_ARGUMENTS = TRACE_COMMON_ARGUMENTS + 12 };
+enum {
+	TRACE_COMMAND_ARGUMENTS = 11,
+	TRACE_COMMON_ARGUMENTS = 28,
+	TRACE_ARGUMENTS = TRACE_COMMON_ARGUMENTS + 12
+};
 extern const struct trace_argument trace_arguments[TRACE_ARGUMENTS];
 
 /* The text needs 21 bytes for each number, and is returned. */

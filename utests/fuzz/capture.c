@@ -1,4 +1,5 @@
-/* Any bytes as the manifest of a capture whose other files are sound. What is accepted must lie within them. */
+/* Any bytes as the manifest of a capture whose other files are sound. What is accepted must lie within them.
+ */
 #include "cli/replay/saved_launch.h"
 
 #include <fcntl.h>

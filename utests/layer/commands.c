@@ -196,6 +196,31 @@ static void pass_a_stuck_launch(void)
 	_exit(EXIT_SUCCESS);
 }
 
+static void CL_CALLBACK call_the_driver(cl_event event, cl_int status, void *semaphore)
+{
+	(void)event, (void)status;
+	OK(clRetainContext(context) | clReleaseContext(context));
+	sem_post(semaphore);
+}
+
+/* The alarm ends a deadlock. */
+static void call_from_callbacks(void)
+{
+	static sem_t called;
+	sem_init(&called, 0, 0);
+	alarm(60);
+	set_up(0);
+	cl_event gate = clCreateUserEvent(context, NULL), event;
+	for (int i = 0; i < 300; i++) {
+		launch(queue, &gate, &event);
+		OK(clSetEventCallback(event, i % 3, call_the_driver, &called) | clReleaseEvent(event));
+	}
+	OK(clSetUserEventStatus(gate, CL_COMPLETE));
+	for (int i = 0; i < 300; i++)
+		OK(sem_wait(&called));
+	OK(clFinish(queue) | clReleaseEvent(gate));
+}
+
 static void spaced_launches(void)
 {
 	set_up(0);
@@ -215,6 +240,7 @@ int main(int argc, char **argv)
 		{ "early", let_go_early },
 		{ "stuck", pass_a_stuck_launch },
 		{ "spaced", spaced_launches },
+		{ "callbacks", call_from_callbacks },
 		{ 0 },
 	};
 	return run_scenario(scenarios, argc > 1 ? argv[1] : NULL);

@@ -225,6 +225,8 @@ TEST(pocl_is_recorded_and_looks_the_same)
 	assert_string_equal(text_at(summary, "devices.0.driver"), "Portable Computing Language");
 	assert_true(number_at(row(summary, "grow"), "total_ns") > 0);
 	assert_same_appearances("$POCL", "");
+	assert_int_equal(
+		number_at(profile("chronocl profile --driver $POCL", "commands callbacks"), "commands"), 300);
 }
 
 TEST(preloading_records_once_with_or_without_the_loaders_layers)

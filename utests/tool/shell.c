@@ -23,7 +23,8 @@ int enter_scratch(void **state)
 	(void)state;
 	kept = json_array();
 	snprintf(scratch, sizeof scratch, P_tmpdir "/chronocl-test-XXXXXX");
-	/* Tests crash programs on purpose, and expect the signal. utests/CMakeLists.txt explains the second. */
+	/* Tests crash programs on purpose, and expect the signal. utests/CMakeLists.txt explains the second.
+	 */
 	setenv("ASAN_OPTIONS", "handle_segv=0:intercept_tls_get_addr=0", true);
 	return !mkdtemp(scratch) || chdir(scratch) || setenv("PROJECT", PROJECT_DIR, true) ||
 	       setenv("PROGRAMS", PROGRAM_PATH, true) || setenv("TMPDIR", scratch, true);

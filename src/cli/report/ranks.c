@@ -45,7 +45,8 @@ void ranks_add(struct ranks *ranks, const struct trace_record *record)
 	json_t *total = json_object_get(rank->by_kernel, record->name);
 	uint64_t total_ns = (uint64_t)json_integer_value(total) + record->duration_ns;
 	if (json_integer_set(total, (json_int_t)total_ns))
-		json_object_set_new_nocheck(rank->by_kernel, record->name, json_integer((json_int_t)total_ns));
+		json_object_set_new_nocheck(rank->by_kernel, record->name,
+		                            json_integer((json_int_t)total_ns));
 }
 
 static int in_order(const void *left, const void *right)

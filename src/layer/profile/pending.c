@@ -111,7 +111,7 @@ static void lock_and_return_commands(struct layer_queue *queue, struct list *com
 static void collect(struct layer_queue *queue, enum depth depth)
 {
 	queue->collect_again = true;
-	while (queue->collect_again && !queue->is_collecting) {
+	while (queue->collect_again && !queue->is_collecting && !early_callback_depth) {
 		/* A command that waits for ever must not keep all later ones in memory. */
 		bool sweeps = queue->pending_count >= queue->next_sweep || depth == EVERYWHERE;
 		size_t most_unfinished = !queue->is_out_of_order ? 1 : sweeps ? SIZE_MAX : COLLECTION_STEP;

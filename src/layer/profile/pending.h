@@ -34,4 +34,7 @@ bool pending_holds(struct layer_queue *queue, cl_event event);
 void record_command(struct layer_queue *queue, const struct pending *command, cl_int status,
                     const struct device_stamps *stamps);
 
+/* early_callbacks.c. While it is not 0, the thread collects nothing. */
+extern _Thread_local unsigned early_callback_depth;
+
 void pending_watch_forks(void);

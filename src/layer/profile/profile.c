@@ -87,5 +87,6 @@ void profile_install(cl_icd_dispatch *table)
 	BUILD_CALLS(INSTALL_HOOK)
 	queue_hooks_install(table);
 	enqueue_hooks_install(table);
+	callback_hooks_install(table);
 	extension_hooks_install(table);
 }

@@ -21,6 +21,7 @@ void write_notice(const char *sentence);
 
 void queue_hooks_install(cl_icd_dispatch *table);
 void enqueue_hooks_install(cl_icd_dispatch *table);
+void callback_hooks_install(cl_icd_dispatch *table);
 void extension_hooks_install(cl_icd_dispatch *table);
 
 /* For cl_khr_create_command_queue too, whose function has this type. */
