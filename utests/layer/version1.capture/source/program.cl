@@ -1,4 +1,7 @@
-typedef struct { float weight; int count; } tally;
+typedef struct {
+	float weight;
+	int count;
+} tally;
 kernel void k(global float *whole, global float *part, global const float *again, global tally *tallies,
               read_only image2d_t in, write_only image2d_t out, sampler_t sampler, local float *scratch,
               tally step, long big, global float *nothing)
