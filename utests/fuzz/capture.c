@@ -12,7 +12,9 @@ static const char *const names[] = { "capture.json", "k.cl", "data" };
 static void put(const char *name, struct span contents)
 {
 	char *path = format_text("%s/%s", folder, name);
-	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+	/* Truncating a file makes some file systems write it out at once. */
+	unlink(path);
+	int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
 	if (fd < 0 || !file_write(fd, contents))
 		abort();
 	close(fd);
