@@ -107,7 +107,7 @@ TEST(a_gpu_gets_the_types_that_its_own_compiler_sees)
 		skip_because("this build has no simulated GPU");
 	write_file("k.cl",
 	           "#ifdef cl_khr_fp64\ntypedef double real;\n#else\ntypedef float real;\n#endif\n"
-	           "#ifdef cl_intel_subgroups\ntypedef short whole;\n#else\ntypedef long whole;\n#endif\n"
+	           "#ifdef cl_intel_planar_yuv\ntypedef short whole;\n#else\ntypedef long whole;\n#endif\n"
 	           "kernel void reals(global real *x) {}\n"
 	           "kernel void wholes(global whole *x) {}\n");
 	sh("chronocl sim --device tgl -- chronocl run k.cl -k reals x=1,2,3 -o x=x.bin >log && wc -c <x.bin");
