@@ -10,6 +10,11 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
 endif()
 
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64)$")
+  message(FATAL_ERROR "The kernel compiler writes code for Linux on x86-64 alone, and this build is for "
+                      "${CMAKE_SYSTEM_NAME} on ${CMAKE_SYSTEM_PROCESSOR}.")
+endif()
+
 include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
@@ -37,6 +42,9 @@ if(CHRONOCL_SANITIZE)
   add_link_options(-fsanitize=${CHRONOCL_SANITIZE})
   add_compile_options(-UNDEBUG)
 endif()
+
+# The runtime must know which translators of SPIR-V suit the compiler, even one that another tree builds.
+include(cmake/llvm.cmake)
 
 set(parts src/util src/abi src/batch src/trace src/counters src/build src/core src/check src/cpu src/intel
     src/api src/layer src/sim src/cli examples bench)

@@ -1,7 +1,5 @@
 # The CPU device's builtin library. Most sources are generic in a type T and are compiled once for each type,
 # so a kernel loads only a few small bitcode files. chronocl-cc builds missing vector overloads from scalar ones.
-find_program(CHRONOCL_CLANG clang-19 REQUIRED)
-
 set(flags
   -target spir64 -cl-std=CL3.0 -cl-no-stdinc -include opencl-c-base.h -I${PROJECT_SOURCE_DIR}/src
   -O2 -fno-vectorize -fno-slp-vectorize -ffp-contract=off -fno-builtin -fno-strict-aliasing
@@ -15,7 +13,7 @@ function(compile_builtins source output)
   add_custom_command(OUTPUT ${bitcode}
     COMMAND ${CHRONOCL_CLANG} ${flags} ${ARGN} -MMD -MF ${bitcode}.d -emit-llvm
             -c ${CMAKE_CURRENT_SOURCE_DIR}/${source}.cl -o ${bitcode}
-    DEPENDS ${source}.cl
+    DEPENDS ${source}.cl ${CHRONOCL_CLANG}
     DEPFILE ${bitcode}.d
     COMMENT "Building builtins ${output}.bc"
     VERBATIM)

@@ -1,20 +1,15 @@
 enable_language(CXX)
 option(CHRONOCL_SHARED_LLVM "Link chronocl-cc to shared LLVM and clang: far smaller, but slower to start" OFF)
 
-find_program(LLVM_CONFIG llvm-config-19 REQUIRED)
-function(ask_llvm_config variable)
-  execute_process(COMMAND ${LLVM_CONFIG} ${ARGN} OUTPUT_VARIABLE answer OUTPUT_STRIP_TRAILING_WHITESPACE
-                  COMMAND_ERROR_IS_FATAL ANY)
-  separate_arguments(answer)
-  set(${variable} ${answer} PARENT_SCOPE)
-endfunction()
-ask_llvm_config(llvm_bin --bindir)
-ask_llvm_config(llvm_lib --libdir)
-ask_llvm_config(llvm_include --includedir)
+# A process compiles one thing, in LLVM's global context. Release 22 has all of its functions, but marks them.
+if(llvm_release GREATER_EQUAL 22)
+  set(llvm_options $<$<COMPILE_LANGUAGE:C,CXX>:-Wno-deprecated-declarations>)
+endif()
 
 find_path(SPIRV_HEADERS spirv/unified1/spirv.h REQUIRED)
 
 add_executable(make_index builtins/make_index.c builtins/signature.c ir/ir.c support.c)
+target_compile_options(make_index PRIVATE ${llvm_options})
 ask_llvm_config(shared_llvm --link-shared --libs)
 target_include_directories(make_index SYSTEM PRIVATE ${llvm_include})
 target_link_directories(make_index PRIVATE ${llvm_lib})
@@ -32,8 +27,8 @@ set_source_files_properties(library_index.c PROPERTIES OBJECT_DEPENDS "${bitcode
 add_library(chronocl_toolchain OBJECT toolchain.cpp ir/extras.cpp ir/debug_variables.cpp lines/object_file.cpp
             library_index.c)
 set_target_properties(chronocl_toolchain PROPERTIES CXX_STANDARD 17 POSITION_INDEPENDENT_CODE OFF)
-target_compile_options(chronocl_toolchain PRIVATE -g0 -O1 -fno-sanitize=all)
-target_compile_definitions(chronocl_toolchain INTERFACE OPENCL_BASE_HEADER="${llvm_lib}/clang/19/include/opencl-c-base.h")
+target_compile_options(chronocl_toolchain PRIVATE -g0 -O1 -fno-sanitize=all PUBLIC ${llvm_options})
+target_compile_definitions(chronocl_toolchain INTERFACE OPENCL_BASE_HEADER="${clang_headers}/opencl-c-base.h")
 set(declarations ${PROJECT_SOURCE_DIR}/kernels/builtins/declarations.h)
 target_compile_definitions(chronocl_toolchain INTERFACE BUILTIN_DECLARATIONS="${declarations}")
 target_include_directories(chronocl_toolchain SYSTEM PUBLIC ${llvm_include} ${SPIRV_HEADERS})
@@ -54,7 +49,8 @@ endfunction()
 chronocl_add_compiler(chronocl-cc ${CHRONOCL_LIBEXEC_DIR})
 
 if(CHRONOCL_SHARED_LLVM)
-  target_link_libraries(chronocl_toolchain INTERFACE :libclang-cpp.so.19.1 ${shared_llvm} z zstd)
+  string(REGEX MATCH "^[0-9]+\\.[0-9]+" library_version ${llvm_version})
+  target_link_libraries(chronocl_toolchain INTERFACE :libclang-cpp.so.${library_version} ${shared_llvm} z zstd)
   return()
 endif()
 
@@ -77,11 +73,21 @@ endforeach()
 file(CONFIGURE OUTPUT other_targets.c CONTENT "${stubs}")
 target_sources(chronocl_toolchain PRIVATE other_targets.c)
 
-ask_llvm_config(llvm_libraries --link-static --libs x86 passes lto option coverage irreader frontenddriver
-                frontendhlsl frontendopenmp windowsdriver)
+set(components x86 passes lto option coverage irreader frontenddriver frontendhlsl frontendopenmp windowsdriver)
+if(llvm_release GREATER_EQUAL 22)
+  list(APPEND components dtlto)
+endif()
+ask_llvm_config(llvm_libraries --link-static --libs ${components})
 list(FILTER llvm_libraries EXCLUDE REGEX Polly)
 set(clang_libraries CodeGen Frontend Driver Parse Serialization Sema APINotes Analysis ASTMatchers Edit AST Lex
     Support Basic)
+if(llvm_release GREATER_EQUAL 22)
+  list(APPEND clang_libraries Options AnalysisLifetimeSafety)
+endif()
 list(TRANSFORM clang_libraries PREPEND clang)
 target_link_libraries(chronocl_toolchain INTERFACE ${clang_libraries} ${llvm_libraries} libz.a libzstd.a)
-target_link_options(chronocl_toolchain INTERFACE -no-pie -static-libstdc++ -static-libgcc)
+target_link_options(chronocl_toolchain INTERFACE -no-pie)
+# An LLVM that brings a C++ library of its own, as conda's does, may need more than the compiler's has.
+if(NOT EXISTS ${llvm_lib}/libstdc++.so)
+  target_link_options(chronocl_toolchain INTERFACE -static-libstdc++ -static-libgcc)
+endif()

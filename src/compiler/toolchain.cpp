@@ -16,6 +16,21 @@ LLD_HAS_DRIVER(elf)
 
 namespace
 {
+#if LLVM_VERSION_MAJOR >= 21
+using KernelAttribute = clang::DeviceKernelAttr;
+#else
+using KernelAttribute = clang::OpenCLKernelAttr;
+#endif
+
+void create_diagnostics(clang::CompilerInstance &clang, [[maybe_unused]] llvm::vfs::FileSystem &files)
+{
+#if LLVM_VERSION_MAJOR == 20 || LLVM_VERSION_MAJOR == 21
+	clang.createDiagnostics(files);
+#else
+	clang.createDiagnostics();
+#endif
+}
+
 struct ObservedFileSystem : llvm::vfs::ProxyFileSystem {
 	file_observer *observe;
 	void *observer;
@@ -53,7 +68,7 @@ struct InlineDefinitions : clang::ASTConsumer {
 			auto *function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
 			if (!function || !function->doesThisDeclarationHaveABody() ||
 			    !function->isInlined() || !function->isExternallyVisible() ||
-			    !(function->hasAttr<clang::OpenCLKernelAttr>() ||
+			    !(function->hasAttr<KernelAttribute>() ||
 			      function->hasAttr<clang::NoInlineAttr>()))
 				continue;
 			function->setInlineSpecified(false);
@@ -101,12 +116,6 @@ LLVMModuleRef run_clang(const char *const *args, unsigned arg_count, const struc
                         void *observer)
 {
 	auto *clang = instance = new clang::CompilerInstance;
-	clang->createDiagnostics();
-	if (!clang::CompilerInvocation::CreateFromArgs(clang->getInvocation(), { args, arg_count },
-	                                               clang->getDiagnostics()))
-		return nullptr;
-	clang->createDiagnostics();
-
 	auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
 	auto overlay = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(
 		llvm::makeIntrusiveRefCnt<ObservedFileSystem>(observe, observer));
@@ -114,7 +123,19 @@ LLVMModuleRef run_clang(const char *const *args, unsigned arg_count, const struc
 	for (const memory_file &file : llvm::ArrayRef(headers, header_count))
 		memory->addFile(file.path, 0,
 		                llvm::MemoryBuffer::getMemBuffer({ file.data, file.size }, file.path));
+#if LLVM_VERSION_MAJOR >= 22
+	clang->setVirtualFileSystem(overlay);
+#endif
+	create_diagnostics(*clang, *overlay);
+	if (!clang::CompilerInvocation::CreateFromArgs(clang->getInvocation(), { args, arg_count },
+	                                               clang->getDiagnostics()))
+		return nullptr;
+	create_diagnostics(*clang, *overlay);
+#if LLVM_VERSION_MAJOR >= 22
+	clang->createFileManager();
+#else
 	clang->createFileManager(overlay);
+#endif
 
 	// The source is in no folder, so it cannot hide a file that has its name.
 	clang::FrontendInputFile &input = clang->getFrontendOpts().Inputs[0];

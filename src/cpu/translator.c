@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* The first to know all that chronocl-cc leaves in a module, and the release of chronocl-cc's LLVM. */
-enum { OLDEST_RELEASE = 15, NEWEST_RELEASE = 19 };
+enum { OLDEST_RELEASE = 15, NEWEST_RELEASE = CHRONOCL_LLVM_RELEASE };
 
 static char chosen[sizeof "llvm-spirv-NN"];
 

@@ -10,11 +10,9 @@ chronocl_test(builtin_math SOURCES math.c math_reference.c LIBRARIES builtin_num
 
 if(TARGET builtin_bitcode)
   find_package(Python3 REQUIRED)
-  execute_process(COMMAND ${CHRONOCL_CLANG} -print-resource-dir
-    OUTPUT_VARIABLE clang_resources OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   add_custom_command(OUTPUT every_builtin.cl
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/call_every_builtin.py
-            ${clang_resources}/include/opencl-c.h every_builtin.cl
+            ${clang_headers}/opencl-c.h every_builtin.cl
     DEPENDS call_every_builtin.py)
   chronocl_test(builtin_coverage SOURCES coverage.c every_builtin.cl)
 endif()

@@ -1,7 +1,6 @@
 chronocl_test(lanes SOURCES lanes.c body.c)
 if(TARGET chronocl-cc)
-  execute_process(COMMAND ${LLVM_CONFIG} --bindir OUTPUT_VARIABLE llvm_bin OUTPUT_STRIP_TRAILING_WHITESPACE)
-  find_program(FILECHECK FileCheck HINTS ${llvm_bin} REQUIRED)
+  find_program(FILECHECK FileCheck HINTS ${llvm_bin} ${llvm_bin}/../libexec/llvm REQUIRED NO_CACHE)
   chronocl_test_command(compiler_steps COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/steps/run $<TARGET_FILE:sanitized-cc> ${FILECHECK})
 endif()
 chronocl_test(division SOURCES division.c)

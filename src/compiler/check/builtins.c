@@ -283,7 +283,7 @@ void check_builtin(struct checker *c)
 		check_memory_intrinsic(c);
 	} else if (starts_with(name, "llvm.lifetime.start")) {
 		move_builder(c, LLVMGetNextInstruction(c->at));
-		reset_variable(c, argument(c, 1));
+		reset_variable(c, argument(c, LLVMGetNumArgOperands(c->at) - 1));
 	} else if (!strcmp(name, "printf")) {
 		for (unsigned i = 1; i < LLVMGetNumArgOperands(c->at); i++)
 			check_use_of(c, argument(c, i), "is printed");

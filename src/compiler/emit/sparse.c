@@ -1,5 +1,6 @@
 /* Accesses that must touch only what the active lanes name. */
 #include "compiler/emit/access.h"
+#include "compiler/ir/extras.h"
 
 static LLVMValueRef active_or_all(struct emitter *e)
 {
@@ -8,18 +9,15 @@ static LLVMValueRef active_or_all(struct emitter *e)
 
 void access_masked(struct emitter *e, struct access *access, const LLVMValueRef *rows)
 {
-	LLVMTypeRef types[] = { LLVMVectorType(access->element, e->width), LLVMTypeOf(rows[0]) };
+	LLVMTypeRef type = LLVMVectorType(access->element, e->width);
 	LLVMValueRef pieces[VARIANT_MOST_ROWS];
 	for (unsigned r = 0; r < e->rows; r++) {
 		LLVMValueRef active = active_lanes(e, build_slice(e->b, e->mask, r * e->width, e->width));
 		if (access->stored) {
 			LLVMValueRef value = build_slice(e->b, access->stored[0], r * e->width, e->width);
-			build_intrinsic(e->b, "llvm.masked.store", types, 2,
-			                (LLVMValueRef[]){ value, rows[r], const_i32(1), active });
+			build_masked_store(e->b, value, rows[r], active);
 		} else {
-			pieces[r] = build_intrinsic(
-				e->b, "llvm.masked.load", types, 2,
-				(LLVMValueRef[]){ rows[r], const_i32(1), active, LLVMConstNull(types[0]) });
+			pieces[r] = build_masked_load(e->b, type, rows[r], active);
 		}
 	}
 	if (!access->stored)
@@ -65,10 +63,7 @@ static LLVMValueRef gather(struct emitter *e, LLVMTypeRef element, struct target
 {
 	LLVMValueRef pointers =
 		targets.offsets ? build_offset(e->b, targets.base, targets.offsets) : targets.base;
-	LLVMTypeRef types[] = { wide_type(e, element), LLVMTypeOf(pointers) };
-	return build_intrinsic(e->b, "llvm.masked.gather", types, 2,
-	                       (LLVMValueRef[]){ pointers, const_i32(stored_size(element)), active_or_all(e),
-	                                         LLVMConstNull(types[0]) });
+	return build_gather(e->b, wide_type(e, element), pointers, stored_size(element), active_or_all(e));
 }
 
 /* There is no gather of bytes, but the aligned word around an element cannot lie on another page. */

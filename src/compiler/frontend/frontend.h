@@ -69,6 +69,9 @@ bool is_kernel(LLVMValueRef function);
 /* All functions and variables that a function reaches, itself first. */
 struct vec reachable_from(LLVMValueRef function);
 
+/* kernel_bodies.c */
+void restore_kernel_bodies(LLVMModuleRef ir);
+
 /* assembly.c */
 bool is_assembly(LLVMValueRef instruction);
 void remove_empty_assembly(LLVMModuleRef ir);

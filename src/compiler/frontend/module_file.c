@@ -1,7 +1,9 @@
 #include "compiler/frontend/frontend.h"
+#include "compiler/ir/extras.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
+#include <llvm/Config/llvm-config.h>
 
 struct module read_module_file(const char *path)
 {
@@ -14,6 +16,12 @@ struct module read_module_file(const char *path)
 
 LLVMModuleRef parse_bitcode(const void *data, size_t size, bool lazy)
 {
+	/* LLVM reads what earlier releases wrote. What a later one wrote it may misread without a word. */
+	unsigned producer = producer_of(data, size);
+	if (producer > LLVM_VERSION_MAJOR)
+		fail(COMPILER_REJECTED,
+		     "the binary was made with LLVM %u, and this driver was built with LLVM %u; build the program from its source",
+		     producer, LLVM_VERSION_MAJOR);
 	LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(data, size, "", false);
 	LLVMModuleRef ir;
 	if (lazy ? LLVMGetBitcodeModule2(buffer, &ir) : LLVMParseBitcode2(buffer, &ir))

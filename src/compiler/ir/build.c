@@ -89,12 +89,16 @@ LLVMValueRef build_named_call(LLVMBuilderRef builder, const char *name, LLVMType
 		builder, declare_function(module, name, LLVMFunctionType(result, types, count, false)), args);
 }
 
+LLVMValueRef declare_intrinsic(LLVMBuilderRef builder, const char *name, LLVMTypeRef *overloads, unsigned overload_count)
+{
+	LLVMModuleRef module = LLVMGetGlobalParent(builder_function(builder));
+	return LLVMGetIntrinsicDeclaration(module, LLVMLookupIntrinsicID(name, strlen(name)), overloads, overload_count);
+}
+
 LLVMValueRef build_intrinsic(LLVMBuilderRef builder, const char *name, LLVMTypeRef *overloads,
                              unsigned overload_count, LLVMValueRef *args)
 {
-	LLVMModuleRef module = LLVMGetGlobalParent(builder_function(builder));
-	unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
-	return build_call(builder, LLVMGetIntrinsicDeclaration(module, id, overloads, overload_count), args);
+	return build_call(builder, declare_intrinsic(builder, name, overloads, overload_count), args);
 }
 
 LLVMValueRef build_umin(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b)

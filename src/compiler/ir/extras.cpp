@@ -1,7 +1,9 @@
 #include "compiler/ir/extras.h"
 
+#include <llvm-c/Core.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
@@ -30,6 +32,24 @@ void analyse_blocks(LLVMValueRef function, struct block_facts *facts)
 LLVMValueRef builder_position(LLVMBuilderRef builder)
 {
 	return llvm::wrap(&*llvm::unwrap(builder)->GetInsertPoint());
+}
+
+LLVMValueRef build_masked_load(LLVMBuilderRef builder, LLVMTypeRef type, LLVMValueRef address, LLVMValueRef active)
+{
+	return llvm::wrap(llvm::unwrap(builder)->CreateMaskedLoad(llvm::unwrap(type), llvm::unwrap(address), llvm::Align(1),
+	                                                          llvm::unwrap(active), llvm::unwrap(LLVMConstNull(type))));
+}
+
+void build_masked_store(LLVMBuilderRef builder, LLVMValueRef value, LLVMValueRef address, LLVMValueRef active)
+{
+	llvm::unwrap(builder)->CreateMaskedStore(llvm::unwrap(value), llvm::unwrap(address), llvm::Align(1), llvm::unwrap(active));
+}
+
+LLVMValueRef build_gather(LLVMBuilderRef builder, LLVMTypeRef type, LLVMValueRef addresses, unsigned alignment,
+                          LLVMValueRef active)
+{
+	return llvm::wrap(llvm::unwrap(builder)->CreateMaskedGather(llvm::unwrap(type), llvm::unwrap(addresses), llvm::Align(alignment),
+	                                                            llvm::unwrap(active), llvm::unwrap(LLVMConstNull(type))));
 }
 
 unsigned argument_number(LLVMValueRef argument)
@@ -65,10 +85,27 @@ void remove_unreachable_blocks(LLVMModuleRef ir)
 			llvm::EliminateUnreachableBlocks(function);
 }
 
+void erase_blocks(LLVMValueRef function)
+{
+	llvm::Function &body = *llvm::unwrap<llvm::Function>(function);
+	for (llvm::BasicBlock &block : body)
+		block.dropAllReferences();
+	body.erase(body.begin(), body.end());
+}
+
 void move_body(LLVMValueRef from, LLVMValueRef to)
 {
 	llvm::Function *target = llvm::unwrap<llvm::Function>(to);
 	target->splice(target->begin(), llvm::unwrap<llvm::Function>(from));
+}
+
+unsigned producer_of(const void *bitcode, size_t size)
+{
+	llvm::MemoryBufferRef buffer({ static_cast<const char *>(bitcode), size }, "");
+	std::string producer = llvm::expectedToOptional(llvm::getBitcodeProducerString(buffer)).value_or("");
+	llvm::StringRef rest = producer;
+	unsigned release = 0;
+	return rest.consume_front("LLVM") && !rest.consumeInteger(10, release) ? release : 0;
 }
 
 uint64_t fingerprint(LLVMModuleRef ir)

@@ -3,6 +3,7 @@
 
 #include <llvm-c/Types.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -22,6 +23,11 @@ void analyse_blocks(LLVMValueRef function, struct block_facts *facts);
 
 /* The instruction that the builder inserts before. */
 LLVMValueRef builder_position(LLVMBuilderRef builder);
+/* The operands of these intrinsics differ between releases. Idle lanes load zeroes. */
+LLVMValueRef build_masked_load(LLVMBuilderRef builder, LLVMTypeRef type, LLVMValueRef address, LLVMValueRef active);
+void build_masked_store(LLVMBuilderRef builder, LLVMValueRef value, LLVMValueRef address, LLVMValueRef active);
+LLVMValueRef build_gather(LLVMBuilderRef builder, LLVMTypeRef type, LLVMValueRef addresses, unsigned alignment,
+                          LLVMValueRef active);
 unsigned argument_number(LLVMValueRef argument);
 /* How many of its low bits may be set, for an integer division. */
 unsigned bits_of_dividend(LLVMValueRef instruction);
@@ -29,8 +35,12 @@ void drop_poison_flags(LLVMValueRef instruction);
 /* Keeps those of the LLVMFastMathFlags that only promise finite values. */
 void drop_rounding_flags(LLVMValueRef instruction);
 void remove_unreachable_blocks(LLVMModuleRef ir);
+/* Its metadata and its linkage stay. */
+void erase_blocks(LLVMValueRef function);
 /* The other function has no body yet. Uses of the parameters are left to the caller. */
 void move_body(LLVMValueRef from, LLVMValueRef to);
+/* The release of LLVM that wrote the bitcode, or 0 if it does not say. */
+unsigned producer_of(const void *bitcode, size_t size);
 /* Changes if an instruction, its type or its constants do. */
 uint64_t fingerprint(LLVMModuleRef ir);
 /* One of LLVM's command-line options, which hold for the whole process. NULL restores the default. */
