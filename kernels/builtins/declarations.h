@@ -48,7 +48,7 @@ __SMALL_TYPE(char) __SMALL_TYPE(uchar) __SMALL_TYPE(short) __SMALL_TYPE(ushort)
 __EACH_WIDTH(__SHUFFLES, int) __EACH_WIDTH(__SHUFFLES, uint) __EACH_WIDTH(__SHUFFLES, float)
 __SHUFFLES(long) __SHUFFLES(ulong) __SHUFFLES(half) __SHUFFLES(double)
 __BLOCKS(uint, ) __BLOCKS(uint, _ui) __BLOCKS(ushort, _us) __BLOCKS(ulong, _ul)
-__BLOCKS(uchar, _uc) __BLOCK(uchar, _uc, 16)
+__BLOCKS(uchar, _uc) __BLOCK(uchar, _uc, 16) __BLOCK(ushort, _us, 16) __BLOCK(ulong, _ul, 16)
 /* clang-format on */
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : disable

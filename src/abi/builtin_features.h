@@ -20,18 +20,23 @@
 	X(cl_khr_subgroup_shuffle)                \
 	X(cl_khr_subgroup_shuffle_relative)
 
-#define CPU_BUILTIN_FEATURES(X)                         \
-	X(__opencl_c_ext_fp16_global_atomic_load_store) \
-	X(__opencl_c_ext_fp16_global_atomic_add)        \
-	X(__opencl_c_ext_fp16_global_atomic_min_max)    \
-	X(__opencl_c_ext_fp16_local_atomic_add)         \
-	X(__opencl_c_ext_fp16_local_atomic_min_max)     \
-	X(__opencl_c_ext_fp32_global_atomic_add)        \
-	X(__opencl_c_ext_fp32_local_atomic_add)         \
-	X(__opencl_c_ext_fp32_local_atomic_min_max)     \
-	X(__opencl_c_ext_fp64_global_atomic_add)        \
-	X(__opencl_c_ext_fp64_global_atomic_min_max)    \
-	X(__opencl_c_ext_fp64_local_atomic_add)         \
-	X(__opencl_c_integer_dot_product_input_4x8bit)  \
-	X(__opencl_c_kernel_clock_scope_device)         \
+#define CPU_BUILTIN_FEATURES(X)                               \
+	X(__opencl_c_ext_fp16_global_atomic_load_store)       \
+	X(__opencl_c_ext_fp16_global_atomic_add)              \
+	X(__opencl_c_ext_fp16_global_atomic_min_max)          \
+	X(__opencl_c_ext_fp16_local_atomic_load_store)        \
+	X(__opencl_c_ext_fp16_local_atomic_add)               \
+	X(__opencl_c_ext_fp16_local_atomic_min_max)           \
+	X(__opencl_c_ext_fp32_global_atomic_add)              \
+	X(__opencl_c_ext_fp32_global_atomic_min_max)          \
+	X(__opencl_c_ext_fp32_local_atomic_add)               \
+	X(__opencl_c_ext_fp32_local_atomic_min_max)           \
+	X(__opencl_c_ext_fp64_global_atomic_add)              \
+	X(__opencl_c_ext_fp64_global_atomic_min_max)          \
+	X(__opencl_c_ext_fp64_local_atomic_add)               \
+	X(__opencl_c_ext_fp64_local_atomic_min_max)           \
+	X(__opencl_c_integer_dot_product_input_4x8bit)        \
+	X(__opencl_c_integer_dot_product_input_4x8bit_packed) \
+	X(__opencl_c_kernel_clock_scope_device)               \
+	X(__opencl_c_kernel_clock_scope_work_group)           \
 	X(__opencl_c_kernel_clock_scope_sub_group)
