@@ -2,6 +2,7 @@
  * Makes line tables of a module's OpLine instructions and debug information, in whichever dialect. Code that
  * the producer has inlined from a library's header counts as the line that called it.
  */
+#include "compiler/frontend/frontend.h"
 #include "compiler/frontend/spirv/spirv.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -145,7 +146,7 @@ static void locate_function(const struct spirv *spirv, LLVMDIBuilderRef builder,
                             struct spirv_place start)
 {
 	LLVMMetadataRef file = file_node(builder, start.file);
-	const char *name = name_of(function);
+	const char *name = symbol_title(name_of(function));
 	LLVMMetadataRef subprogram = LLVMDIBuilderCreateFunction(
 		builder, file, name, strlen(name), "", 0, file, start.line,
 		LLVMDIBuilderCreateSubroutineType(builder, file, NULL, 0, LLVMDIFlagZero), false, true,
