@@ -51,7 +51,6 @@ enum kernel_trait {
 	KERNEL_SUB_GROUPS_OF_8 = 1 << 10,
 	KERNEL_SUB_GROUPS_OF_16 = 1 << 11,
 	KERNEL_SUB_GROUPS_OF_32 = 1 << 12,
-	KERNEL_HAS_ATOMICS = 1 << 16,
 	/* Bits 20 to 30 are a number: how many sub-groups a group must have, or 0. */
 	KERNEL_SUB_GROUP_COUNT_UNIT = 1 << 20,
 };

@@ -172,8 +172,6 @@ static void add_memory_facts(struct launch_facts *facts, const struct launch *la
 	enum { MOST_COMPARED = 32 };
 	const struct mem *compared[MOST_COMPARED];
 	unsigned count = 0;
-	/* Without atomics, the host may not touch what the kernel writes, or change what it reads. */
-	bool has_atomics = launch->info->traits & KERNEL_HAS_ATOMICS;
 	for (uint32_t i = 0; i < launch->info->arg_count; i++) {
 		const struct mem *mem = launch_mems(launch)[i];
 		const void *pointer = argument_svm_pointer(arguments, &launch->info->args[i]);
@@ -184,8 +182,9 @@ static void add_memory_facts(struct launch_facts *facts, const struct launch *la
 		} else if (mem) {
 			facts->largest_buffer = max_u64(facts->largest_buffer, mem->size);
 			facts->total_bytes += mem->size;
-			facts->may_overlap = facts->may_overlap ||
-			                     (has_atomics && mem_is_shared_with_host(mem)) ||
+			/* In unified memory the host sees only atomics of the widest scope, which are never
+			 * deferred. */
+			facts->may_overlap = facts->may_overlap || mem_lies_in_svm(mem) ||
 			                     count == MOST_COMPARED || overlaps_any(mem, compared, count);
 			if (!facts->may_overlap)
 				compared[count++] = mem;

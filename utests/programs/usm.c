@@ -3,6 +3,7 @@
 #include "support/support.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <time.h>
 
@@ -91,6 +92,31 @@ TEST(two_pointers_into_one_allocation_may_meet)
 	run_kernel(kernel, 1, 1);
 	assert_int_equal(memory[10], 9);
 	assert_cl(CALL(clMemFreeINTEL, test_context(), memory));
+	assert_cl(clReleaseKernel(kernel));
+}
+
+TEST(the_host_and_a_running_kernel_share_atomics)
+{
+	cl_kernel kernel =
+		build_kernel("kernel void k(global atomic_int *count, global atomic_int *answer) {\n"
+	                     "	atomic_fetch_add_explicit(count, 1, memory_order_relaxed, "
+	                     "memory_scope_all_devices);\n"
+	                     "	while (!atomic_load_explicit(answer, memory_order_acquire, "
+	                     "memory_scope_all_devices)) {}\n"
+	                     "}",
+	                     "k", "-cl-std=CL3.0");
+	atomic_int *count = (atomic_int *)allocate(CL_MEM_TYPE_SHARED_INTEL),
+		   *answer = (atomic_int *)allocate(CL_MEM_TYPE_HOST_INTEL);
+	assert_cl(CALL(clSetKernelArgMemPointerINTEL, kernel, 0, count));
+	assert_cl(CALL(clSetKernelArgMemPointerINTEL, kernel, 1, answer));
+	assert_cl(clEnqueueTask(test_queue(), kernel, 0, NULL, NULL) || clFlush(test_queue()));
+	while (!*count)
+		sched_yield();
+	*answer = 1;
+	assert_cl(clFinish(test_queue()));
+	assert_int_equal(*count, 1);
+	assert_cl(CALL(clMemFreeINTEL, test_context(), count) ||
+	          CALL(clMemFreeINTEL, test_context(), answer));
 	assert_cl(clReleaseKernel(kernel));
 }
 
@@ -195,6 +221,7 @@ int main(int argc, char **argv)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_kind_is_filled_computed_on_and_copied),
 		cmocka_unit_test(two_pointers_into_one_allocation_may_meet),
+		cmocka_unit_test(the_host_and_a_running_kernel_share_atomics),
 		cmocka_unit_test(a_blocking_free_waits_for_a_kernel_that_finds_the_memory_by_itself),
 		cmocka_unit_test(bad_requests_get_their_errors),
 		cmocka_unit_test(a_buffer_is_reached_by_its_address),

@@ -108,21 +108,6 @@ static uint32_t sub_group_count_traits(LLVMValueRef kernel)
 	return count * KERNEL_SUB_GROUP_COUNT_UNIT;
 }
 
-static bool has_atomics(LLVMValueRef kernel)
-{
-	struct vec reached = reachable_from(kernel);
-	vec_for_each(LLVMValueRef, global, &reached) {
-		if (!LLVMIsAFunction(global))
-			continue;
-		if (LLVMIsDeclaration(global) && starts_with(parse_signature(name_of(global)).name, "atom"))
-			return true;
-		for_each_instruction(instruction, global)
-			if (is_atomic_access(instruction))
-				return true;
-	}
-	return false;
-}
-
 void describe_kernels(LLVMModuleRef ir, struct module *module)
 {
 	struct vec kernels = { 0 };
@@ -133,8 +118,7 @@ void describe_kernels(LLVMModuleRef ir, struct module *module)
 	module->kernels = NEW(struct kernel_info, kernels.count);
 	for (unsigned i = 0; i < kernels.count; i++) {
 		module->kernels[i] = describe_kernel(kernels.items[i]);
-		module->kernels[i].traits |= sub_group_count_traits(kernels.items[i]) |
-		                             (has_atomics(kernels.items[i]) ? KERNEL_HAS_ATOMICS : 0);
+		module->kernels[i].traits |= sub_group_count_traits(kernels.items[i]);
 	}
 	give_titles(module->kernels, kernels.count);
 }

@@ -79,11 +79,10 @@ static inline bool mem_is_svm_allocation(const struct mem *mem)
 	return mem->svm == mem;
 }
 
-/* Whether the host may use the memory while a kernel does. */
-static inline bool mem_is_shared_with_host(const struct mem *mem)
+/* As opposed to the other kinds of allocation, and to none. */
+static inline bool mem_lies_in_svm(const struct mem *mem)
 {
-	return mem->svm && mem->svm->allocation.kind != ALLOCATION_DEVICE &&
-	       mem->svm->allocation.kind != ALLOCATION_OF_BUFFER;
+	return mem->svm && mem->svm->allocation.kind == ALLOCATION_SVM;
 }
 
 /* The object that owns the memory, and has the attachments. */
