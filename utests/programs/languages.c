@@ -15,6 +15,10 @@ static cl_int result_of(cl_kernel kernel)
 
 TEST(opencl_c_3_1_has_its_macros_and_builtins)
 {
+	cl_version version;
+	assert_cl(clGetDeviceInfo(test_device(), CL_DEVICE_NUMERIC_VERSION, sizeof version, &version, NULL));
+	if (version < CL_MAKE_VERSION(3, 1, 0))
+		skip_because("llvm-spirv is not installed");
 	cl_kernel kernel = build_kernel(
 		"#if __OPENCL_C_VERSION__ == CL_VERSION_3_1 && defined(__opencl_c_subgroups)\n"
 		"kernel void k(global int *out, local int *none)\n"
