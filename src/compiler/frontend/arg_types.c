@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <llvm-c/DebugInfo.h>
+#include <llvm/Config/llvm-config.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -13,7 +14,13 @@ enum {
 };
 
 /* Where debug nodes keep what the C API has no function for. */
-enum { SUBRANGE_COUNT = 0, TYPE_BASE = 3, TYPE_ELEMENTS = 4, SIGNATURE_TYPES = 3, SUBPROGRAM_SIGNATURE = 4 };
+enum {
+	SUBRANGE_COUNT = 0,
+	TYPE_BASE = LLVM_VERSION_MAJOR >= 21 ? 5 : 3,
+	TYPE_ELEMENTS = TYPE_BASE + 1,
+	SIGNATURE_TYPES = TYPE_BASE,
+	SUBPROGRAM_SIGNATURE = 4,
+};
 
 static unsigned tag_of(LLVMValueRef node)
 {

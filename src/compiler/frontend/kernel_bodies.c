@@ -1,6 +1,7 @@
 /*
- * From release 21 on, clang puts a kernel's body in a function of its own, which the kernel calls. This puts it back,
- * so that frames, lines and types are the program's, and modules from all releases link with each other.
+ * From release 21 on, clang puts a kernel's body in a function of its own, which the kernel calls. This puts
+ * it back, so that frames, lines and types are the program's, and modules from all releases link with each
+ * other.
  */
 #include "compiler/frontend/frontend.h"
 #include "compiler/ir/extras.h"
@@ -14,7 +15,8 @@ static void rename_subprogram(LLVMMetadataRef subprogram, const char *name)
 {
 	enum { SUBPROGRAM_NAME = 2, SUBPROGRAM_LINKAGE_NAME };
 	LLVMValueRef node = LLVMMetadataAsValue(LLVMGetGlobalContext(), subprogram);
-	LLVMReplaceMDNodeOperandWith(node, SUBPROGRAM_NAME, LLVMMDStringInContext2(LLVMGetGlobalContext(), name, strlen(name)));
+	LLVMReplaceMDNodeOperandWith(node, SUBPROGRAM_NAME,
+	                             LLVMMDStringInContext2(LLVMGetGlobalContext(), name, strlen(name)));
 	LLVMReplaceMDNodeOperandWith(node, SUBPROGRAM_LINKAGE_NAME, NULL);
 }
 

@@ -20,7 +20,8 @@ LLVMModuleRef parse_bitcode(const void *data, size_t size, bool lazy)
 	unsigned producer = producer_of(data, size);
 	if (producer > LLVM_VERSION_MAJOR)
 		fail(COMPILER_REJECTED,
-		     "the binary was made with LLVM %u, and this driver was built with LLVM %u; build the program from its source",
+		     "the binary was made with LLVM %u, and this driver was built with LLVM %u; build the "
+		     "program from its source",
 		     producer, LLVM_VERSION_MAJOR);
 	LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(data, size, "", false);
 	LLVMModuleRef ir;

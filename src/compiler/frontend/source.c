@@ -40,7 +40,8 @@ static const char *const fixed_args[] = {
 	"-nobuiltininc",
 	("-isystem" STANDARD_FOLDER),
 	("-I" HEADERS_FOLDER),
-	("-cl-ext=-all" CPU_LANGUAGE_EXTENSIONS(ENABLE) CPU_LANGUAGE_FEATURES(ENABLE) CPU_BUILTIN_EXTENSIONS(ENABLE) CPU_BUILTIN_FEATURES(ENABLE)),
+	("-cl-ext=-all" CPU_LANGUAGE_EXTENSIONS(ENABLE) CPU_LANGUAGE_FEATURES(ENABLE)
+	         CPU_BUILTIN_EXTENSIONS(ENABLE) CPU_BUILTIN_FEATURES(ENABLE)),
 	"-include",
 	DECLARATIONS_HEADER,
 	CPU_BUILTIN_EXTENSIONS(DEFINE) CPU_BUILTIN_FEATURES(DEFINE) "-cl-kernel-arg-info",
@@ -71,7 +72,10 @@ static const char version_header[] = "#undef __OPENCL_C_VERSION__\n#define __OPE
 
 /* Nothing could see what a destructor does once the program is released, and one thread runs the
  * constructors. */
-static const char *const cxx_args[] = { "-xclcpp", LLVM_VERSION_MAJOR >= 20 ? "-fc++-static-destructors=none" : "-fno-c++-static-destructors", "-fno-threadsafe-statics" };
+static const char *const cxx_args[] = { "-xclcpp",
+	                                LLVM_VERSION_MAJOR >= 20 ? "-fc++-static-destructors=none"
+	                                                         : "-fno-c++-static-destructors",
+	                                "-fno-threadsafe-statics" };
 
 static const char *const line_table_args[] = {
 	"-dwarf-version=4",

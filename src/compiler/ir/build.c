@@ -89,10 +89,12 @@ LLVMValueRef build_named_call(LLVMBuilderRef builder, const char *name, LLVMType
 		builder, declare_function(module, name, LLVMFunctionType(result, types, count, false)), args);
 }
 
-LLVMValueRef declare_intrinsic(LLVMBuilderRef builder, const char *name, LLVMTypeRef *overloads, unsigned overload_count)
+LLVMValueRef declare_intrinsic(LLVMBuilderRef builder, const char *name, LLVMTypeRef *overloads,
+                               unsigned overload_count)
 {
 	LLVMModuleRef module = LLVMGetGlobalParent(builder_function(builder));
-	return LLVMGetIntrinsicDeclaration(module, LLVMLookupIntrinsicID(name, strlen(name)), overloads, overload_count);
+	return LLVMGetIntrinsicDeclaration(module, LLVMLookupIntrinsicID(name, strlen(name)), overloads,
+	                                   overload_count);
 }
 
 LLVMValueRef build_intrinsic(LLVMBuilderRef builder, const char *name, LLVMTypeRef *overloads,

@@ -20,7 +20,8 @@ LLVMValueRef build_adapted_call(LLVMBuilderRef builder, LLVMValueRef function, L
 /* Declares the function from its arguments. For an intrinsic, name includes the type suffixes. */
 LLVMValueRef build_named_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef result,
                               LLVMValueRef *args, unsigned count);
-LLVMValueRef declare_intrinsic(LLVMBuilderRef builder, const char *name, LLVMTypeRef *overloads, unsigned overload_count);
+LLVMValueRef declare_intrinsic(LLVMBuilderRef builder, const char *name, LLVMTypeRef *overloads,
+                               unsigned overload_count);
 LLVMValueRef build_intrinsic(LLVMBuilderRef builder, const char *name, LLVMTypeRef *overloads,
                              unsigned overload_count, LLVMValueRef *args);
 LLVMValueRef build_umin(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b);

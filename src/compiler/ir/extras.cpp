@@ -34,22 +34,26 @@ LLVMValueRef builder_position(LLVMBuilderRef builder)
 	return llvm::wrap(&*llvm::unwrap(builder)->GetInsertPoint());
 }
 
-LLVMValueRef build_masked_load(LLVMBuilderRef builder, LLVMTypeRef type, LLVMValueRef address, LLVMValueRef active)
+LLVMValueRef build_masked_load(LLVMBuilderRef builder, LLVMTypeRef type, LLVMValueRef address,
+                               LLVMValueRef active)
 {
-	return llvm::wrap(llvm::unwrap(builder)->CreateMaskedLoad(llvm::unwrap(type), llvm::unwrap(address), llvm::Align(1),
-	                                                          llvm::unwrap(active), llvm::unwrap(LLVMConstNull(type))));
+	return llvm::wrap(llvm::unwrap(builder)->CreateMaskedLoad(llvm::unwrap(type), llvm::unwrap(address),
+	                                                          llvm::Align(1), llvm::unwrap(active),
+	                                                          llvm::unwrap(LLVMConstNull(type))));
 }
 
 void build_masked_store(LLVMBuilderRef builder, LLVMValueRef value, LLVMValueRef address, LLVMValueRef active)
 {
-	llvm::unwrap(builder)->CreateMaskedStore(llvm::unwrap(value), llvm::unwrap(address), llvm::Align(1), llvm::unwrap(active));
+	llvm::unwrap(builder)->CreateMaskedStore(llvm::unwrap(value), llvm::unwrap(address), llvm::Align(1),
+	                                         llvm::unwrap(active));
 }
 
-LLVMValueRef build_gather(LLVMBuilderRef builder, LLVMTypeRef type, LLVMValueRef addresses, unsigned alignment,
-                          LLVMValueRef active)
+LLVMValueRef build_gather(LLVMBuilderRef builder, LLVMTypeRef type, LLVMValueRef addresses,
+                          unsigned alignment, LLVMValueRef active)
 {
-	return llvm::wrap(llvm::unwrap(builder)->CreateMaskedGather(llvm::unwrap(type), llvm::unwrap(addresses), llvm::Align(alignment),
-	                                                            llvm::unwrap(active), llvm::unwrap(LLVMConstNull(type))));
+	return llvm::wrap(llvm::unwrap(builder)->CreateMaskedGather(
+		llvm::unwrap(type), llvm::unwrap(addresses), llvm::Align(alignment), llvm::unwrap(active),
+		llvm::unwrap(LLVMConstNull(type))));
 }
 
 unsigned argument_number(LLVMValueRef argument)

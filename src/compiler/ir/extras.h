@@ -24,10 +24,12 @@ void analyse_blocks(LLVMValueRef function, struct block_facts *facts);
 /* The instruction that the builder inserts before. */
 LLVMValueRef builder_position(LLVMBuilderRef builder);
 /* The operands of these intrinsics differ between releases. Idle lanes load zeroes. */
-LLVMValueRef build_masked_load(LLVMBuilderRef builder, LLVMTypeRef type, LLVMValueRef address, LLVMValueRef active);
-void build_masked_store(LLVMBuilderRef builder, LLVMValueRef value, LLVMValueRef address, LLVMValueRef active);
-LLVMValueRef build_gather(LLVMBuilderRef builder, LLVMTypeRef type, LLVMValueRef addresses, unsigned alignment,
-                          LLVMValueRef active);
+LLVMValueRef build_masked_load(LLVMBuilderRef builder, LLVMTypeRef type, LLVMValueRef address,
+                               LLVMValueRef active);
+void build_masked_store(LLVMBuilderRef builder, LLVMValueRef value, LLVMValueRef address,
+                        LLVMValueRef active);
+LLVMValueRef build_gather(LLVMBuilderRef builder, LLVMTypeRef type, LLVMValueRef addresses,
+                          unsigned alignment, LLVMValueRef active);
 unsigned argument_number(LLVMValueRef argument);
 /* How many of its low bits may be set, for an integer division. */
 unsigned bits_of_dividend(LLVMValueRef instruction);

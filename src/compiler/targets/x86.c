@@ -213,10 +213,12 @@ static LLVMValueRef widen_bytes(LLVMBuilderRef builder, LLVMValueRef words, bool
 static LLVMValueRef unsigned_by_signed(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b)
 {
 	LLVMTypeRef type = LLVMTypeOf(a);
-	LLVMValueRef function = declare_intrinsic(builder, format_text("llvm.x86.avx512.vpdpbusd.%u", 32 * element_count(type)), NULL, 0);
+	LLVMValueRef function = declare_intrinsic(
+		builder, format_text("llvm.x86.avx512.vpdpbusd.%u", 32 * element_count(type)), NULL, 0);
 	LLVMTypeRef bytes = LLVMTypeOf(LLVMGetParam(function, 1));
 	return build_call(builder, function,
-	                  (LLVMValueRef[]){ LLVMConstNull(type), LLVMBuildBitCast(builder, a, bytes, ""), LLVMBuildBitCast(builder, b, bytes, "") });
+	                  (LLVMValueRef[]){ LLVMConstNull(type), LLVMBuildBitCast(builder, a, bytes, ""),
+	                                    LLVMBuildBitCast(builder, b, bytes, "") });
 }
 
 LLVMValueRef build_byte_dots(const struct target *target, LLVMBuilderRef builder, LLVMValueRef a,
