@@ -8,7 +8,6 @@
 #pragma OPENCL EXTENSION cl_intel_required_subgroup_size : begin
 
 #ifdef __MAY_NAME_INTEL_FUNCTIONS
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
 #define __BUILTIN __attribute__((overloadable))
 #define __EACH_WIDTH(X, T) X(T) X(T##2) X(T##3) X(T##4) X(T##8) X(T##16)
@@ -46,12 +45,18 @@
 /* clang-format off */
 __SMALL_TYPE(char) __SMALL_TYPE(uchar) __SMALL_TYPE(short) __SMALL_TYPE(ushort)
 __EACH_WIDTH(__SHUFFLES, int) __EACH_WIDTH(__SHUFFLES, uint) __EACH_WIDTH(__SHUFFLES, float)
-__SHUFFLES(long) __SHUFFLES(ulong) __SHUFFLES(half) __SHUFFLES(double)
+__SHUFFLES(long) __SHUFFLES(ulong)
+#ifdef cl_khr_fp64
+__SHUFFLES(double)
+#endif
+#ifdef cl_khr_fp16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+__SHUFFLES(half)
+#pragma OPENCL EXTENSION cl_khr_fp16 : disable
+#endif
 __BLOCKS(uint, ) __BLOCKS(uint, _ui) __BLOCKS(ushort, _us) __BLOCKS(ulong, _ul)
 __BLOCKS(uchar, _uc) __BLOCK(uchar, _uc, 16) __BLOCK(ushort, _us, 16) __BLOCK(ulong, _ul, 16)
 /* clang-format on */
-
-#pragma OPENCL EXTENSION cl_khr_fp16 : disable
 
 #undef __BUILTIN
 #undef __EACH_WIDTH

@@ -37,11 +37,15 @@ void declare(Function *function, Value *address, StringRef name, DIType *type)
 {
 	DISubprogram *scope = function->getSubprogram();
 	DIBuilder builder(*function->getParent());
+#if LLVM_VERSION_MAJOR >= 20
+	auto end = function->getEntryBlock().getTerminator()->getIterator();
+#else
+	auto *end = function->getEntryBlock().getTerminator();
+#endif
 	builder.insertDeclare(
 		address, builder.createAutoVariable(scope, name, scope->getFile(), scope->getLine(), type),
 		builder.createExpression(),
-		DILocation::get(function->getContext(), scope->getLine(), 0, scope),
-		function->getEntryBlock().getTerminator());
+		DILocation::get(function->getContext(), scope->getLine(), 0, scope), end);
 }
 } // namespace
 
