@@ -67,13 +67,12 @@ static cl_int run_init_kernel(struct cpu_executable *executable, struct build *b
 	struct kernel_launch launch = { .variables = executable->variables, .print = print };
 	encode_range(&launch, &range);
 	struct kernel_variant variant;
-	variant_choose(&variant, &(struct kernel_info){ 0 }, &range,
-	               &(struct launch_facts){ .largest_buffer = UINT64_MAX });
+	static const struct kernel_info kernel = { .name = MODULE_INIT_KERNEL };
+	variant_choose(&variant, &kernel, &range, &(struct launch_facts){ .largest_buffer = UINT64_MAX });
 	struct machine_code *init;
-	const struct variant_request request = { .build = build,
-		                                 .module = executable->module_bytes,
-		                                 .name = MODULE_INIT_KERNEL,
-		                                 .variant = &variant };
+	const struct variant_request request = {
+		.build = build, .module = executable->module_bytes, .kernel = &kernel, .variant = &variant
+	};
 	cl_int err = variant_load_now(&request, &init);
 	if (err)
 		return err;
@@ -289,7 +288,7 @@ static cl_int request_variant(struct launch *launch, const struct variant_reques
 		                   &launch->code_ready);
 	if (err == CL_BUILD_PROGRAM_FAILURE)
 		return api_error(CL_OUT_OF_RESOURCES, "%s has no machine code; the build log says why",
-		                 request->name);
+		                 kernel_title(request->kernel));
 	return err;
 }
 
@@ -302,7 +301,7 @@ static cl_int find_code(struct launch *launch, const struct launch_request *want
 	struct variant_request request = {
 		.build = wanted->build,
 		.module = executable->module_bytes,
-		.name = launch->info->name,
+		.kernel = launch->info,
 		.variant = variant,
 		/* The next launch of a program with one kernel would need the same code. */
 		.most_compilers = executable->base.kernel_count > 1

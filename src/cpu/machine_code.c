@@ -125,15 +125,16 @@ bool is_switched_on(const char *variable)
 	return value && *value && strcmp(value, "0") != 0;
 }
 
-cl_int machine_object_recall(struct machine_object *object, struct span module, const char *kernel_name,
-                             const struct kernel_variant *variant, struct build_log *log)
+cl_int machine_object_recall(struct machine_object *object, struct span module,
+                             const struct kernel_info *kernel, const struct kernel_variant *variant,
+                             struct build_log *log)
 {
 	*object = (struct machine_object){ .tool = CPU_COMPILER };
-	snprintf(object->name, sizeof object->name, "%s", kernel_name);
+	snprintf(object->name, sizeof object->name, "%s", kernel_title(kernel));
 	struct tool *tool = &object->tool;
 	char text[VARIANT_TEXT_BYTES];
 	variant_format(variant, text);
-	tool_add_arguments(tool, (const char *[]){ "kernel", "-o", TOOL_OUTPUT, "--name", kernel_name,
+	tool_add_arguments(tool, (const char *[]){ "kernel", "-o", TOOL_OUTPUT, "--name", kernel->name,
 	                                           "--variant", text, NULL });
 	if (debug_enabled(DEBUG_BUILD))
 		tool_add_argument(tool, "--explain");

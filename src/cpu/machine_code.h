@@ -11,7 +11,7 @@
 struct machine_object {
 	struct tool tool;
 	struct blob bytes;
-	char name[TRACE_MAX_TEXT + 1]; /* The kernel's, cut as a trace cuts it. */
+	char name[TRACE_MAX_TEXT + 1]; /* The kernel's title, cut as a trace cuts it. */
 };
 
 struct machine_code {
@@ -24,8 +24,9 @@ struct machine_code {
 bool is_switched_on(const char *variable);
 
 /* Fills in the object, and returns what tool_recall() does for it. */
-cl_int machine_object_recall(struct machine_object *object, struct span module, const char *kernel_name,
-                             const struct kernel_variant *variant, struct build_log *log);
+cl_int machine_object_recall(struct machine_object *object, struct span module,
+                             const struct kernel_info *kernel, const struct kernel_variant *variant,
+                             struct build_log *log);
 
 /* Takes the dynamic loader's lock. */
 cl_int machine_code_load(const struct machine_object *object, struct machine_code **loaded,

@@ -44,9 +44,9 @@ static struct compilation *begin(const struct variant_request *request)
 	if (!compilation)
 		return NULL;
 	compilation->build = request->build;
-	compilation->name = request->name;
+	compilation->name = kernel_title(request->kernel);
 	compilation->start_ns = trace_begin();
-	compilation->error = machine_object_recall(&compilation->object, request->module, request->name,
+	compilation->error = machine_object_recall(&compilation->object, request->module, request->kernel,
 	                                           request->variant, &compilation->log);
 	return compilation;
 }

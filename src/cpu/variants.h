@@ -48,7 +48,7 @@ static inline const struct kernel_code *slot_code(const struct variant_slot *slo
 struct variant_request {
 	struct build *build; /* Its log gets what the compiler says. */
 	struct span module;
-	const char *name;
+	const struct kernel_info *kernel;
 	const struct kernel_variant *variant;
 	/* How many compilers may run at once. With more than one, this one need not be waited for. */
 	unsigned most_compilers;

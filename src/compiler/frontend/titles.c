@@ -46,7 +46,7 @@ static const char *abbreviated(const char *title, const char *symbol)
 {
 	static const char library[] = "sycl::detail::";
 	char *text = NEW(char, strlen(title) + 1), *out = text;
-	for (const char *in = title + (starts_with(title, "void ") ? strlen("void ") : 0); *in;) {
+	for (const char *in = title; *in;) {
 		size_t dropped = out > text && strchr("< ", out[-1]) ? library_argument_at(in) : 0;
 		if (dropped)
 			in += dropped + strspn(in + dropped, ", ");
@@ -57,6 +57,19 @@ static const char *abbreviated(const char *title, const char *symbol)
 	}
 	return format_text("%.*s~%06x", LONGEST_TITLE - (int)strlen("~123456"), text,
 	                   (unsigned)XXH3_64bits(symbol, strlen(symbol)) & 0xffffff);
+}
+
+/* A function template's name comes after its result's type. */
+static char *without_result_type(char *text)
+{
+	char *start = text;
+	int depth = 0;
+	for (char *at = text; *at && !starts_with(at, "operator"); at++) {
+		depth += (*at == '<') - (*at == '>');
+		if (*at == ' ' && !depth)
+			start = at + 1;
+	}
+	return start;
 }
 
 const char *symbol_title(const char *symbol)
@@ -71,6 +84,7 @@ const char *symbol_title(const char *symbol)
 			*out++ = *in++;
 	}
 	*out = 0;
+	text = without_result_type(text);
 	return out - text > LONGEST_TITLE ? abbreviated(text, symbol) : text;
 }
 
