@@ -74,12 +74,25 @@ TEST(constructors_run_in_order_and_once)
 	}
 }
 
+TEST(a_kernel_is_found_by_its_symbol)
+{
+#define SYMBOL "_ZTSZZ4blurRN4sycl3_V15queueEENKUlRNS0_7handlerEE_clES4_E4rows"
+	cl_kernel kernel =
+		build_kernel("kernel void " SYMBOL "(global int *out) { *out = 7; }", SYMBOL, NULL);
+	char name[sizeof SYMBOL];
+	assert_cl(clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL));
+	assert_string_equal(name, SYMBOL);
+	assert_int_equal(result_of(kernel), 7);
+	assert_cl(clReleaseKernel(kernel));
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(opencl_c_3_1_has_its_macros_and_builtins),
 		cmocka_unit_test(the_loaders_table_suggests_the_size_that_a_launch_gets),
 		cmocka_unit_test(constructors_run_in_order_and_once),
+		cmocka_unit_test(a_kernel_is_found_by_its_symbol),
 	};
 	return run_cl_tests(tests, argc, argv);
 }
