@@ -34,7 +34,6 @@
 #define EXTENSION(name) { CL_MAKE_VERSION(1, 0, 0), #name },
 #define FEATURE(name) { CL_MAKE_VERSION(3, 0, 0), #name },
 
-static const cl_name_version spirv_extensions[] = { SPIRV_EXTENSIONS(EXTENSION) };
 static cl_name_version extensions[] = { COMMAND_BUFFER_EXTENSIONS,
 	                                CPU_LANGUAGE_EXTENSIONS(EXTENSION) CPU_BUILTIN_EXTENSIONS(EXTENSION)
 	                                        API_EXTENSIONS(EXTENSION) SPIRV_EXTENSIONS(EXTENSION) };
@@ -188,7 +187,7 @@ static void describe_extensions(struct device_info *info)
 	if (translator_find())
 		cpu_describe_spirv(info);
 	else
-		info->extensions.count -= ARRAY_SIZE(spirv_extensions);
+		info->extensions.count -= ARRAY_SIZE(((cl_name_version[]){ SPIRV_EXTENSIONS(EXTENSION) }));
 	info->numeric_version = opencl_version(info->extensions);
 	info->integer_dot_product_acceleration = dot_product_acceleration();
 }
