@@ -56,3 +56,10 @@ cl_int clEnqueueMigrateMemINTEL(cl_command_queue queue, const void *address, siz
 cl_int clEnqueueMemAdviseINTEL(cl_command_queue queue, const void *address, size_t size,
                                cl_mem_advice_intel advice, cl_uint wait_count, const cl_event *wait_list,
                                cl_event *event);
+
+/* NOLINTBEGIN(readability-redundant-declaration): only older headers declare these under CL_NO_PROTOTYPES. */
+cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms);
+cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                                            const size_t *offset, const size_t *global_size,
+                                            size_t *local_size);
+/* NOLINTEND(readability-redundant-declaration) */
