@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -50,9 +51,17 @@ static int wait_relaying(pid_t child, const sigset_t *signals, const struct tick
 	return status;
 }
 
+/* DPC++ admits only Intel's OpenCL drivers by itself, and prefers devices of other interfaces. */
+static void show_opencl_to_sycl(void)
+{
+	setenv("SYCL_DEVICE_ALLOWLIST", "", false);
+	setenv("ONEAPI_DEVICE_SELECTOR", "opencl:*", false);
+}
+
 bool child_run(char **argv, const struct ticker *ticker, int *wait_status)
 {
 	*wait_status = W_EXITCODE(EXIT_NOT_RUNNABLE, 0);
+	show_opencl_to_sycl();
 	int failure_pipe[2];
 	if (pipe2(failure_pipe, O_CLOEXEC))
 		return fail("cannot run %s: %s", argv[0], strerror(errno));

@@ -40,9 +40,15 @@ struct command_class command_class_of(uint32_t type)
 	size_t index = type - CL_COMMAND_NDRANGE_KERNEL;
 	if (index < ARRAY_SIZE(classes) && classes[index].name)
 		return classes[index];
-	if (type == CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR)
+	switch (type) {
+	case CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR:
 		return (struct command_class){ "acquire EGL objects", TRACE_SYNC };
-	if (type == CL_COMMAND_RELEASE_EGL_OBJECTS_KHR)
+	case CL_COMMAND_RELEASE_EGL_OBJECTS_KHR:
 		return (struct command_class){ "release EGL objects", TRACE_SYNC };
-	return (struct command_class){ "other", TRACE_SYNC };
+	case CL_COMMAND_MEMCPY_INTEL: return (struct command_class){ "copy USM", TRACE_TRANSFER };
+	case CL_COMMAND_MEMFILL_INTEL: return (struct command_class){ "fill USM", TRACE_TRANSFER };
+	case CL_COMMAND_MIGRATEMEM_INTEL: return (struct command_class){ "migrate USM", TRACE_TRANSFER };
+	case CL_COMMAND_MEMADVISE_INTEL: return (struct command_class){ "advise USM", TRACE_SYNC };
+	default: return (struct command_class){ "other", TRACE_SYNC };
+	}
 }

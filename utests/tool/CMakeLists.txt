@@ -21,6 +21,7 @@ chronocl_test_command(tool_report_in_browser TIMEOUT 300
 # ThreadSanitizer cannot follow the tests that fork or exit with threads running.
 chronocl_test_command(tool_threads COMMAND test_tool_profile *several_threads* LABELS tsan)
 add_dependencies(tsan_tests test_tool_profile)
+add_dependencies(test_tool_profile test_usm test_languages)
 
 # A sanitizer's runtime has to be loaded first, and so does the simulator.
 get_property(simulator GLOBAL PROPERTY CHRONOCL_SIM_ENVIRONMENT)

@@ -316,6 +316,27 @@ TEST(the_readme_names_the_driver_as_both_loaders_take_it)
 	   "test -d \"$OCL_ICD_VENDORS\" && workload plain 1; status=$?; rm build; exit $status");
 }
 
+TEST(sycl_is_shown_the_device_unless_the_user_has_chosen)
+{
+	sh("env -u SYCL_DEVICE_ALLOWLIST -u ONEAPI_DEVICE_SELECTOR chronocl profile -- "
+	   "printenv SYCL_DEVICE_ALLOWLIST ONEAPI_DEVICE_SELECTOR");
+	assert_string_equal(out, "\nopencl:*\n");
+	sh("ONEAPI_DEVICE_SELECTOR=opencl:cpu chronocl check -- printenv ONEAPI_DEVICE_SELECTOR");
+	assert_string_equal(out, "opencl:cpu\n");
+}
+
+TEST(unified_memory_and_the_titles_of_kernels_are_in_the_trace)
+{
+	sh("chronocl profile --trace usm.json -- " TEST_BUILD_DIR "/utests/programs/test_usm 'each_kind*'");
+	json_t *summary = summary_of("usm.json");
+	assert_int_equal(count_of(summary, "fill USM"), 6);
+	assert_int_equal(count_of(summary, "copy USM"), 3);
+	assert_int_equal(count_of(summary, "migrate USM"), 3);
+	sh("chronocl profile --trace named.json -- " TEST_BUILD_DIR
+	   "/utests/programs/test_languages '*symbol*'");
+	assert_int_equal(count_of(summary_of("named.json"), "blur::lambda::rows"), 1);
+}
+
 TEST(counting_raises_the_limit_on_descriptors)
 {
 	sh("ulimit -Sn 100; ulimit -Hn 200; chronocl profile sh -c 'ulimit -n'; chronocl profile --counters "
@@ -361,6 +382,8 @@ int main(int argc, char **argv)
 		SHELL_TEST(a_trace_that_cannot_be_written_gives_one_warning),
 		SHELL_TEST(a_file_that_the_tool_cannot_write_fails_a_run_that_succeeded),
 		SHELL_TEST(the_readme_names_the_driver_as_both_loaders_take_it),
+		SHELL_TEST(sycl_is_shown_the_device_unless_the_user_has_chosen),
+		SHELL_TEST(unified_memory_and_the_titles_of_kernels_are_in_the_trace),
 		SHELL_TEST(counting_raises_the_limit_on_descriptors),
 		SHELL_TEST(a_lack_of_descriptors_is_named_and_costs_only_the_perf_events),
 	};

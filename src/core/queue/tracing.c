@@ -16,7 +16,7 @@ enum { RESAMPLE_NS = 10 * 1000 * 1000 };
 static struct command_class classify(const struct command *command)
 {
 	if (command->kind == COMMAND_KERNEL)
-		return (struct command_class){ command_launch(command)->info->name, TRACE_KERNEL };
+		return (struct command_class){ kernel_title(command_launch(command)->info), TRACE_KERNEL };
 	if (command->type == CL_COMMAND_COMMAND_BUFFER_KHR)
 		return (struct command_class){ "command buffer", TRACE_SYNC };
 	return command_class_of(command->type);
