@@ -24,7 +24,7 @@ install(SCRIPT ${PROJECT_BINARY_DIR}/install_icd.cmake)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME ${package})
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "OpenCL 3.0 runtime with a built-in profiler")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "OpenCL runtime with a built-in profiler and checker")
 set(CPACK_PACKAGE_DESCRIPTION "An OpenCL driver for CPUs and Intel GPUs, its kernel compiler,\nand the chronocl tool.")
 set(CPACK_PACKAGE_CONTACT "ChronoCL developers")
 set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)

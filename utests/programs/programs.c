@@ -139,10 +139,14 @@ TEST(a_binary_from_the_first_release_loads)
 {
 	if (!test_device_is_cpu())
 		skip_because("the sample is for the CPU device");
-	struct blob binary;
-	assert_true(file_read_path(TEST_SOURCE_DIR "/samples/version1.bin", &binary));
-	assert_int_equal(result_of(built(load_binary(blob_span(binary), CL_SUCCESS))), 42);
-	free(binary.data);
+	const char *const paths[] = { TEST_SOURCE_DIR "/samples/version1.bin",
+		                      TEST_SOURCE_DIR "/samples/module2.bin" };
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+		struct blob binary;
+		assert_true(file_read_path(paths[i], &binary));
+		assert_int_equal(result_of(built(load_binary(blob_span(binary), CL_SUCCESS))), 42);
+		free(binary.data);
+	}
 }
 
 TEST(truncated_altered_and_foreign_binaries_are_refused)

@@ -47,6 +47,7 @@ struct launch_object {
 	unsigned granule_shift;
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one for a launch. */
 struct checked_launch {
 	struct {
 		_Alignas(CACHE_LINE_BYTES) struct lock lock;

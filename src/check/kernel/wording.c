@@ -70,7 +70,7 @@ struct phrase object_phrase(const struct checked_launch *launch, uint32_t number
 	if (number < OBJECT_FIRST_ARGUMENT)
 		snprintf(phrase.text, sizeof phrase.text, "memory");
 	else if (number >= launch->program->variable_count)
-		snprintf(phrase.text, sizeof phrase.text, "an SVM allocation");
+		snprintf(phrase.text, sizeof phrase.text, "a shared allocation");
 	else if (number < OBJECT_FIRST_ARGUMENT + launch->info->arg_count && *name)
 		snprintf(phrase.text, sizeof phrase.text, "%sargument '%s'",
 		         object->space == VARIABLE_LOCAL ? "local " : "", name);

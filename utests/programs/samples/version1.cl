@@ -1,4 +1,4 @@
-/* The source of version1.bin, a program binary that every later release must load. Never rebuild that. */
+/* The source of the binaries beside it, which every later release must load. Never rebuild those. */
 constant int table[] = { 30, 10 };
 
 kernel void get(global int *out)
