@@ -58,7 +58,7 @@ function(chronocl_test name)
     endif()
   endforeach()
   chronocl_test_command(${name} COMMAND ${program} LABELS ${arg_LABELS} ENVIRONMENT ${arg_ENVIRONMENT}
-    TIMEOUT "${arg_TIMEOUT}")
+    TIMEOUT ${arg_TIMEOUT})
 endfunction()
 
 # A sanitizer's tree builds only the programs that carry its label.

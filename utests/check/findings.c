@@ -93,7 +93,7 @@ TEST(the_hosts_mistakes_are_found_and_no_others)
 		{ "half_written", "uninitialised", "bytes 512 to 1023 of its 1024", 1 },
 		{ "other_words", "uninitialised", "in kernel bump", 1 },
 		{ "released_argument", "out-of-bounds", "argument 'a' is used after its release", 1 },
-		{ "freed_allocation", "out-of-bounds", "of an SVM allocation, which has been freed", 2 },
+		{ "freed_allocation", "out-of-bounds", "of a shared allocation, which has been freed", 2 },
 		{ "inside_allocation", "out-of-bounds", "at offset -4 of argument 'a', which has 1024 bytes",
 		  2 },
 		{ "unwritten_device_memory", "uninitialised", "in kernel bump", 1 },

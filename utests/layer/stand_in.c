@@ -85,8 +85,8 @@ static void start_real_driver(void)
 	char *trace = wanted ? strdup(wanted) : NULL;
 	set_variable("CHRONOCL_TRACE", getenv("STAND_IN_TRUTH"));
 	void *library = dlopen(REAL_DRIVER, RTLD_NOW);
-	cl_api_clGetPlatformIDs list =
-		library ? (cl_api_clGetPlatformIDs)dlsym(library, "clIcdGetPlatformIDsKHR") : NULL;
+	__typeof__(&clGetPlatformIDs) list =
+		library ? (__typeof__(&clGetPlatformIDs))dlsym(library, "clIcdGetPlatformIDsKHR") : NULL;
 	if (!list || list(1, &platform, NULL))
 		abort();
 	set_variable("CHRONOCL_TRACE", trace);

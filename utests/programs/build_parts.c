@@ -83,7 +83,7 @@ static void check_printf(bool succeeds, const char *expected, struct printf_call
 	struct byte_writer text = { 0 };
 	assert_int_equal(printf_format(&call, &text), succeeds);
 	write_string(&text, "");
-	assert_string_equal(text.data, expected);
+	assert_string_equal((const char *)text.data, expected);
 	free(text.data);
 }
 

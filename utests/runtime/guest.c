@@ -130,8 +130,8 @@ static int close_the_library_with_work_running(void)
 		return 1;
 	void *library = fscanf(icd, "%4095[^\n]", path) == 1 ? dlopen(path, RTLD_NOW) : NULL;
 	fclose(icd);
-	cl_api_clGetPlatformIDs get_platforms =
-		library ? (cl_api_clGetPlatformIDs)dlsym(library, "clIcdGetPlatformIDsKHR") : NULL;
+	__typeof__(&clGetPlatformIDs) get_platforms =
+		library ? (__typeof__(&clGetPlatformIDs))dlsym(library, "clIcdGetPlatformIDsKHR") : NULL;
 	cl_platform_id platform;
 	if (!get_platforms || dlsym(library, "clCreateContext") || get_platforms(1, &platform, NULL))
 		return 2;
