@@ -1,3 +1,7 @@
+if(POLICY CMP0174)
+  cmake_policy(SET CMP0174 NEW) # A test may give no TIMEOUT.
+endif()
+
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 pkg_check_modules(OPENCL REQUIRED IMPORTED_TARGET OpenCL)
 
@@ -58,7 +62,7 @@ function(chronocl_test name)
     endif()
   endforeach()
   chronocl_test_command(${name} COMMAND ${program} LABELS ${arg_LABELS} ENVIRONMENT ${arg_ENVIRONMENT}
-    TIMEOUT ${arg_TIMEOUT})
+    TIMEOUT "${arg_TIMEOUT}")
 endfunction()
 
 # A sanitizer's tree builds only the programs that carry its label.

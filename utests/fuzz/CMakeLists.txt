@@ -19,7 +19,8 @@ foreach(source IN LISTS targets)
   set(corpus ${CMAKE_CURRENT_BINARY_DIR}/corpus/${name})
   file(MAKE_DIRECTORY ${corpus})
   math(EXPR timeout "${CHRONOCL_FUZZ_SECONDS} + 120")
+  # libFuzzer's own status for a crash is 77, which would count as a skip.
   chronocl_test_command(fuzz_${name} LABELS fuzz TIMEOUT ${timeout}
-    COMMAND fuzz_${name} -seed=1 -max_total_time=${CHRONOCL_FUZZ_SECONDS} -print_final_stats=1
+    COMMAND fuzz_${name} -seed=1 -error_exitcode=1 -max_total_time=${CHRONOCL_FUZZ_SECONDS} -print_final_stats=1
       ${corpus} ${CMAKE_CURRENT_SOURCE_DIR}/${name})
 endforeach()
