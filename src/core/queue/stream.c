@@ -160,8 +160,8 @@ static bool may_submit(const struct stream *stream, const struct event *goal)
 /* There is a collected command, or a batch in flight. */
 static void take_step(struct stream *stream, const struct event *goal)
 {
-	struct command *next = list_is_empty(&stream->collected) ? NULL : command_at(stream->collected.next);
-	if (next && may_submit(stream, goal) && !stays_on_host(stream, next))
+	if (!list_is_empty(&stream->collected) && may_submit(stream, goal) &&
+	    !stays_on_host(stream, command_at(stream->collected.next)))
 		submit_batch(stream, goal);
 	else if (stream->in_flight)
 		await_oldest(stream);
