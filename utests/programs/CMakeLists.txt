@@ -16,3 +16,5 @@ chronocl_test(usm SOURCES usm.c LABELS asan tsan)
 chronocl_test(languages SOURCES languages.c)
 chronocl_test(spirv SOURCES spirv.c)
 chronocl_test_command(install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${PROJECT_BINARY_DIR})
+
+set_source_files_properties(programs.c PROPERTIES COMPILE_DEFINITIONS CHRONOCL_LLVM_RELEASE=${llvm_release})

@@ -135,7 +135,7 @@ static cl_program through_binary(cl_program program)
 	return program;
 }
 
-TEST(a_binary_from_the_first_release_loads)
+TEST(binaries_of_every_version_load)
 {
 	if (!test_device_is_cpu())
 		skip_because("the sample is for the CPU device");
@@ -147,6 +147,23 @@ TEST(a_binary_from_the_first_release_loads)
 		assert_int_equal(result_of(built(load_binary(blob_span(binary), CL_SUCCESS))), 42);
 		free(binary.data);
 	}
+}
+
+TEST(a_binary_from_a_later_llvm_is_refused_by_name)
+{
+	if (!test_device_is_cpu())
+		skip_because("the sample is for the CPU device");
+	struct blob binary;
+	assert_true(file_read_path(TEST_SOURCE_DIR "/samples/llvm22.bin", &binary));
+	cl_program program = load_binary(blob_span(binary), CL_SUCCESS);
+	free(binary.data);
+	if (CHRONOCL_LLVM_RELEASE >= 22) {
+		assert_int_equal(result_of(built(program)), 42);
+		return;
+	}
+	assert_cl_status(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), CL_BUILD_PROGRAM_FAILURE);
+	assert_true(log_has(program, "made with LLVM 22"));
+	assert_cl(clReleaseProgram(program));
 }
 
 TEST(truncated_altered_and_foreign_binaries_are_refused)
@@ -308,7 +325,8 @@ int main(int argc, char **argv)
 		cmocka_unit_test(source_may_come_in_pieces_with_a_bom_and_crlf),
 		cmocka_unit_test(a_failed_build_explains_itself_and_can_be_repeated),
 		cmocka_unit_test(a_pending_launch_outlives_a_rebuild),
-		cmocka_unit_test(a_binary_from_the_first_release_loads),
+		cmocka_unit_test(binaries_of_every_version_load),
+		cmocka_unit_test(a_binary_from_a_later_llvm_is_refused_by_name),
 		cmocka_unit_test(truncated_altered_and_foreign_binaries_are_refused),
 		cmocka_unit_test(objects_and_libraries_link_after_a_trip_through_binaries),
 		cmocka_unit_test(a_failed_link_leaves_its_log),
