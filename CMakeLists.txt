@@ -10,9 +10,12 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
 endif()
 
-if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64)$")
-  message(FATAL_ERROR "The kernel compiler writes code for Linux on x86-64 alone, and this build is for "
-                      "${CMAKE_SYSTEM_NAME} on ${CMAKE_SYSTEM_PROCESSOR}.")
+set(chronocl_processors x86_64 aarch64)
+set(CHRONOCL_PROCESSOR ${CMAKE_SYSTEM_PROCESSOR})
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR NOT CHRONOCL_PROCESSOR IN_LIST chronocl_processors
+   OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
+  message(FATAL_ERROR "The kernel compiler writes code for 64-bit Linux on x86-64 and AArch64 alone, and this build is "
+                      "for ${CMAKE_SYSTEM_NAME} on ${CMAKE_SYSTEM_PROCESSOR}, with ${CMAKE_SIZEOF_VOID_P}-byte pointers.")
 endif()
 
 include(GNUInstallDirs)
@@ -33,6 +36,8 @@ include_directories(include src)
 add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=300 CHRONOCL_VERSION="${PROJECT_VERSION}")
 # The intrusive lists view one node through several types.
 add_compile_options(-fno-strict-aliasing)
+# The same arithmetic on every processor.
+add_compile_options(-fsigned-char -ffp-contract=off)
 # Neighbouring fields are mostly written one by one. A vector load of them stalls until those stores complete,
 # which costs a launch a third of its time.
 add_compile_options(-fno-tree-slp-vectorize)

@@ -30,5 +30,5 @@ EACH_FUNCTION_OF_INT(DECLARE_FUNCTION_OF_INT)
 BUILTIN float lgamma_r(float, int *sign);
 BUILTIN float remquo(float, float, int *quotient);
 
-/* From chronocl-cc: 12 bits of 1 / sqrt(x). A subnormal x counts as zero. */
+/* From chronocl-cc: 12 bits of 1 / sqrt(x). A subnormal x may count as zero. */
 float __chronocl_rsqrt_estimate(float x) __attribute__((const));

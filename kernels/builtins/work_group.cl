@@ -1,7 +1,7 @@
 /* Fences, the votes of a work-group, and the shape of sub-groups. */
 #include "work_group.h"
 
-/* Only other threads can tell whether a fence is there, and only a sequential one costs time on x86-64. */
+/* Only other threads can tell whether a fence is there, and a sequential one costs the most. */
 BUILTIN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order, memory_scope scope)
 {
 	if (flags == CLK_LOCAL_MEM_FENCE || order == memory_order_relaxed)

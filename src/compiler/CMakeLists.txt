@@ -1,5 +1,20 @@
 enable_language(CXX)
 option(CHRONOCL_SHARED_LLVM "Link chronocl-cc to shared LLVM and clang: far smaller, but slower to start" OFF)
+set(CHRONOCL_CROSS_PROCESSOR "" CACHE STRING "For tests under an emulator: the processor that chronocl-cc writes code for")
+set(CHRONOCL_CROSS_LIBRARIES "" CACHE STRING "The folders of that processor's C library and SLEEF, as in PATH")
+
+set(kernel_processor ${CHRONOCL_PROCESSOR})
+if(CHRONOCL_CROSS_PROCESSOR)
+  set(kernel_processor ${CHRONOCL_CROSS_PROCESSOR})
+  set_source_files_properties(targets/shared_object.c PROPERTIES
+    COMPILE_DEFINITIONS CROSS_LIBRARY_FOLDERS="${CHRONOCL_CROSS_LIBRARIES}")
+endif()
+set(back_end_x86_64 X86)
+set(back_end_aarch64 AArch64)
+set(back_end ${back_end_${kernel_processor}})
+set(idle_targets ${chronocl_processors})
+list(REMOVE_ITEM idle_targets ${kernel_processor})
+list(TRANSFORM idle_targets REPLACE ".+" ${CMAKE_CURRENT_SOURCE_DIR}/targets/\\0.c)
 
 # A process compiles one thing, in LLVM's global context. Release 22 has all of its functions, but marks them.
 if(llvm_release GREATER_EQUAL 22)
@@ -36,9 +51,16 @@ target_link_directories(chronocl_toolchain INTERFACE ${llvm_lib})
 target_link_libraries(chronocl_toolchain INTERFACE chronocl_abi lldELF lldCommon)
 target_link_options(chronocl_toolchain INTERFACE -B${llvm_bin} -fuse-ld=lld -Wl,--gc-sections,--as-needed)
 
+# Linked into nothing, but compiled and linted on every machine.
+add_library(chronocl_idle_targets OBJECT ${idle_targets})
+target_compile_options(chronocl_idle_targets PRIVATE ${llvm_options})
+target_include_directories(chronocl_idle_targets SYSTEM PRIVATE ${llvm_include})
+
 function(chronocl_add_compiler target directory)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/*.c)
   list(FILTER sources EXCLUDE REGEX make_index)
+  get_target_property(idle_targets chronocl_idle_targets SOURCES)
+  list(REMOVE_ITEM sources ${idle_targets})
   set_source_files_properties(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/frontend/source.c PROPERTIES
     OBJECT_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/builtins/declarations.h)
   add_executable(${target} ${sources})
@@ -57,7 +79,7 @@ endif()
 # Start-up is much of a small build's time: a static executable at a fixed address needs no relocation, and
 # empty initialisers for the other back ends, which lld calls, keep those out of it.
 ask_llvm_config(other_targets --targets-built)
-list(REMOVE_ITEM other_targets X86)
+list(REMOVE_ITEM other_targets ${back_end})
 # Debian's clang asks for the Polly plug-in, which is not used.
 set(stubs [[
 struct plugin { unsigned interface; const char *name, *version; void (*add_passes)(void *); };
@@ -73,7 +95,8 @@ endforeach()
 file(CONFIGURE OUTPUT other_targets.c CONTENT "${stubs}")
 target_sources(chronocl_toolchain PRIVATE other_targets.c)
 
-set(components x86 passes lto option coverage irreader frontenddriver frontendhlsl frontendopenmp windowsdriver)
+set(components ${back_end} passes lto option coverage irreader frontenddriver frontendhlsl frontendopenmp
+    windowsdriver)
 if(llvm_release GREATER_EQUAL 22)
   list(APPEND components dtlto)
 endif()

@@ -129,6 +129,7 @@ static const struct step {
 	{ "vector-library", REQUIRED, ALWAYS, lower_vector_library_calls, 0, "calls SLEEF a register at a time" },
 	{ "defer-atomics", OPTIONAL, ALWAYS, sum_deferred_additions, 0, NULL },
 	{ "local-atomics", OPTIONAL, ALWAYS, unlock_local_atomics, 0, "takes no bus lock for local memory" },
+	{ "ordering", REQUIRED, ALWAYS, order_atomics, 0, "keeps accesses from passing an atomic whose result is used" },
 	{ "test-extremes", OPTIONAL, ALWAYS, test_extremes, 0, "skips an atomic minimum that changes nothing" },
 	{ "variables", REQUIRED, ALWAYS, place_variables, 0, "places local and private variables in scratch" },
 	{ "barriers", REQUIRED, ALWAYS, split_at_barriers, 0, "makes the entry a coroutine" },

@@ -4,13 +4,10 @@
 #include "abi/launch.h"
 #include "cpu/device.h"
 #include "cpu/machine.h"
+#include "cpu/processor.h"
 #include "cpu/spirv_support.h"
 #include "cpu/translator.h"
 #include "util/hash.h"
-
-#ifdef __x86_64__
-#include <sys/platform/x86.h>
-#endif
 
 /* clang-format off */
 #define API_EXTENSIONS(X) \
@@ -112,28 +109,9 @@ static const struct device_info any_cpu = {
 	.opencl_c_features = { features, ARRAY_SIZE(features) },
 };
 
-static cl_uint pci_vendor_id(const char *vendor)
-{
-	if (!strcmp(vendor, "GenuineIntel"))
-		return 0x8086;
-	return strcmp(vendor, "AuthenticAMD") ? 0 : 0x1022;
-}
-
-static cl_uint vector_register_bytes(void)
-{
-#ifdef __x86_64__
-	/* Every processor with these has VL too, whose bit the C library's macro shifts into the sign. */
-	if (CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ))
-		return 64;
-	if (CPU_FEATURE_ACTIVE(AVX2))
-		return 32;
-#endif
-	return 16;
-}
-
 static struct vector_widths native_widths(void)
 {
-	cl_uint bytes = vector_register_bytes();
+	cl_uint bytes = processor_vector_bytes();
 	return (struct vector_widths){
 		.of_char = bytes,
 		.of_short = bytes / sizeof(cl_short),
@@ -145,13 +123,9 @@ static struct vector_widths native_widths(void)
 	};
 }
 
-/* These processors have an instruction for four products of bytes and their sum. */
 static cl_device_integer_dot_product_acceleration_properties_khr dot_product_acceleration(void)
 {
-	cl_bool is_fast = CL_FALSE;
-#ifdef __x86_64__
-	is_fast = CPU_FEATURE_ACTIVE(AVX512_VNNI) || CPU_FEATURE_ACTIVE(AVX_VNNI);
-#endif
+	cl_bool is_fast = processor_has_byte_dots();
 	return (cl_device_integer_dot_product_acceleration_properties_khr){ .signed_accelerated = is_fast,
 		                                                            .unsigned_accelerated = is_fast,
 		                                                            .mixed_signedness_accelerated =
@@ -199,7 +173,7 @@ void cpu_describe(struct device_info *info)
 	*info = any_cpu;
 	snprintf(info->name, sizeof info->name, "%s", machine.model);
 	snprintf(info->vendor, sizeof info->vendor, "%s", machine.vendor);
-	info->vendor_id = pci_vendor_id(machine.vendor);
+	info->vendor_id = machine.pci_vendor;
 	info->max_compute_units = machine.cpus;
 	info->max_clock_frequency = machine.megahertz;
 	info->native_vector_widths = native_widths();

@@ -140,12 +140,52 @@ static void copy_field(char *value, size_t size, const char *cpuinfo, const char
 	snprintf(value, size, "%.*s", (int)strcspn(text, "\n"), text);
 }
 
+/* An Arm processor has numbers where others have names. */
+static void name_arm(struct machine *machine, const char *cpuinfo)
+{
+	enum { ARM = 0x41 };
+	static const struct {
+		unsigned number;
+		const char *name;
+	} makers[] = { { ARM, "Arm" },       { 0x46, "Fujitsu" }, { 0x48, "HiSilicon" }, { 0x4e, "NVIDIA" },
+		       { 0x51, "Qualcomm" }, { 0x61, "Apple" },   { 0x6d, "Microsoft" }, { 0xc0, "Ampere" } },
+	  cores[] = { { 0xd08, "Cortex-A72" },  { 0xd0b, "Cortex-A76" },  { 0xd0c, "Neoverse N1" },
+		      { 0xd40, "Neoverse V1" }, { 0xd49, "Neoverse N2" }, { 0xd4f, "Neoverse V2" },
+		      { 0xd84, "Neoverse V3" }, { 0xd8e, "Neoverse N3" } };
+	char maker[16], part[16];
+	copy_field(maker, sizeof maker, cpuinfo, "\nCPU implementer", "");
+	copy_field(part, sizeof part, cpuinfo, "\nCPU part", "");
+	if (!*maker || !*part)
+		return;
+	snprintf(machine->vendor, sizeof machine->vendor, "Implementer %s", maker);
+	for (size_t i = 0; i < ARRAY_SIZE(makers); i++)
+		if (makers[i].number == strtoul(maker, NULL, 16))
+			snprintf(machine->vendor, sizeof machine->vendor, "%s", makers[i].name);
+	const char *core = NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(cores); i++)
+		if (strtoul(maker, NULL, 16) == ARM && cores[i].number == strtoul(part, NULL, 16))
+			core = cores[i].name;
+	snprintf(machine->model, sizeof machine->model, "%s %s%s", machine->vendor, core ? "" : "part ",
+	         core ? core : part);
+}
+
+static unsigned pci_vendor(const char *vendor)
+{
+	if (!strcmp(vendor, "GenuineIntel"))
+		return 0x8086;
+	if (!strcmp(vendor, "AuthenticAMD"))
+		return 0x1022;
+	return strcmp(vendor, "Arm") ? 0 : 0x13b5;
+}
+
 static void identify(struct machine *machine, const char *root)
 {
 	char text[TEXT_BYTES], megahertz[16];
 	read_text(text, "%s/proc/cpuinfo", root);
 	copy_field(machine->model, sizeof machine->model, text, "\nmodel name", "CPU");
 	copy_field(machine->vendor, sizeof machine->vendor, text, "\nvendor_id", "ChronoCL");
+	name_arm(machine, text);
+	machine->pci_vendor = pci_vendor(machine->vendor);
 	copy_field(megahertz, sizeof megahertz, text, "\ncpu MHz", "");
 	read_text(text, "%s/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq", root);
 	machine->megahertz = *text ? parse_limit(text) / 1000 : parse_limit(megahertz);

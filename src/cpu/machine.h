@@ -6,8 +6,9 @@
 
 struct machine {
 	char model[96], vendor[32];
-	unsigned megahertz; /* 0 if unknown. */
-	unsigned cpus;      /* By affinity and cgroup quota. */
+	unsigned pci_vendor; /* 0 if unknown. */
+	unsigned megahertz;  /* 0 if unknown. */
+	unsigned cpus;       /* By affinity and cgroup quota. */
 	uint64_t memory_bytes, cache_bytes;
 };
 

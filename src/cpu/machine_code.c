@@ -2,6 +2,7 @@
 
 #include "abi/lines.h"
 #include "build/cache.h"
+#include "cpu/processor.h"
 #include "trace/board.h"
 #include "util/debug.h"
 #include "util/host_tsan.h"
@@ -13,43 +14,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-#ifdef __x86_64__
-#include <sys/platform/x86.h>
-
-/* From the C library's copy, because a virtual machine traps each CPUID instruction. */
-static void add_processor(struct digest *key)
-{
-	const struct cpuid_feature *first = __x86_get_cpuid_feature_leaf(CPUID_INDEX_1);
-	digest_add(key, &first->cpuid_array[cpuid_register_index_eax],
-	           sizeof(unsigned)); /* Family and model. */
-	for (unsigned leaf = CPUID_INDEX_1; leaf <= CPUID_INDEX_7_ECX_1; leaf++)
-		digest_add(key, __x86_get_cpuid_feature_leaf(leaf)->active_array, sizeof first->active_array);
-}
-
-/* Valgrind's processor lacks AVX-512 and more, but the compiler runs outside it, on the real one. */
-static const char *default_target(void)
-{
-	if (!running_on_valgrind())
-		return NULL;
-	if (CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA))
-		return "avx2";
-	return CPU_FEATURE_ACTIVE(SSE4_2) ? "sse4.2" : "sse2";
-}
-#else
-#include <sys/auxv.h>
-
-static const char *default_target(void)
-{
-	return NULL;
-}
-
-static void add_processor(struct digest *key)
-{
-	const unsigned long features[] = { getauxval(AT_HWCAP), getauxval(AT_HWCAP2) };
-	digest_add(key, features, sizeof features);
-}
-#endif
 
 /*
  * dlopen() takes a name that it has seen for the library that it loaded then, and descriptor numbers come
@@ -139,7 +103,7 @@ cl_int machine_object_recall(struct machine_object *object, struct span module,
 	if (debug_enabled(DEBUG_BUILD))
 		tool_add_argument(tool, "--explain");
 	const char *target = getenv("CHRONOCL_CPU_TARGET");
-	if ((target && *target) || (target = default_target()))
+	if ((target && *target) || (target = processor_target()))
 		tool_add_arguments(tool, (const char *[]){ "--target", target, NULL });
 	const char *disabled = getenv("CHRONOCL_CPU_DISABLE");
 	if (disabled && *disabled)
@@ -148,7 +112,7 @@ cl_int machine_object_recall(struct machine_object *object, struct span module,
 		tool_add_arguments(tool, (const char *[]){ "--verify-after", "all", NULL });
 	if (board_wants(BOARD_WANTS_LINES))
 		tool_add_argument(tool, "--lines");
-	add_processor(&tool->key);
+	processor_add_to_key(&tool->key);
 	tool_add_input(tool, module);
 	return tool_recall(tool, &object->bytes, log);
 }

@@ -6,6 +6,7 @@
 #include "cpu/device.h"
 #include "cpu/job.h"
 #include "cpu/launch.h"
+#include "cpu/processor.h"
 #include "util/float_mode.h"
 #include "util/host_time.h"
 
@@ -22,14 +23,6 @@ struct command_job {
 	bool streaming;
 };
 
-/* An ordinary release does not show streaming stores to other threads. Kernels drain their own. */
-static void drain_stores(void)
-{
-#ifdef __x86_64__
-	__builtin_ia32_sfence();
-#endif
-}
-
 static void run_command_part(const struct cpu_job *base, struct cpu_worker *worker, uint64_t first,
                              uint64_t end)
 {
@@ -37,7 +30,7 @@ static void run_command_part(const struct cpu_job *base, struct cpu_worker *work
 	const struct command_job *job = (const struct command_job *)base;
 	command_run_on_host(job->command, first, end, job->streaming);
 	if (job->streaming)
-		drain_stores();
+		processor_drain_stores(); /* Kernels drain their own. */
 	/* A native kernel may have changed it. */
 	if (job->command->kind == COMMAND_CALL)
 		float_mode_set(FLOAT_MODE_DEFAULT);

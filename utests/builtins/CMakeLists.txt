@@ -8,11 +8,9 @@ chronocl_test(builtin_images SOURCES images.c LIBRARIES m LABELS gpu
 chronocl_test(builtin_integers SOURCES integers.c LIBRARIES builtin_numbers)
 chronocl_test(builtin_math SOURCES math.c math_reference.c LIBRARIES builtin_numbers)
 
-if(TARGET builtin_bitcode)
-  find_package(Python3 REQUIRED)
-  add_custom_command(OUTPUT every_builtin.cl
-    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/call_every_builtin.py
-            ${clang_headers}/opencl-c.h every_builtin.cl
-    DEPENDS call_every_builtin.py)
-  chronocl_test(builtin_coverage SOURCES coverage.c every_builtin.cl)
-endif()
+find_package(Python3 REQUIRED)
+add_custom_command(OUTPUT every_builtin.cl
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/call_every_builtin.py
+          ${clang_headers}/opencl-c.h every_builtin.cl
+  DEPENDS call_every_builtin.py)
+chronocl_test(builtin_coverage SOURCES coverage.c every_builtin.cl)

@@ -36,7 +36,7 @@ static struct counts count_every_way(const char *body)
 	static const struct {
 		const char *width, *target;
 		size_t group_size;
-	} ways[] = { { "1", "sse2", 1 }, { "8", "sse4.2", 40 }, { "64", "sse2", 250 } };
+	} ways[] = { { "1", BASELINE_TARGET, 1 }, { "8", "", 40 }, { "64", BASELINE_TARGET, 250 } };
 	struct counts first = count_body(body, 0);
 	for (size_t i = 0; i < ARRAY_SIZE(ways); i++) {
 		setenv("CHRONOCL_CPU_WIDTH", ways[i].width, true);

@@ -13,6 +13,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -72,9 +73,12 @@ TEST(machine_code_is_kept_apart_by_target_and_width)
 	compiler_runs();
 	IN_CHILD(setenv("CHRONOCL_CPU_WIDTH", "8", 1), expect_result("-DVALUE=1", 1));
 	assert_int_equal(compiler_runs(), 1);
+	IN_CHILD(setenv("CHRONOCL_CPU_TARGET", BASELINE_TARGET, 1), expect_result("-DVALUE=1", 1));
 #ifdef __x86_64__
-	IN_CHILD(setenv("CHRONOCL_CPU_TARGET", "sse2", 1), expect_result("-DVALUE=1", 1));
 	assert_int_equal(compiler_runs(), 1);
+#else
+	/* On an old processor that is the default. */
+	assert_int_equal(compiler_runs(), !!(getauxval(AT_HWCAP) & HWCAP_ASIMDDP));
 #endif
 }
 

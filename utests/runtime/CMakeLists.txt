@@ -21,7 +21,7 @@ runtime_test(allocation_failure LABELS asan)
 runtime_test(soak)
 set_target_properties(test_allocation_failure PROPERTIES ENABLE_EXPORTS ON C_VISIBILITY_PRESET default)
 
-if(NOT CHRONOCL_SANITIZE)
+if(NOT CHRONOCL_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
   runtime_test(tsan_host)
   target_compile_options(test_tsan_host PRIVATE -fsanitize=thread)
   target_link_options(test_tsan_host PRIVATE -fsanitize=thread)

@@ -113,6 +113,19 @@ static struct machine probe_files(const char *const *files)
 
 #define PROBE(...) probe_files((const char *const[]){ __VA_ARGS__, NULL })
 
+TEST(an_arm_processor_is_named_from_its_numbers)
+{
+	struct machine machine =
+		PROBE("proc/cpuinfo", "processor\t: 0\nCPU implementer\t: 0x41\nCPU part\t: 0xd49\n");
+	assert_string_equal(machine.model, "Arm Neoverse N2");
+	assert_int_equal(machine.pci_vendor, 0x13b5);
+	machine = PROBE("proc/cpuinfo", "processor\t: 0\nCPU implementer\t: 0xc0\nCPU part\t: 0xd49\n");
+	assert_string_equal(machine.model, "Ampere part 0xd49");
+	machine = PROBE("proc/cpuinfo", "processor\t: 0\nCPU implementer\t: 0x7f\nCPU part\t: 0x001\n");
+	assert_string_equal(machine.vendor, "Implementer 0x7f");
+	assert_int_equal(machine.pci_vendor, 0);
+}
+
 TEST(cgroup_limits_hold_from_any_level)
 {
 	struct machine bare = PROBE(NULL);
@@ -209,6 +222,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(ticks_convert_exactly_in_any_lap),
 		cmocka_unit_test(host_stamps_cross_the_wrap_and_never_pass_the_counter),
 		cmocka_unit_test(laps_that_nobody_saw_are_counted),
+		cmocka_unit_test(an_arm_processor_is_named_from_its_numbers),
 		cmocka_unit_test(cgroup_limits_hold_from_any_level),
 		cmocka_unit_test(packets_have_the_gen9_encoding_and_print_by_name),
 		cmocka_unit_test(cgroup_limits_hold_from_any_line_and_any_joint_mount),

@@ -33,6 +33,13 @@
 #define fail() __builtin_trap()
 #endif
 
+/* For CHRONOCL_CPU_TARGET: one that every processor of this kind runs. */
+#ifdef __x86_64__
+#define BASELINE_TARGET "sse2"
+#else
+#define BASELINE_TARGET "armv8.0"
+#endif
+
 /* Defines a cmocka test that has no state of its own. */
 #define TEST(name) static void name(void **state __attribute__((unused)))
 

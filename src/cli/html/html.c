@@ -11,7 +11,7 @@ __asm__(".section .rodata\n"
         ".incbin \"" HTML_FOLDER "/timeline.js\"\n"
         ".byte 0\n"
         ".previous");
-extern const char report_style[], report_script[];
+LOCAL_LABEL const char report_style[], report_script[];
 
 static const char head[] = "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
 			   "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"

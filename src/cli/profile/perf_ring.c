@@ -2,6 +2,7 @@
 #include "util/file.h"
 #include "util/macros.h"
 
+#include <asm/perf_regs.h>
 #include <linux/perf_event.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -19,7 +20,11 @@ enum {
 
 struct stored_sample {
 	struct perf_event_header header;
-	uint64_t id, address, period, stack_bytes;
+	uint64_t id, address, period;
+#ifdef __aarch64__
+	uint64_t abi, link;
+#endif
+	uint64_t stack_bytes;
 	uint64_t stack[SAMPLED_STACK_BYTES / 8 + 1]; /* The word after it says how much could be read. */
 };
 
@@ -39,6 +44,10 @@ static int open_event(pid_t thread, const struct perf_code *event)
 		.exclude_kernel = true,
 		.exclude_hv = true,
 	};
+#ifdef __aarch64__
+	attr.sample_type |= PERF_SAMPLE_REGS_USER;
+	attr.sample_regs_user = 1 << PERF_REG_ARM64_LR;
+#endif
 	return syscall(SYS_perf_event_open, &attr, thread, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
@@ -83,6 +92,9 @@ void perf_ring_drain(struct perf_ring *ring, sample_visitor *visit, void *contex
 		copy_out(ring, tail, &stored, min_u64(stored.header.size, sizeof stored));
 		struct sample sample = {
 			.address = stored.address,
+#ifdef __aarch64__
+			.link = stored.link,
+#endif
 			.stack = stored.stack,
 			.stack_words = stored.stack_bytes ? stored.stack[stored.stack_bytes / 8] / 8 : 0,
 			.weight = stored.period,

@@ -146,14 +146,26 @@ static const struct place *find_place(const struct posted_codes *codes, struct p
 	return found ? *found : NULL;
 }
 
+/* Where the thread is, and then what may be its return addresses. */
+static uint64_t address_at(const struct sample *sample, size_t depth)
+{
+	if (!depth)
+		return sample->address;
+	uint64_t word = depth == 1 ? sample->link : sample->stack[depth - 2];
+#ifdef __aarch64__
+	word &= (UINT64_C(1) << 48) - 1; /* The bits above may hold a signature. */
+#endif
+	return word;
+}
+
 void posted_codes_add_sample(struct posted_codes *codes, int pid, board_family family,
                              const struct sample *sample, bool may_be_call)
 {
 	/* Math libraries keep no frame pointers, so the caller is the first kernel's address on the stack. */
 	struct posted_code *code = NULL;
 	uint64_t line = 0;
-	for (size_t depth = 0; depth <= (may_be_call ? sample->stack_words : 0); depth++) {
-		uint64_t address = depth ? sample->stack[depth - 1] : sample->address;
+	for (size_t depth = 0; depth <= (may_be_call ? 1 + sample->stack_words : 0); depth++) {
+		uint64_t address = address_at(sample, depth);
 		const struct place *place =
 			find_place(codes, (struct place){ family, pid, address, address + 1, NULL });
 		if (!place || (code && place->code != code))

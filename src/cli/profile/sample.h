@@ -11,6 +11,7 @@ enum { SAMPLED_STACK_BYTES = 4096, MOST_SAMPLED_EVENTS = 8 };
 
 struct sample {
 	uint64_t address;
+	uint64_t link;         /* On AArch64, the last return address, which may not be on the stack yet. */
 	const uint64_t *stack; /* From its top. */
 	size_t stack_words;
 	unsigned event;  /* 0 for time, or 1 more than an index into the events. */

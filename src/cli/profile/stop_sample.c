@@ -19,13 +19,18 @@ static bool read_place(pid_t thread, struct sample *sample, uint64_t stack[SAMPL
 	struct user_regs_struct registers;
 	if (ptrace(PTRACE_GETREGSET, thread, NT_PRSTATUS, &(struct iovec){ &registers, sizeof registers }))
 		return false;
+#ifdef __x86_64__
+	uint64_t address = registers.rip, top = registers.rsp, link = 0;
+#else
+	uint64_t address = registers.pc, top = registers.sp, link = registers.regs[30];
+#endif
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the address is the other process's. */
-	struct iovec theirs = { (void *)registers.rsp, SAMPLED_STACK_BYTES };
+	struct iovec theirs = { (void *)top, SAMPLED_STACK_BYTES };
 	ssize_t bytes =
 		process_vm_readv(thread, &(struct iovec){ stack, SAMPLED_STACK_BYTES }, 1, &theirs, 1, 0);
-	*sample = (struct sample){ .address = registers.rip,
-		                   .stack = stack,
-		                   .stack_words = bytes > 0 ? bytes / 8 : 0 };
+	*sample = (struct sample){
+		.address = address, .link = link, .stack = stack, .stack_words = bytes > 0 ? bytes / 8 : 0
+	};
 	return true;
 }
 

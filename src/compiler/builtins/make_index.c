@@ -66,11 +66,11 @@ int main(int argc, char **argv)
 		fail(COMPILER_MISUSED, "usage: make_index OUTPUT.c BITCODE...");
 	char **files = argv + 2;
 	int file_count = argc - 2;
-	puts("#include \"compiler/builtins/index.h\"");
+	puts("#include \"compiler/builtins/index.h\"\n#include \"util/macros.h\"");
 	for (int i = 0; i < file_count; i++)
 		printf("__asm__(\".section .rodata; .balign 8; start%d: .incbin \\\"%s\\\"; end%d: "
 		       ".previous\");\n"
-		       "extern const char start%d[], end%d[];\n",
+		       "LOCAL_LABEL const char start%d[], end%d[];\n",
 		       i, files[i], i, i, i);
 	puts("const struct library_file library_files[] = {");
 	for (int i = 0; i < file_count; i++)

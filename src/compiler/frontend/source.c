@@ -27,7 +27,7 @@ __asm__(".section .rodata\n"
         "declarations_header: .incbin \"" BUILTIN_DECLARATIONS "\"\n"
         ".byte 0\n"
         ".previous");
-extern const char base_header[], declarations_header[];
+LOCAL_LABEL const char base_header[], declarations_header[];
 
 #define ENABLE(name) ",+" #name
 #define DEFINE(name) "-D" #name "=1",

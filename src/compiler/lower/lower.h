@@ -11,7 +11,8 @@ step_fn load_kernel, count_source_operations, add_builtins, retarget, add_guards
 step_fn settle_roundings, lower_calls, lower_primitives, lower_printf, merge_counts;
 step_fn prepare_for_lanes, separate_private_memory, separate_local_memory, size_private_memory,
 	return_to_scalar;
-step_fn lower_counts, lower_vector_library_calls, place_variables, split_at_barriers, relax_alignment;
+step_fn lower_counts, lower_vector_library_calls, order_atomics, place_variables, split_at_barriers,
+	relax_alignment;
 step_fn lower_block_accesses, lower_exchanges;
 step_fn place_debug_variables, create_group_loop, export_code;
 

@@ -56,18 +56,26 @@ static LLVMValueRef build_pure_call(LLVMBuilderRef builder, const char *name, LL
 	return call;
 }
 
+static LLVMValueRef build_piece(const struct target *target, LLVMBuilderRef builder, const char *name,
+                                LLVMValueRef *args, unsigned count)
+{
+	if (is_estimate(name) && count == 1)
+		return build_rsqrt_estimate(builder, args[0]);
+	if (starts_with(name, DOT_PREFIX) && count == 2) {
+		const char *signs = name + strlen(DOT_PREFIX);
+		return build_byte_dots(target, builder, args[0], signs[0] == 's', args[1], signs[1] == 's');
+	}
+	return build_pure_call(builder, sleef_name(target, name, LLVMTypeOf(args[0])), args, count);
+}
+
 static void lower_call(const struct target *target, LLVMValueRef call)
 {
 	LLVMBuilderRef builder = builder_before(call);
 	const char *name = callee_name(call);
-	LLVMTypeRef type = LLVMTypeOf(call), element = element_type(type);
-	unsigned lanes = element_count(type), step = target->register_bytes / stored_size(element);
-	bool is_dot = starts_with(name, DOT_PREFIX);
-	const char *signs = name + (is_dot ? strlen(DOT_PREFIX) : 0);
-	if (!is_dot)
-		name = is_estimate(name) ? rsqrt_estimate_name(target, &step)
-		                         : sleef_name(target, name, LLVMVectorType(element, step));
-
+	LLVMTypeRef type = LLVMTypeOf(call);
+	unsigned lanes = element_count(type),
+		 step = is_estimate(name) ? rsqrt_estimate_length(target)
+	                                  : target->register_bytes / stored_size(element_type(type));
 	unsigned arg_count = LLVMGetNumArgOperands(call), piece_count = divide_up(lanes, step);
 	LLVMValueRef pieces[piece_count], args[arg_count];
 	for (unsigned p = 0; p < piece_count; p++) {
@@ -76,10 +84,7 @@ static void lower_call(const struct target *target, LLVMValueRef call)
 			args[i] = is_vector(type) ? build_slice(builder, arg, p * step, step)
 			                          : build_splat(builder, arg, step);
 		}
-		pieces[p] = is_dot && arg_count == 2
-		                    ? build_byte_dots(target, builder, args[0], signs[0] == 's', args[1],
-		                                      signs[1] == 's')
-		                    : build_pure_call(builder, name, args, arg_count);
+		pieces[p] = build_piece(target, builder, name, args, arg_count);
 	}
 	replace_and_erase(call,
 	                  is_vector(type)

@@ -15,6 +15,23 @@
 /* libgcc has the conversions of half, for processors without them. */
 static const char *const host_libraries[] = { "libc.so.6", "libm.so.6", "libgcc_s.so.1", "libsleef.so.3" };
 
+#ifdef CROSS_LIBRARY_FOLDERS
+
+/* A cross compiler cannot load the libraries to ask them, and leaves the choice to lld, which is slower. */
+static void add_libraries(struct vec *args, LLVMMemoryBufferRef object)
+{
+	(void)object;
+	vec_push(args, "--as-needed");
+	vec_push(args, "--no-undefined");
+	static char folders[] = CROSS_LIBRARY_FOLDERS;
+	for (char *rest = folders; rest;)
+		vec_push(args, format_text("-L%s", strsep(&rest, ":")));
+	for (size_t i = 0; i < ARRAY_SIZE(host_libraries); i++)
+		vec_push(args, format_text("-l:%s", host_libraries[i]));
+}
+
+#else
+
 static const char *library_defining(const char *symbol)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(host_libraries); i++) {
@@ -48,6 +65,8 @@ static void add_libraries(struct vec *args, LLVMMemoryBufferRef object)
 			vec_push(args, library);
 	}
 }
+
+#endif
 
 void write_shared_object(LLVMModuleRef ir, const struct target *target, struct shortcuts shortcuts,
                          const char *path)

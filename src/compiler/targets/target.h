@@ -58,12 +58,13 @@ struct target {
 	unsigned page_bytes;
 	bool has_masked_memory; /* Masked loads and stores, and gathers, of 32 and 64 bits. */
 	bool has_mask_registers;
-	bool has_byte_dots; /* VNNI, for whole registers. */
+	bool has_byte_dots;        /* An instruction for build_byte_dots(), on whole registers. */
+	bool has_ordering_atomics; /* No access passes an atomic update, even a relaxed one. */
 	const char *sleef_prefix, *sleef_suffix;
 	struct costs costs;
 };
 
-/* name is NULL for this machine. */
+/* name is NULL for the default: this machine on x86-64, and the baseline on AArch64. */
 struct target target_create(const char *name, bool optimises);
 
 /* Sets the default floating-point modes, or those with subnormals taken as zero. */
@@ -71,8 +72,10 @@ void build_float_mode(LLVMBuilderRef builder, bool flushes_subnormals);
 /* Makes stores that bypassed the caches visible to other threads. */
 void build_store_drain(LLVMBuilderRef builder);
 
-/* The intrinsic that estimates 1 / sqrt(x), and how many floats it takes. */
-const char *rsqrt_estimate_name(const struct target *target, unsigned *length);
+/* How many floats build_rsqrt_estimate() takes at once. */
+unsigned rsqrt_estimate_length(const struct target *target);
+/* At least 12 bits of 1 / sqrt(x), and exact for zeros and infinity. A subnormal x may count as zero. */
+LLVMValueRef build_rsqrt_estimate(LLVMBuilderRef builder, LLVMValueRef x);
 
 /* How many elements of that size, 1 or 4 bytes, build_table_lookup() takes at once. */
 unsigned table_piece_length(unsigned element_bytes);

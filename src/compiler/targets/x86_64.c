@@ -1,52 +1,7 @@
 #include "compiler/ir/shuffles.h"
-#include "compiler/targets/target.h"
+#include "compiler/targets/common.h"
 
 #include <string.h>
-
-/* Measured on AMD Zen 3. */
-static const struct costs common_costs = {
-	.in_lanes = 2,
-	.alone = 8,
-	.dependent_load = 40,
-	.gather = 24,
-	.load_by_lane = 24,
-	.store_by_lane = 28,
-	.interleaving = 24,
-	.byte_packing = 32,
-	.barrier = 80,
-	.shuffle = 4,
-
-	.cache_line = 64,
-	.chunk_private_bytes = 24 << 10,
-	.item_private_bytes = 256 << 10,
-	.group_local_bytes = 32 << 10,
-	.chunk_local_bytes = 64 << 10,
-	.near_frames = 128,
-	.walk_bytes = 32,
-	.cache_set_stride = 1024,
-	.prefetch_stride = 512,
-	.prefetch_trips = 4,
-	.widest_gap = 4,
-
-	.straight_code = 2400,
-	.loop_code = 6000,
-	.decoded_code = 2800, /* Of 4,096 entries. Spills and scalar code take the rest. */
-	.copied_code = 3000,
-
-	.call = 24,
-	.inlined_values = 1000,
-	.inlined_memory = 20000,
-	.unrolled_window = 300,
-	.walk_body = 48,
-
-	.inlined_entry = 3000,
-	.short_item = 24,
-	.short_items = 4,
-	.barrier_loops = 64,
-	.copied_regions = 2000,
-	.huge_graph = 1500,
-	.pointer_chain = 16,
-};
 
 /* An estimate for the processors whose gathers are not microcoded, as AMD's are. */
 enum { COST_OF_FAST_GATHER = 12 };
@@ -80,9 +35,10 @@ static struct target describe(const struct instruction_set *set, bool has_fast_g
 		.page_bytes = 4096,
 		.has_masked_memory = has_avx2,
 		.has_mask_registers = has_avx512,
+		.has_ordering_atomics = true,
 		.sleef_prefix = has_avx2 ? "finz" : "cinz",
 		.sleef_suffix = set->sleef_suffix,
-		.costs = common_costs,
+		.costs = measured_costs,
 	};
 	if (has_avx2) {
 		target.costs.table_bytes = 96;
@@ -95,7 +51,6 @@ static struct target describe(const struct instruction_set *set, bool has_fast_g
 
 struct target target_create(const char *name, bool optimises)
 {
-	static const char triple[] = "x86_64-unknown-linux-gnu";
 	LLVMInitializeX86TargetInfo();
 	LLVMInitializeX86Target();
 	LLVMInitializeX86TargetMC();
@@ -110,15 +65,9 @@ struct target target_create(const char *name, bool optimises)
 	struct target target = describe(set, name || !__builtin_cpu_is("amd"));
 	target.has_byte_dots = set->register_bytes >= 32 &&
 	                       strstr(features, set->register_bytes == 64 ? "+avx512vnni," : "+avxvnni,");
-	LLVMTargetRef x86;
-	char *message;
-	if (LLVMGetTargetFromTriple(triple, &x86, &message))
-		fail(COMPILER_MISUSED, "%s", message);
 	/* The plan has chosen its gathers and its register size, so LLVM must not choose again. */
-	target.machine = LLVMCreateTargetMachine(
-		x86, triple, name ? set->cpu : LLVMGetHostCPUName(),
-		format_text("%s+fast-gather,-prefer-no-gather,-prefer-256-bit", features),
-		optimises ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone, LLVMRelocPIC, LLVMCodeModelSmall);
+	target.machine = create_machine("x86_64-unknown-linux-gnu", name ? set->cpu : LLVMGetHostCPUName(),
+		format_text("%s+fast-gather,-prefer-no-gather,-prefer-256-bit", features), optimises);
 	return target;
 }
 
@@ -139,10 +88,14 @@ void build_store_drain(LLVMBuilderRef builder)
 }
 
 /* AVX-512 has estimates of its own, which differ. */
-const char *rsqrt_estimate_name(const struct target *target, unsigned *length)
+unsigned rsqrt_estimate_length(const struct target *target)
 {
-	*length = target->register_bytes >= 32 ? 8 : 4;
-	return *length == 8 ? "llvm.x86.avx.rsqrt.ps.256" : "llvm.x86.sse.rsqrt.ps";
+	return target->register_bytes >= 32 ? 8 : 4;
+}
+
+LLVMValueRef build_rsqrt_estimate(LLVMBuilderRef builder, LLVMValueRef x)
+{
+	return build_intrinsic(builder, element_count(LLVMTypeOf(x)) == 8 ? "llvm.x86.avx.rsqrt.ps.256" : "llvm.x86.sse.rsqrt.ps", NULL, 0, &x);
 }
 
 unsigned table_piece_length(unsigned element_bytes)
