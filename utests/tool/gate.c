@@ -141,7 +141,16 @@ TEST(a_baseline_changes_only_with_the_work)
 	assert_has(err, "newer than this release");
 	expect(2, "echo '{}' >empty && chronocl diff empty two");
 	assert_has(err, "neither a ChronoCL trace nor a baseline");
-	expect(1, "head -n 9 " SAMPLE " >cut && chronocl report --baseline b cut");
+}
+
+TEST(a_run_that_makes_no_baseline_leaves_the_old_one)
+{
+	sh("cp $PROJECT/utests/tool/baseline1.json old");
+	expect(1, "head -n 9 " SAMPLE " >cut && chronocl report --baseline old cut");
+	assert_has(err, "the trace is cut off, so it makes no baseline");
+	expect(1, "TMPDIR=. chronocl profile --baseline old true");
+	assert_has(err, "the trace has no commands");
+	sh("cmp $PROJECT/utests/tool/baseline1.json old");
 }
 
 TEST(a_version_1_baseline_is_read)
@@ -178,6 +187,7 @@ int main(int argc, char **argv)
 		SHELL_TEST(a_crash_inside_a_script_does_not_pass_the_gate),
 		SHELL_TEST(the_line_that_grew_is_named_wherever_the_others_have_moved),
 		SHELL_TEST(a_baseline_changes_only_with_the_work),
+		SHELL_TEST(a_run_that_makes_no_baseline_leaves_the_old_one),
 		SHELL_TEST(a_version_1_baseline_is_read),
 		SHELL_TEST(times_are_compared_for_each_shape_of_launch),
 	};

@@ -115,6 +115,12 @@ static const char *fault_of(const struct summary *summary)
 	return summary->commands ? NULL : "has no commands";
 }
 
+bool makes_baseline(const struct summary *summary)
+{
+	const char *fault = fault_of(summary);
+	return !fault || fail("the trace %s, so it makes no baseline", fault);
+}
+
 static void write_members(FILE *out, json_t *object, const char *but)
 {
 	const char *key;
@@ -132,8 +138,6 @@ static void write_members(FILE *out, json_t *object, const char *but)
 bool write_baseline(FILE *out, struct trace_set *traces, const struct summary *summary)
 {
 	(void)traces;
-	if (fault_of(summary))
-		return fail("the trace %s, so it makes no baseline", fault_of(summary));
 	json_t *figures = figures_of(summary, true), *command, *line;
 	size_t i, j;
 	fputc('{', out);

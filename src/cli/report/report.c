@@ -16,6 +16,9 @@ static bool write_output(const char *path, report_writer *writer, struct trace_s
 	for (size_t i = 0; i < traces->count; i++)
 		if (is_same_file(path, traces->sources[i].path))
 			return fail("will not write over %s, which it is reading", path);
+	/* Opening empties the file, and a baseline is often the only copy. */
+	if (writer == write_baseline && !makes_baseline(summary))
+		return false;
 	FILE *out = output_open(path);
 	if (!out)
 		return false;

@@ -29,6 +29,8 @@ bool report_traces(char *const *paths, size_t count, const struct report_options
 /* It may read the traces once more. False after a message. */
 typedef bool report_writer(FILE *out, struct trace_set *traces, const struct summary *summary);
 report_writer write_merged_trace, write_csv, write_lines_csv, write_html, write_baseline;
+/* Whether the run is whole enough for write_baseline(). False after a message. */
+bool makes_baseline(const struct summary *summary);
 
 /* Adds a record to a trace that has `index` of them. TRACE_FILE_END follows the last. */
 void write_trace_record(FILE *out, const struct trace_record *record, uint64_t index);
