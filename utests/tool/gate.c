@@ -161,6 +161,17 @@ TEST(a_version_1_baseline_is_read)
 	assert_int_equal(number_at(parse_json(out), "grown_lines.0.new"), 4096);
 }
 
+TEST(an_edited_baseline_needs_plain_figures)
+{
+	static const char *const figures[] = { "-2048", "\"2048\"", "null" };
+	sh("cp $PROJECT/utests/tool/baseline1.json old");
+	for (size_t i = 0; i < ARRAY_SIZE(figures); i++) {
+		sh("sed 's/\"flops\": 2048/\"flops\": %s/' old >edited", figures[i]);
+		expect(2, "chronocl diff --fail-above 0 edited old");
+		assert_has(err, "edited is damaged");
+	}
+}
+
 TEST(times_are_compared_for_each_shape_of_launch)
 {
 	static const char write[] =
@@ -189,6 +200,7 @@ int main(int argc, char **argv)
 		SHELL_TEST(a_baseline_changes_only_with_the_work),
 		SHELL_TEST(a_run_that_makes_no_baseline_leaves_the_old_one),
 		SHELL_TEST(a_version_1_baseline_is_read),
+		SHELL_TEST(an_edited_baseline_needs_plain_figures),
 		SHELL_TEST(times_are_compared_for_each_shape_of_launch),
 	};
 	return run_cl_tests(tests, argc, argv);

@@ -158,16 +158,34 @@ bool write_baseline(FILE *out, struct trace_set *traces, const struct summary *s
 	return true;
 }
 
+static bool is_count(const json_t *value)
+{
+	return json_is_number(value) && json_number_value(value) >= 0;
+}
+
+/* A figure that read as 0, or as a huge number, would decide the verdict without a word. */
+static bool is_sound_command(json_t *command)
+{
+	json_t *counters = json_object_get(command, "counters"),
+	       *bytes = json_object_get(command, "transfer-bytes");
+	bool is_sound = json_is_string(json_object_get(command, "name")) &&
+	                json_is_string(json_object_get(command, "type")) &&
+	                is_count(json_object_get(command, "count")) && (!bytes || is_count(bytes)) &&
+	                json_is_object(counters);
+	for (void *at = json_object_iter(counters); at; at = json_object_iter_next(counters, at))
+		is_sound &= is_count(json_object_iter_value(at));
+	return is_sound;
+}
+
 static bool has_sound_parts(const json_t *figures)
 {
 	const json_t *counters = json_object_get(figures, "counters"),
-		     *commands = json_object_get(figures, "commands"), *part;
+		     *commands = json_object_get(figures, "commands");
 	bool is_sound = json_is_array(counters) && json_array_size(commands);
-	size_t i;
-	json_array_foreach(counters, i, part) is_sound &= json_is_string(part);
-	json_array_foreach(commands, i, part) is_sound &=
-		!json_unpack((json_t *)part, "{s:s, s:s, s:F, s:{}}", "name", &(const char *){ 0 }, "type",
-	                     &(const char *){ 0 }, "count", &(double){ 0 }, "counters");
+	for (size_t i = 0; i < json_array_size(counters); i++)
+		is_sound &= json_is_string(json_array_get(counters, i));
+	for (size_t i = 0; i < json_array_size(commands); i++)
+		is_sound &= is_sound_command(json_array_get(commands, i));
 	return is_sound;
 }
 
@@ -180,8 +198,10 @@ static json_t *read_baseline(FILE *file, const char *path)
 		print_message("%s, line %d: %s", path, error.line, error.text);
 	else if (version > BASELINE_VERSION)
 		print_message("%s: the format is newer than this release of chronocl", path);
-	else if (!version || !has_sound_parts(figures))
+	else if (!version)
 		print_message("%s is neither a ChronoCL trace nor a baseline", path);
+	else if (!has_sound_parts(figures))
+		print_message("%s is damaged: a key is missing, or a figure is not a number from 0 up", path);
 	else
 		return figures;
 	json_decref(figures);
