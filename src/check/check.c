@@ -34,13 +34,14 @@ uint64_t check_timeout_ns(void)
 
 static bool is_chosen(const char *kernel)
 {
-	for (const char *rest = kernel_patterns; rest && *rest;) {
+	/* Only commas divide them, since the name of a C++ kernel may have spaces in it. */
+	for (const char *rest = kernel_patterns; rest && *(rest += strspn(rest, ", "));) {
 		char pattern[256];
 		int length = strcspn(rest, ",");
 		snprintf(pattern, sizeof pattern, "%.*s", length, rest);
 		if (!fnmatch(pattern, kernel, 0))
 			return true;
-		rest += length + (rest[length] != '\0');
+		rest += length;
 	}
 	return !kernel_patterns;
 }

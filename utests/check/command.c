@@ -60,6 +60,8 @@ TEST(kinds_kernels_and_suppressions_narrow_the_findings)
 	sh("chronocl check --only uninitialised,misaligned -- " CASES);
 	expect(1, "chronocl check --kernel 'sec*' --kernel third -- " CASES);
 	assert_int_equal(occurrences(err, " in kernel "), 1);
+	expect(1, "chronocl check --kernel 'third, sec*' -- " CASES);
+	assert_has(err, " in kernel second");
 	sh("chronocl check --kernel third -- " CASES);
 	assert_has(err, "no kernel of that name");
 	write_file("known", "\xef\xbb\xbf# Known\r\n\r\nrace: second # benign\r\n * : program.cl:8\r\n");
