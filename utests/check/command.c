@@ -67,6 +67,8 @@ TEST(kinds_kernels_and_suppressions_narrow_the_findings)
 	write_file("known", "\xef\xbb\xbf# Known\r\n\r\nrace: second # benign\r\n * : program.cl:8\r\n");
 	sh("chronocl check --suppressions known -- sh -c \"mkdir elsewhere && cp k.cl elsewhere && cd "
 	   "elsewhere && " CASES "\"");
+	write_file("known", "# Known\rrace: second\r*: program.cl:8\r");
+	sh("chronocl check --suppressions known -- " CASES);
 	write_file("known", "race: fetch\nout-of-bounds: second\n");
 	expect(1, "chronocl check --suppressions known -- " CASES);
 	assert_has(err, "chronocl: 2 findings\n");
@@ -78,11 +80,13 @@ TEST(mistakes_in_the_options_are_named)
 {
 	expect(2, "chronocl check --only races -- true");
 	assert_has(err, "did you mean 'race'?");
-	write_file("known", "race: a\nraces: b\n");
+	write_file("known", "race: a\r\nraces: b\r\n");
 	expect(2, "chronocl check --suppressions known -- true");
 	assert_has(err, "line 2 of known does not begin with a kind");
 	expect(2, "printf 'r\\0a\\0' >known && chronocl check --suppressions known -- true");
 	assert_has(err, "UTF-16");
+	expect(2, "echo 'race: a' | chronocl check --suppressions /dev/stdin -- true");
+	assert_has(err, "not a regular file");
 	expect(2, "chronocl check --timeout 0 -- true");
 	expect(1, "chronocl check --json no/such/folder -- true");
 }

@@ -14,9 +14,19 @@
 static char *trim(char *text)
 {
 	text += strspn(text, BLANKS);
-	for (char *end = text + strlen(text); end > text && strchr(BLANKS "\r", end[-1]);)
+	for (char *end = text + strlen(text); end > text && strchr(BLANKS, end[-1]);)
 		*--end = '\0';
 	return text;
+}
+
+/* Like strsep(), for any of the three line ends. */
+static char *next_line(char **rest)
+{
+	char *line = *rest, *end = strpbrk(line, "\r\n");
+	*rest = end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
+	if (end)
+		*end = '\0';
+	return line;
 }
 
 /* Returns what is wrong with the line, or NULL. */
@@ -44,7 +54,8 @@ bool suppressions_load(struct suppressions *suppressions, const char *path, char
 	struct blob file;
 	*suppressions = (struct suppressions){ 0 };
 	if (!file_read_path(path, &file)) {
-		snprintf(message, room, "cannot read %s: %s", path, strerrordesc_np(errno));
+		snprintf(message, room, "cannot read %s: %s", path,
+		         errno == EINVAL ? "it is not a regular file" : strerrordesc_np(errno));
 		return false;
 	}
 	char *rest = suppressions->text = file.data;
@@ -58,7 +69,7 @@ bool suppressions_load(struct suppressions *suppressions, const char *path, char
 		rest += strlen(BYTE_ORDER_MARK);
 	unsigned number = 0;
 	for (; !problem && rest; number++)
-		problem = add_rule(suppressions, strsep(&rest, "\n"));
+		problem = add_rule(suppressions, next_line(&rest));
 	if (!problem)
 		return true;
 	if (number)
