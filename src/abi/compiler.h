@@ -26,7 +26,8 @@
  */
 #pragma once
 
-#include <stdbool.h>
+#include "util/word_list.h"
+
 #include <string.h>
 
 /* What messages and line tables call SOURCE. With --source-path, line tables name that file instead. */
@@ -40,13 +41,7 @@
 /* STEPS are separated by commas or spaces, and "all" stands for every one. The list may be NULL. */
 static inline bool names_step(const char *list, const char *step)
 {
-	for (size_t length; list && *list; list += length + (list[length] != 0)) {
-		length = strcspn(list, ", ");
-		if ((length == strlen(step) && !strncmp(list, step, length)) ||
-		    (length == 3 && !strncmp(list, "all", 3)))
-			return true;
-	}
-	return false;
+	return word_list_has(list, step) || word_list_has(list, "all");
 }
 
 enum compiler_exit {

@@ -8,6 +8,7 @@
 #include "trace/writer.h"
 #include "util/affinity.h"
 #include "util/host_time.h"
+#include "util/word_list.h"
 
 #include <pthread.h>
 #include <stdlib.h>

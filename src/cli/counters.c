@@ -2,6 +2,8 @@
 
 #include "cli/command.h"
 #include "cli/output.h"
+#include "trace/record.h"
+#include "util/word_list.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -117,8 +119,8 @@ static bool find_counter(cl_device_id device, const char *name, cl_counter_chron
 		free(known);
 	}
 	free(counters);
-	if (strcmp(name, "exact") != 0)
-		suggestion_offer(&suggestion, "exact");
+	if (strcmp(name, ALL_EXACT_COUNTERS) != 0)
+		suggestion_offer(&suggestion, ALL_EXACT_COUNTERS);
 	const char *hint = suggestion_hint(&suggestion, "");
 	return fail("there is no counter '%s'%s", name, *hint ? hint : "; 'chronocl counters' lists them");
 }
@@ -169,12 +171,10 @@ static bool choose_exact_counters(struct counter_choice *choice, cl_device_id de
 
 bool choose_counters(struct counter_choice *choice, cl_device_id device, const char *list)
 {
-	char *names = format_text("%s", list), *rest;
 	bool ok = require_extension(device);
-	for (char *name = strtok_r(names, ", ", &rest); ok && name; name = strtok_r(NULL, ", ", &rest))
-		ok = strcmp(name, "exact") ? choose_counter(choice, device, name)
-		                           : choose_exact_counters(choice, device);
-	free(names);
+	for (struct word_list names = { .rest = list }; ok && word_list_next(&names);)
+		ok = strcmp(names.word, ALL_EXACT_COUNTERS) ? choose_counter(choice, device, names.word)
+		                                            : choose_exact_counters(choice, device);
 	return ok;
 }
 
@@ -240,7 +240,7 @@ static bool describe_named(json_t *list, cl_device_id device, const char *name)
 
 bool describe_counters(json_t *list, cl_device_id device, const char *name)
 {
-	if (name && strcmp(name, "exact") != 0)
+	if (name && strcmp(name, ALL_EXACT_COUNTERS) != 0)
 		return describe_named(list, device, name);
 	cl_counter_chronocl *counters = list_counters(device);
 	for (const cl_counter_chronocl *counter = counters; *counter; counter++)

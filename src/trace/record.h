@@ -13,6 +13,9 @@
 #include <time.h>
 
 #define TRACE_VARIABLE "CHRONOCL_TRACE"
+/* A list of the counters to record. This word in it stands for all the exact ones. */
+#define COUNTERS_VARIABLE "CHRONOCL_COUNTERS"
+#define ALL_EXACT_COUNTERS "exact"
 /* The platform that records itself. The layer records all others. */
 #define TRACE_OWN_DRIVER "ChronoCL"
 

@@ -1,5 +1,7 @@
 #include "util/debug.h"
 
+#include "util/word_list.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,17 +9,6 @@
 
 unsigned debug_topics;
 void (*debug_listener)(const char *code, const char *format, va_list arguments);
-
-bool word_list_has(const char *list, const char *word)
-{
-	while (list && *list) {
-		size_t length = strcspn(list, ", ");
-		if (length == strlen(word) && !strncmp(list, word, length))
-			return true;
-		list += length + (list[length] != '\0');
-	}
-	return false;
-}
 
 void debug_init(void)
 {

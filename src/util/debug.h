@@ -29,6 +29,3 @@ void debug_explain(const char *code, const char *format, ...) PRINTF_LIKE(2, 3) 
 #define api_error(code, ...) (debug_explain(#code, __VA_ARGS__), (code))
 
 #define out_of_memory() api_error(CL_OUT_OF_HOST_MEMORY, "the host has no memory left")
-
-/* Whether a comma-separated list, such as an environment variable's value, has the word. list may be NULL. */
-bool word_list_has(const char *list, const char *word);

@@ -4,6 +4,7 @@
 #include "support/support.h"
 #include "util/affinity.h"
 #include "util/host_time.h"
+#include "util/word_list.h"
 
 #include <ftw.h>
 #include <stdlib.h>
@@ -203,6 +204,19 @@ TEST(the_threads_of_a_core_are_dealt_out_together)
 	assert_memory_equal(order, expected, sizeof expected);
 }
 
+TEST(a_list_of_words_takes_any_run_of_commas_and_spaces)
+{
+	struct word_list list = { .rest = " ,flops, task-clock,," };
+	assert_true(word_list_next(&list));
+	assert_string_equal(list.word, "flops");
+	assert_true(word_list_next(&list));
+	assert_string_equal(list.word, "task-clock");
+	assert_false(word_list_next(&list));
+	assert_true(word_list_has("cpu intel", "intel"));
+	assert_false(word_list_has("cpus", "cpu"));
+	assert_false(word_list_has(NULL, "cpu"));
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -213,6 +227,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(packets_have_the_gen9_encoding_and_print_by_name),
 		cmocka_unit_test(cgroup_limits_hold_from_any_line_and_any_joint_mount),
 		cmocka_unit_test(the_threads_of_a_core_are_dealt_out_together),
+		cmocka_unit_test(a_list_of_words_takes_any_run_of_commas_and_spaces),
 	};
 	return run_cl_tests(tests, argc, argv);
 }

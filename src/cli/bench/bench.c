@@ -3,6 +3,7 @@
 #include "cli/driver.h"
 #include "cli/output.h"
 #include "cli/table.h"
+#include "util/word_list.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -78,17 +79,15 @@ static double figure_last(const struct figure *figure)
 static bool parse_inside(const char *list, unsigned *repeated)
 {
 	*repeated = ((1 << PHASES) - 1) & ~OPTIONAL_PHASES;
-	char *names = format_text("%s", list ? list : ""), *rest;
 	bool ok = true;
-	for (char *name = strtok_r(names, ", ", &rest); ok && name; name = strtok_r(NULL, ", ", &rest)) {
+	for (struct word_list names = { .rest = list }; ok && word_list_next(&names);) {
 		enum phase phase = 0;
-		while (phase < PHASES && strcmp(phases[phase].name, name) != 0)
+		while (phase < PHASES && strcmp(phases[phase].name, names.word) != 0)
 			phase++;
 		*repeated |= 1 << phase;
 		ok = OPTIONAL_PHASES & 1 << phase ||
-		     fail("--inside takes any of alloc, load and free, not '%s'", name);
+		     fail("--inside takes any of alloc, load and free, not '%s'", names.word);
 	}
-	free(names);
 	return ok;
 }
 

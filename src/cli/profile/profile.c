@@ -11,6 +11,7 @@
 #include "trace/board.h"
 #include "trace/rank.h"
 #include "util/host_time.h"
+#include "util/word_list.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -48,16 +49,14 @@ static bool check_counters(const char *list)
 	/* The summary says that other drivers have none. */
 	if (!count)
 		return has_any;
-	char *names = format_text("%s", list), *rest;
 	struct counter_choice choice = { 0 };
 	bool ok = true;
-	for (char *name = strtok_r(names, ", ", &rest); ok && name; name = strtok_r(NULL, ", ", &rest)) {
+	for (struct word_list names = { .rest = list }; ok && word_list_next(&names);) {
 		bool elsewhere = false;
 		for (cl_uint i = 1; i < count; i++)
-			elsewhere |= available_counter(devices[i], name) != 0;
-		ok = elsewhere || choose_counters(&choice, devices[0], name);
+			elsewhere |= available_counter(devices[i], names.word) != 0;
+		ok = elsewhere || choose_counters(&choice, devices[0], names.word);
 	}
-	free(names);
 	return ok;
 }
 
@@ -75,12 +74,12 @@ static void raise_descriptor_limit(void)
 static bool pass_on_counters(const char *chosen)
 {
 	char *list = NULL;
-	keep_first(&list, chosen ? chosen : getenv("CHRONOCL_COUNTERS"));
+	keep_first(&list, chosen ? chosen : getenv(COUNTERS_VARIABLE));
 	if (!list)
 		return true;
 	bool ok = check_counters(list);
 	raise_descriptor_limit();
-	setenv("CHRONOCL_COUNTERS", list, true);
+	setenv(COUNTERS_VARIABLE, list, true);
 	free(list);
 	return ok;
 }
@@ -218,8 +217,8 @@ static bool run_recorded(char **command, const char *title, const char *folder,
 {
 	char *part = format_text("%s/trace.json", folder),
 	     *line = title ? format_text("%s", title) : join_words(command);
-	setenv("CHRONOCL_TRACE", part, true);
-	struct watch *watch = watch_begin(outputs->lines, getenv("CHRONOCL_COUNTERS"));
+	setenv(TRACE_VARIABLE, part, true);
+	struct watch *watch = watch_begin(outputs->lines, getenv(COUNTERS_VARIABLE));
 	int64_t origin_unix_ns = unix_time_ns();
 	uint64_t start_ns = host_time_ns();
 	int status;
@@ -233,7 +232,7 @@ static bool run_recorded(char **command, const char *title, const char *folder,
 		.duration_ns = host_time_ns() - start_ns,
 		.status = WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status),
 	};
-	unsetenv("CHRONOCL_TRACE");
+	unsetenv(TRACE_VARIABLE);
 	/* An output that cannot be written must not hide how the command ended. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
@@ -264,7 +263,7 @@ bool profile_is_wanted(const struct profile_options *options)
 int profile_run(char **command, const char *title, const struct profile_options *options)
 {
 	/* The tool's own use of the library is no part of the profile. */
-	unsetenv("CHRONOCL_TRACE");
+	unsetenv(TRACE_VARIABLE);
 	unsetenv(BOARD_VARIABLE);
 	if (!choose_driver(options->driver) || !pass_on_counters(options->counters))
 		return EXIT_USAGE;

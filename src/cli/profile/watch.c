@@ -6,6 +6,7 @@
 #include "counters/perf_listed.h"
 #include "util/file.h"
 #include "util/host_time.h"
+#include "util/word_list.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -74,7 +75,8 @@ static bool choose_count(struct watch *watch, const char *name)
 	} counts[] = { KERNEL_COUNT_LIST(AS_COUNT) };
 	bool found = false;
 	for (int kind = 0; kind < KERNEL_COUNTS; kind++)
-		if (!strcmp(name, counts[kind].name) || (counts[kind].is_exact && !strcmp(name, "exact")))
+		if (!strcmp(name, counts[kind].name) ||
+		    (counts[kind].is_exact && !strcmp(name, ALL_EXACT_COUNTERS)))
 			found = watch->columns.counts[kind] = true;
 	return found;
 }
@@ -93,14 +95,12 @@ static void choose_event(struct watch *watch, const char *name)
 /* Returns whether any of them is built into kernels. */
 static bool choose_columns(struct watch *watch, const char *list)
 {
-	char *names = format_text("%s", list ? list : ""), *rest;
 	bool has_counts = false;
-	for (char *name = strtok_r(names, ", ", &rest); name; name = strtok_r(NULL, ", ", &rest))
-		if (choose_count(watch, name))
+	for (struct word_list names = { .rest = list }; word_list_next(&names);)
+		if (choose_count(watch, names.word))
 			has_counts = true;
 		else if (watch->columns.with_text)
-			choose_event(watch, name);
-	free(names);
+			choose_event(watch, names.word);
 	return has_counts;
 }
 

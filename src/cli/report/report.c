@@ -100,7 +100,7 @@ static bool is_standard_output(const char *path)
 
 static int run_report(int count, char **paths)
 {
-	unsetenv("CHRONOCL_TRACE");
+	unsetenv(TRACE_VARIABLE);
 	bool output_taken = false;
 	for (int kind = 0; kind < REPORT_FILES; kind++)
 		output_taken |= is_standard_output(options.files[kind]);

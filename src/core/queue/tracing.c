@@ -5,6 +5,7 @@
 #include "core/queue/queue.h"
 #include "trace/command_class.h"
 #include "util/cl_status.h"
+#include "util/word_list.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -78,7 +79,7 @@ static void choose_by_name(struct choice *choice, const char *name)
 	cl_counter_chronocl listed[DIRECTORY_MAX_COUNTERS];
 	size_t count = 0;
 	bool found = false;
-	if (strcmp(name, "exact") != 0) {
+	if (strcmp(name, ALL_EXACT_COUNTERS) != 0) {
 		if ((found = !device_find_counter(choice->device, name, &counter)))
 			choose(choice, counter);
 	} else if (!device_list_counters(choice->device, listed, &count)) {
@@ -121,14 +122,8 @@ static void choose_counters(struct queue *queue)
 {
 	static atomic_flag warned = ATOMIC_FLAG_INIT;
 	struct choice choice = { .device = queue->device };
-	const char *list = secure_getenv("CHRONOCL_COUNTERS");
-	while (list && *(list += strspn(list, ", "))) {
-		char name[TRACE_MAX_COUNTER_NAME];
-		int length = strcspn(list, ", ");
-		snprintf(name, sizeof name, "%.*s", length, list);
-		choose_by_name(&choice, name);
-		list += length;
-	}
+	for (struct word_list names = { .rest = secure_getenv(COUNTERS_VARIABLE) }; word_list_next(&names);)
+		choose_by_name(&choice, names.word);
 	while (choice.count) {
 		struct counter_refusal refusal = { 0 };
 		cl_int error = queue_set_counters(queue, choice.ids, choice.count, false, &refusal);
