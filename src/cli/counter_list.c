@@ -13,7 +13,7 @@ static struct {
 
 static const char *member(const json_t *list, size_t index, const char *key)
 {
-	return json_string_value(json_object_get(json_array_get(list, index), key));
+	return text_member(json_array_get(list, index), key);
 }
 
 /* Many counters share a reason for being unavailable, so each reason is a footnote. */

@@ -1,7 +1,6 @@
 #include "cli/output.h"
 
 #include "util/host_time.h"
-#include "util/json_string.h"
 #include "util/path.h"
 
 #include <ctype.h>
@@ -20,20 +19,6 @@ static struct {
 	bool shown;
 } progress_line;
 
-static void *checked(void *memory)
-{
-	if (memory)
-		return memory;
-	fputs("chronocl: out of memory\n", stderr);
-	exit(EXIT_FAILURE);
-}
-
-char *format_list(const char *format, va_list arguments)
-{
-	char *text;
-	return checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
-}
-
 void print_message(const char *format, ...)
 {
 	va_list arguments;
@@ -46,28 +31,6 @@ void print_message(const char *format, ...)
 	print_plain_text(stderr, text);
 	fputc('\n', stderr);
 	free(text);
-}
-
-void *allocate(size_t count, size_t size)
-{
-	return checked(calloc(count ? count : 1, size));
-}
-
-char *format_text(const char *format, ...)
-{
-	va_list arguments;
-	va_start(arguments, format);
-	char *text = format_list(format, arguments);
-	va_end(arguments);
-	return text;
-}
-
-void *grow_array(void *items, size_t count, size_t size)
-{
-	if (!count || is_power_of_two(count))
-		items = checked(reallocarray(items, count ? 2 * count : 1, size));
-	memset((char *)items + count * size, 0, size);
-	return items;
 }
 
 static bool is_terminal(FILE *stream)
@@ -184,47 +147,6 @@ void print_html_sentences(FILE *stream, char **sentences)
 	free(sentences);
 }
 
-json_t *json_text(const char *text)
-{
-	if (!text)
-		return json_null();
-	size_t length = strlen(text);
-	char *quoted = allocate(JSON_STRING_BYTES(length), 1);
-	size_t size = json_string_put(quoted, text, length) - quoted;
-	json_t *string = json_loadb(quoted, size, JSON_DECODE_ANY, NULL);
-	free(quoted);
-	return string;
-}
-
-json_t *json_figure(double value)
-{
-	return isfinite(value) ? json_real(value) : json_null();
-}
-
-json_t *json_count(uint64_t value)
-{
-	return value <= INT64_MAX ? json_integer(value) : json_real(value);
-}
-
-void json_put(json_t *object, const char *key, json_t *value)
-{
-	json_t *valid_key = json_text(key);
-	json_object_set_new(object, json_string_value(valid_key), value);
-	json_decref(valid_key);
-}
-
-void print_json_to(FILE *stream, json_t *value)
-{
-	json_dumpf(checked(value), stream, JSON_INDENT(2));
-	fputc('\n', stream);
-	json_decref(value);
-}
-
-void print_json(json_t *value)
-{
-	print_json_to(stdout, value);
-}
-
 bool path_is_stream(const char *path)
 {
 	struct stat status;
@@ -254,12 +176,6 @@ bool output_close(FILE *stream, const char *path)
 	else
 		clearerr(stream);
 	return written || fail("cannot write %s: %s", path, strerror(errno));
-}
-
-void keep_first(char **kept, const char *text)
-{
-	if (!*kept && text)
-		*kept = format_text("%s", text);
 }
 
 const char *plural(uint64_t count)

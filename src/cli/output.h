@@ -1,10 +1,9 @@
-/* What every subcommand needs to talk to its user: messages, colour, progress, JSON and files. */
+/* What every subcommand needs to talk to its user: messages, colour, progress and files. */
 #pragma once
 
-#include "util/macros.h"
+#include "cli/alloc.h"
+#include "cli/json.h"
 
-#include <jansson.h>
-#include <stdarg.h>
 #include <stdio.h>
 
 /* Prints "chronocl: message" on standard error. */
@@ -15,17 +14,6 @@ static inline bool failed(void)
 {
 	return false;
 }
-
-/* These end the tool with a message when memory runs out. allocate() zeroes. */
-void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
-char *format_text(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
-char *format_list(const char *format, va_list arguments) __attribute__((returns_nonnull));
-/* Stores a copy of the text, unless that is NULL or one is kept already. */
-void keep_first(char **kept, const char *text);
-/* Makes room for one more item, and zeroes it. The capacity follows from the count. */
-void *grow_array(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
-/* Adds a zeroed item to an array that only APPEND has grown, and gives its address. */
-#define APPEND(items, count) ((items) = grow_array(items, count, sizeof *(items)), &(items)[(count)++])
 
 enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_GOOD, STYLE_WARNING, STYLE_BAD };
 /* The escape sequence, or "" unless the stream is a terminal and NO_COLOR is unset. */
@@ -50,17 +38,6 @@ void print_plain_text(FILE *stream, const char *text);
 /* These take a list that ends in NULL, and free it and its texts. `before` comes once, if there is any. */
 void print_sentences(FILE *stream, char **sentences, const char *before, const char *bullet);
 void print_html_sentences(FILE *stream, char **sentences);
-
-/* Any bytes as a JSON string, and NULL as null. */
-json_t *json_text(const char *text);
-/* null unless the value is finite. */
-json_t *json_figure(double value);
-json_t *json_count(uint64_t value);
-/* Adds a member, whose key may be any bytes, and takes the value. */
-void json_put(json_t *object, const char *key, json_t *value);
-/* Prints the value on standard output and releases it. */
-void print_json(json_t *value);
-void print_json_to(FILE *stream, json_t *value);
 
 /* "-" and the likes of /dev/stdout, whose names must stay as they are. */
 bool path_is_stream(const char *path);

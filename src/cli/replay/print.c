@@ -1,6 +1,6 @@
 #include "cli/replay/print.h"
 
-#include "cli/diff/baseline.h"
+#include "cli/output.h"
 #include "cli/table.h"
 
 #include <inttypes.h>

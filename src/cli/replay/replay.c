@@ -1,6 +1,6 @@
 /* chronocl replay: runs each trial in a process of its own, and ranks them. */
-#include "cli/diff/baseline.h"
 #include "cli/isolated.h"
+#include "cli/output.h"
 #include "cli/profile/profile.h"
 #include "cli/replay/print.h"
 #include "cli/replay/sweep.h"

@@ -80,19 +80,13 @@ static const json_t *ask_about(struct type_oracle *oracle, cl_uint index)
 	return json_array_get(oracle->types, index);
 }
 
-static const char *text_in(const json_t *description, const char *key, const char *otherwise)
-{
-	const char *text = json_string_value(json_object_get(description, key));
-	return text ? text : otherwise;
-}
-
 static bool find_image_type(struct argument *argument, const json_t *description)
 {
 	struct image *image = &argument->image;
-	const char *access = text_in(description, "access", "");
+	const char *access = text_member(description, "access"), *declared = text_member(description, "name");
 	image->name = argument->name;
 	image->access = *access == 'f' ? "f" : *access == 'i' ? "i" : *access == 'u' ? "ui" : "";
-	image->kind = image_kind_named(text_in(description, "name", argument->type_name));
+	image->kind = image_kind_named(*declared ? declared : argument->type_name);
 	if (!image->kind)
 		return fail("%s has the type %s, which run does not take", argument->name,
 		            argument->type_name);
@@ -115,7 +109,7 @@ static bool find_type(struct argument *argument, struct type_oracle *oracle, cl_
 		return fail("%s: '%s' is not a number type such as float or uint4", argument->name,
 		            argument->stated_type);
 	const json_t *description = ask_about(oracle, index);
-	if (!strcmp(text_in(description, "name", ""), "sampler_t")) {
+	if (!strcmp(text_member(description, "name"), "sampler_t")) {
 		argument->kind = ARGUMENT_SAMPLER;
 		return true;
 	}

@@ -62,23 +62,12 @@ json_t *kernel_types_ask(const struct kernel_source *source)
 	return types;
 }
 
-static size_t number_in(const json_t *object, const char *key)
-{
-	return json_integer_value(json_object_get(object, key));
-}
-
-static const char *name_in(const json_t *object)
-{
-	const char *name = json_string_value(json_object_get(object, "name"));
-	return name ? name : "";
-}
-
 static bool add_numbers(struct value_type *type, const json_t *description, const char *path, size_t offset)
 {
 	const json_t *element = json_object_get(description, "of"),
 		     *members = json_object_get(description, "members");
-	size_t count = element ? number_in(description, "count") : 1;
-	const struct scalar *scalar = scalar_named(name_in(element ? element : description));
+	size_t count = element ? count_member(description, "count") : 1;
+	const struct scalar *scalar = scalar_named(text_member(element ? element : description, "name"));
 	if (scalar) {
 		value_type_add(type, path, scalar, offset, count);
 		return count;
@@ -86,15 +75,15 @@ static bool add_numbers(struct value_type *type, const json_t *description, cons
 	bool ok = element || members;
 	for (size_t i = 0; ok && element && i < count; i++) {
 		char *inner = format_text("%s[%zu]", path, i);
-		ok = add_numbers(type, element, inner, offset + i * number_in(element, "bytes"));
+		ok = add_numbers(type, element, inner, offset + i * count_member(element, "bytes"));
 		free(inner);
 	}
 	for (size_t i = 0; ok && i < json_array_size(members); i++) {
 		const json_t *member = json_array_get(members, i);
-		char *inner =
-			format_text("%s%s%s", path, *path && *name_in(member) ? "." : "", name_in(member));
+		char *inner = format_text("%s%s%s", path, *path && *text_member(member, "name") ? "." : "",
+		                          text_member(member, "name"));
 		ok = add_numbers(type, json_object_get(member, "type"), inner,
-		                 offset + number_in(member, "offset"));
+		                 offset + count_member(member, "offset"));
 		free(inner);
 	}
 	return ok;
@@ -120,7 +109,7 @@ struct value_type kernel_types_layout(const struct kernel_source *source, const 
                                       const char *type_name)
 {
 	struct value_type type = { .name = format_text("%.*s", (int)strcspn(type_name, "*"), type_name),
-		                   .bytes = number_in(description, "bytes") };
+		                   .bytes = count_member(description, "bytes") };
 	if (!add_numbers(&type, description, "", 0) || !type.numbers || !device_agrees(source, &type))
 		value_type_free(&type);
 	return type;

@@ -347,13 +347,9 @@ void npy_write(FILE *out, const struct values *values)
 {
 	char *header = NULL;
 	size_t size = 0;
-	FILE *memory = open_memstream(&header, &size);
-	if (memory)
-		print_header(memory, values);
-	if (!memory || fclose(memory)) {
-		print_message("out of memory");
-		exit(EXIT_FAILURE);
-	}
+	FILE *memory = require_memory(open_memstream(&header, &size));
+	print_header(memory, values);
+	require_memory(fclose(memory) ? NULL : header);
 	unsigned char version = version_for(header, size);
 	size_t length_bytes = version == 1 ? 2 : 4, start = MAGIC_BYTES + VERSION_BYTES + length_bytes;
 	uint32_t length = align_up(start + size + 1, HEADER_ALIGNMENT) - start;

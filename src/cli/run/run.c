@@ -96,7 +96,7 @@ static enum run_outcome run_once(const struct run_request *request, json_t *resu
 
 static struct short_text time_member(const json_t *result, const char *key)
 {
-	return duration_text(json_integer_value(json_object_get(result, key)));
+	return duration_text(count_member(result, key));
 }
 
 static void print_members(json_t *object, const char *between)
@@ -117,7 +117,7 @@ static void print_result(const struct run_request *request, const json_t *result
 	if (driver && request->number == 1)
 		printf("%s\n", driver);
 	printf("Run %zu: %s%s%s", request->number, style(stdout, ok ? STYLE_GOOD : STYLE_BAD),
-	       json_string_value(json_object_get(result, "message")), style(stdout, STYLE_PLAIN));
+	       text_member(result, "message"), style(stdout, STYLE_PLAIN));
 	if (json_object_get(result, "median_ns")) {
 		json_int_t items = json_integer_value(json_object_get(result, "work_items"));
 		printf(", %lld work-item%s", items, plural(items));
