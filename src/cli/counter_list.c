@@ -1,6 +1,7 @@
 /* chronocl counters: what a device can count, and why not the rest. */
 #include "cli/command.h"
 #include "cli/counters.h"
+#include "cli/driver.h"
 #include "cli/output.h"
 #include "cli/table.h"
 

@@ -1,11 +1,12 @@
 #include "cli/driver.h"
 
-#include "cli/opencl.h"
+#include "cli/installed.h"
 #include "cli/output.h"
 #include "cli/run/text_file.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -15,11 +16,23 @@
 
 static const char *const loader_variables[] = { "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES",
 	                                        "OPENCL_VENDOR_PATH" };
-static bool is_users_choice;
+static bool is_users_choice; /* The loader is left anything but the ChronoCL beside the tool. */
 
-bool driver_is_users_choice(void)
+static void point_loader_at(const char *library)
 {
-	return is_users_choice;
+	/* ocl-icd takes a library in the first variable, and the Khronos loader in the second. */
+	setenv("OCL_ICD_VENDORS", library, true);
+	setenv("OCL_ICD_FILENAMES", library, true);
+}
+
+bool point_loader_at_library(void)
+{
+	char *library = installed_file(INSTALL_LIB, "libchronocl.so");
+	if (!library)
+		return false;
+	point_loader_at(library);
+	free(library);
+	return true;
 }
 
 static bool environment_has_choice(void)
@@ -97,6 +110,61 @@ bool choose_driver(const char *choice)
 	for (size_t i = 0; i < ARRAY_SIZE(loader_variables); i++)
 		unsetenv(loader_variables[i]);
 	return !strcmp(choice, "installed") || use_path(choice);
+}
+
+static cl_uint loaded_platforms(cl_platform_id platforms[MAX_PLATFORMS])
+{
+	cl_uint count = 0;
+	return clGetPlatformIDs(MAX_PLATFORMS, platforms, &count) ? 0 : min_u64(count, MAX_PLATFORMS);
+}
+
+cl_platform_id open_platform(void)
+{
+	if (!point_loader_at_library())
+		return NULL;
+	cl_platform_id platforms[MAX_PLATFORMS];
+	for (cl_uint i = 0, count = loaded_platforms(platforms); i < count; i++)
+		if (platform_is_own(platforms[i]))
+			return platforms[i];
+	print_message("the OpenCL loader could not load %s", getenv("OCL_ICD_VENDORS"));
+	return NULL;
+}
+
+cl_uint list_platforms(cl_platform_id platforms[MAX_PLATFORMS])
+{
+	if (!is_users_choice)
+		return (platforms[0] = open_platform()) != NULL;
+	cl_uint count = loaded_platforms(platforms);
+	const char *vendors = getenv("OCL_ICD_VENDORS");
+	if (!count)
+		print_message("the OpenCL loader found no driver with a device%s%s; '--driver chronocl' uses "
+		              "ChronoCL",
+		              vendors ? " in " : "", vendors ? vendors : "");
+	return count;
+}
+
+cl_uint list_devices(cl_device_id devices[MAX_DEVICES])
+{
+	cl_platform_id platforms[MAX_PLATFORMS];
+	cl_uint platform_count = list_platforms(platforms), count = 0;
+	for (cl_uint i = 0, more; i < platform_count && count < MAX_DEVICES; i++)
+		if (!clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MAX_DEVICES - count, devices + count,
+		                    &more))
+			count = min_u64(count + more, MAX_DEVICES);
+	if (platform_count && !count)
+		print_message("there is no device; 'chronocl info' says why");
+	return count;
+}
+
+cl_device_id open_device(uint64_t index)
+{
+	cl_device_id devices[MAX_DEVICES];
+	cl_uint count = list_devices(devices);
+	if (index < count)
+		return devices[index];
+	if (count)
+		print_message("there is no device %" PRIu64 "; the last is %u", index, count - 1);
+	return NULL;
 }
 
 static void add_to_list(const char *variable, const char *item, bool is_first)

@@ -1,43 +1,12 @@
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include "cli/opencl.h"
 
-#include "cli/driver.h"
 #include "cli/output.h"
 #include "trace/record.h"
 #include "util/cl_status.h"
 
-#include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-char *installed_tool(void)
-{
-	char *self = realpath("/proc/self/exe", NULL);
-	if (!self)
-		print_message("cannot find its own files: /proc/self/exe: %s", strerror(errno));
-	return self;
-}
-
-char *installed_file(enum install_dir dir, const char *name)
-{
-	char *self = installed_tool();
-	if (!self)
-		return NULL;
-	*strrchr(self, '/') = '\0';
-	char *path = format_text("%s/%s/%s", self, dir == INSTALL_LIB ? BIN_TO_LIB : BIN_TO_LIBEXEC, name);
-	char *resolved = realpath(path, NULL);
-	if (!resolved)
-		print_message("cannot find %s: %s", path, strerror(errno));
-	free(path);
-	free(self);
-	return resolved;
-}
-
-char *library_path(void)
-{
-	return installed_file(INSTALL_LIB, "libchronocl.so");
-}
 
 char *platform_text(cl_platform_id platform, cl_platform_info name)
 {
@@ -79,84 +48,21 @@ char *device_title(cl_device_id device)
 	return title;
 }
 
-static cl_uint loaded_platforms(cl_platform_id platforms[MAX_PLATFORMS])
-{
-	cl_uint count = 0;
-	return clGetPlatformIDs(MAX_PLATFORMS, platforms, &count) ? 0 : min_u64(count, MAX_PLATFORMS);
-}
-
-void point_loader_at(const char *library)
-{
-	/* ocl-icd takes a library in the first variable, and the Khronos loader in the second. */
-	setenv("OCL_ICD_VENDORS", library, true);
-	setenv("OCL_ICD_FILENAMES", library, true);
-}
-
-bool point_loader_at_library(void)
-{
-	char *library = library_path();
-	if (!library)
-		return false;
-	point_loader_at(library);
-	free(library);
-	return true;
-}
-
-cl_platform_id open_platform(void)
-{
-	if (!point_loader_at_library())
-		return NULL;
-	cl_platform_id platforms[MAX_PLATFORMS];
-	for (cl_uint i = 0, count = loaded_platforms(platforms); i < count; i++)
-		if (platform_is_own(platforms[i]))
-			return platforms[i];
-	print_message("the OpenCL loader could not load %s", getenv("OCL_ICD_VENDORS"));
-	return NULL;
-}
-
-cl_uint list_platforms(cl_platform_id platforms[MAX_PLATFORMS])
-{
-	if (!driver_is_users_choice())
-		return (platforms[0] = open_platform()) != NULL;
-	cl_uint count = loaded_platforms(platforms);
-	const char *vendors = getenv("OCL_ICD_VENDORS");
-	if (!count)
-		print_message("the OpenCL loader found no driver with a device%s%s; '--driver chronocl' uses "
-		              "ChronoCL",
-		              vendors ? " in " : "", vendors ? vendors : "");
-	return count;
-}
-
-cl_uint list_devices(cl_device_id devices[MAX_DEVICES])
-{
-	cl_platform_id platforms[MAX_PLATFORMS];
-	cl_uint platform_count = list_platforms(platforms), count = 0;
-	for (cl_uint i = 0, more; i < platform_count && count < MAX_DEVICES; i++)
-		if (!clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MAX_DEVICES - count, devices + count,
-		                    &more))
-			count = min_u64(count + more, MAX_DEVICES);
-	if (platform_count && !count)
-		print_message("there is no device; 'chronocl info' says why");
-	return count;
-}
-
-cl_device_id open_device(uint64_t index)
-{
-	cl_device_id devices[MAX_DEVICES];
-	cl_uint count = list_devices(devices);
-	if (index < count)
-		return devices[index];
-	if (count)
-		print_message("there is no device %" PRIu64 "; the last is %u", index, count - 1);
-	return NULL;
-}
-
 char *device_text(cl_device_id device, cl_device_info name)
 {
 	size_t size = 0;
 	clGetDeviceInfo(device, name, 0, NULL, &size);
 	char *text = allocate(size + 1, 1);
 	clGetDeviceInfo(device, name, size, text, NULL);
+	return text;
+}
+
+char *argument_text(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name)
+{
+	size_t size = 0;
+	clGetKernelArgInfo(kernel, index, name, 0, NULL, &size);
+	char *text = allocate(size + 1, 1);
+	clGetKernelArgInfo(kernel, index, name, size, text, NULL);
 	return text;
 }
 

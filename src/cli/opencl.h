@@ -1,26 +1,9 @@
-/* The tool's way into OpenCL: the library that was installed beside it, unless choose_driver() says
- * otherwise. */
+/* Queries, programs, queues and stamps, as the commands need them on any driver. */
 #pragma once
 
 #include <CL/cl.h>
 #include <stdbool.h>
 #include <stdint.h>
-
-enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64 };
-
-enum install_dir { INSTALL_LIB, INSTALL_LIBEXEC };
-/* The absolute path of one of our files, for the caller to free; or NULL after a message. */
-char *installed_file(enum install_dir dir, const char *name);
-char *installed_tool(void);
-char *library_path(void);
-
-void point_loader_at(const char *library);
-/* These give false, NULL or 0 after a message. They may set the loader's variables, for children too. */
-bool point_loader_at_library(void);
-cl_platform_id open_platform(void); /* Always ChronoCL. */
-cl_uint list_platforms(cl_platform_id platforms[MAX_PLATFORMS]);
-cl_uint list_devices(cl_device_id devices[MAX_DEVICES]);
-cl_device_id open_device(uint64_t index);
 
 cl_platform_id platform_of(cl_device_id device);
 bool platform_is_own(cl_platform_id platform);
@@ -30,6 +13,7 @@ bool device_is_own(cl_device_id device);
 char *device_title(cl_device_id device);
 char *platform_text(cl_platform_id platform, cl_platform_info name);
 char *device_text(cl_device_id device, cl_device_info name);
+char *argument_text(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name);
 /* Any query whose answer is an integer or a bit field. */
 uint64_t device_number(cl_device_id device, cl_device_info name);
 

@@ -2,7 +2,7 @@
 #include "cli/child.h"
 #include "cli/command.h"
 #include "cli/driver.h"
-#include "cli/opencl.h"
+#include "cli/installed.h"
 #include "cli/output.h"
 #include "util/macros.h"
 

@@ -4,7 +4,7 @@
 #include "cli/check/findings.h"
 #include "cli/child.h"
 #include "cli/command.h"
-#include "cli/opencl.h"
+#include "cli/driver.h"
 #include "cli/output.h"
 
 #include <errno.h>

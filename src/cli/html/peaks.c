@@ -3,6 +3,7 @@
  * from one machine have the same roofs.
  */
 #include "build/cache.h"
+#include "cli/driver.h"
 #include "cli/html/html.h"
 #include "cli/opencl.h"
 

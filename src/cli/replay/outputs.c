@@ -13,13 +13,6 @@ struct output {
 	size_t root, start, bytes;
 };
 
-static char *argument_text(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name)
-{
-	char text[1024] = "";
-	clGetKernelArgInfo(kernel, index, name, sizeof text - 1, text, NULL);
-	return format_text("%s", text);
-}
-
 static char *argument_name(const struct stage *stage, cl_uint index)
 {
 	char *name = argument_text(stage->kernel, index, CL_KERNEL_ARG_NAME);

@@ -1,4 +1,5 @@
 /* chronocl replay: runs each trial in a process of its own, and ranks them. */
+#include "cli/installed.h"
 #include "cli/isolated.h"
 #include "cli/output.h"
 #include "cli/profile/profile.h"

@@ -1,5 +1,6 @@
 #include "cli/replay/trial.h"
 
+#include "cli/driver.h"
 #include "cli/isolated.h"
 #include "cli/samples.h"
 #include "util/cl_status.h"

@@ -10,15 +10,6 @@
 
 enum { GUARD_BYTES = 64 << 20 };
 
-static char *argument_text(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name)
-{
-	size_t size = 0;
-	clGetKernelArgInfo(kernel, index, name, 0, NULL, &size);
-	char *text = allocate(size + 1, 1);
-	clGetKernelArgInfo(kernel, index, name, size, text, NULL);
-	return text;
-}
-
 static void describe(struct argument *argument, cl_kernel kernel, cl_uint index)
 {
 	cl_kernel_arg_type_qualifier qualifiers = 0;

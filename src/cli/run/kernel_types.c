@@ -2,6 +2,7 @@
 
 #include "abi/private_info.h"
 #include "build/options.h"
+#include "cli/installed.h"
 #include "util/file.h"
 #include "util/process.h"
 

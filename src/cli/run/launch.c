@@ -1,6 +1,7 @@
 #include "cli/run/launch.h"
 
 #include "cli/counters.h"
+#include "cli/driver.h"
 #include "cli/isolated.h"
 #include "cli/run/arguments.h"
 #include "cli/run/values_output.h"

@@ -1,5 +1,6 @@
 /* chronocl selftest: checks results and timing on each device, and writes a report to send us. */
 #include "cli/command.h"
+#include "cli/driver.h"
 #include "cli/info.h"
 #include "cli/output.h"
 #include "cli/selftest/worker.h"
