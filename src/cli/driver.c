@@ -2,7 +2,7 @@
 
 #include "cli/installed.h"
 #include "cli/output.h"
-#include "cli/run/text_file.h"
+#include "cli/text_file.h"
 
 #include <dlfcn.h>
 #include <errno.h>

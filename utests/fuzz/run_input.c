@@ -1,6 +1,6 @@
 /* Any bytes as a table and as a NumPy file for `chronocl run`. What is accepted must survive being saved. */
-#include "cli/run/npy.h"
-#include "cli/run/number_list.h"
+#include "cli/values/npy.h"
+#include "cli/values/number_list.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/opencl.h"
-#include "cli/run/value_type.h"
+#include "cli/values/value_type.h"
 
 /* Each is relative: to the expected value, or to the typical size of its neighbours if that is larger. */
 struct tolerance {

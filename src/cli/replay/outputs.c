@@ -1,7 +1,7 @@
 /* Finds what type of numbers each argument's memory holds, and reports on how they differ. */
 #include "cli/replay/trial.h"
 
-#include "cli/run/kernel_types.h"
+#include "cli/values/kernel_types.h"
 
 #include <stdlib.h>
 #include <string.h>

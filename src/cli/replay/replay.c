@@ -5,7 +5,7 @@
 #include "cli/profile/profile.h"
 #include "cli/replay/print.h"
 #include "cli/replay/sweep.h"
-#include "cli/run/text_file.h"
+#include "cli/text_file.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "cli/replay/saved_launch.h"
 
-#include "cli/run/text_file.h"
+#include "cli/text_file.h"
 #include "layer/capture/format.h"
 #include "util/hash.h"
 

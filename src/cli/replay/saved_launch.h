@@ -3,7 +3,7 @@
 
 #include "cli/opencl.h"
 #include "cli/output.h"
-#include "cli/run/range.h"
+#include "cli/values/range.h"
 #include "util/file.h"
 
 struct saved_constant {

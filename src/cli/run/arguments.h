@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/run/image.h"
-#include "cli/run/kernel_types.h"
 #include "cli/run/launch.h"
+#include "cli/values/kernel_types.h"
 #include "util/file.h"
 
 enum argument_kind { ARGUMENT_VALUE, ARGUMENT_BUFFER, ARGUMENT_LOCAL, ARGUMENT_IMAGE, ARGUMENT_SAMPLER };

@@ -1,7 +1,7 @@
 #include "cli/run/image.h"
 
 #include "cli/command.h"
-#include "cli/run/npy.h"
+#include "cli/values/npy.h"
 #include "util/cl_status.h"
 
 #include <ctype.h>

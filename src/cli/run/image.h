@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/opencl.h"
-#include "cli/run/range.h"
-#include "cli/run/values.h"
+#include "cli/values/range.h"
+#include "cli/values/values.h"
 
 /* Starts zeroed. What the command line leaves open is settled by image_load(). */
 struct image {

@@ -4,8 +4,8 @@
 #include "cli/driver.h"
 #include "cli/isolated.h"
 #include "cli/run/arguments.h"
-#include "cli/run/values_output.h"
 #include "cli/samples.h"
+#include "cli/values/values_output.h"
 #include "util/cl_status.h"
 
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 #include "cli/driver.h"
 #include "cli/isolated.h"
 #include "cli/run/launch.h"
-#include "cli/run/text_file.h"
+#include "cli/text_file.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Arrays of OpenCL C values as text, JSON and files. */
 #pragma once
 
-#include "cli/run/values.h"
+#include "cli/values/values.h"
 
 /* These take at most `limit` values. */
 void values_print(FILE *out, const struct values *values, size_t limit);

@@ -1,4 +1,4 @@
-#include "cli/run/range.h"
+#include "cli/values/range.h"
 
 #include "cli/command.h"
 #include "cli/output.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/opencl.h"
-#include "cli/run/value_type.h"
+#include "cli/values/value_type.h"
 
 /* What a kernel was built from. */
 struct kernel_source {

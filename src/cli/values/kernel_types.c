@@ -1,4 +1,4 @@
-#include "cli/run/kernel_types.h"
+#include "cli/values/kernel_types.h"
 
 #include "abi/private_info.h"
 #include "build/options.h"

@@ -1,4 +1,4 @@
-#include "cli/run/table_head.h"
+#include "cli/values/table_head.h"
 
 #include "cli/command.h"
 #include "cli/output.h"

@@ -1,9 +1,9 @@
-#include "cli/run/values.h"
+#include "cli/values/values.h"
 
 #include "cli/command.h"
-#include "cli/run/npy.h"
-#include "cli/run/number_list.h"
-#include "cli/run/text_file.h"
+#include "cli/text_file.h"
+#include "cli/values/npy.h"
+#include "cli/values/number_list.h"
 #include "util/hash.h"
 #include "util/path.h"
 #include "util/random.h"

@@ -1,7 +1,7 @@
 /* NumPy's .npy files, versions 1 to 3. Failures say why. */
 #pragma once
 
-#include "cli/run/values.h"
+#include "cli/values/values.h"
 #include "util/file.h"
 
 struct npy {

@@ -1,4 +1,4 @@
-#include "cli/run/value_type.h"
+#include "cli/values/value_type.h"
 
 #include <float.h>
 #include <math.h>

@@ -6,10 +6,10 @@
  *   {'descr': [('id', '|u1'), ('', '|V3'), ('position', '<f4', (3,))], 'fortran_order': False, 'shape': (9,),
  * }
  */
-#include "cli/run/npy.h"
+#include "cli/values/npy.h"
 
 #include "abi/private_info.h"
-#include "cli/run/text_file.h"
+#include "cli/text_file.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "cli/run/text_file.h"
+#include "cli/text_file.h"
 
 #include "cli/output.h"
 #include "util/bytes.h"

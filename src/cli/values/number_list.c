@@ -1,7 +1,7 @@
-#include "cli/run/number_list.h"
+#include "cli/values/number_list.h"
 
 #include "cli/output.h"
-#include "cli/run/table_head.h"
+#include "cli/values/table_head.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "cli/run/text_row.h"
+#include "cli/values/text_row.h"
 
 #include "cli/output.h"
 

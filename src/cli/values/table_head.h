@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "cli/run/text_row.h"
+#include "cli/values/text_row.h"
 
 struct table_head {
 	char separator;

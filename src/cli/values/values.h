@@ -1,7 +1,7 @@
 /* Arrays of OpenCL C values, from text, files and generators. Failures say why. */
 #pragma once
 
-#include "cli/run/value_type.h"
+#include "cli/values/value_type.h"
 
 enum { MAX_RANK = 32 };
 

@@ -1,6 +1,6 @@
-#include "cli/run/values_output.h"
+#include "cli/values/values_output.h"
 
-#include "cli/run/npy.h"
+#include "cli/values/npy.h"
 
 #include <math.h>
 
