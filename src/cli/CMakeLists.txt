@@ -13,9 +13,9 @@ file(RELATIVE_PATH bin_to_lib ${CHRONOCL_BIN_DIR} ${CHRONOCL_LIB_DIR})
 file(RELATIVE_PATH bin_to_libexec ${CHRONOCL_BIN_DIR} ${CHRONOCL_LIBEXEC_DIR})
 target_compile_definitions(chronocl_cli PRIVATE BIN_TO_LIB="${bin_to_lib}" BIN_TO_LIBEXEC="${bin_to_libexec}")
 
-file(GLOB report_assets html/*.css html/*.js)
-set_source_files_properties(html/html.c PROPERTIES
-  OBJECT_DEPENDS "${report_assets}" COMPILE_DEFINITIONS HTML_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/html")
+file(GLOB report_assets report/html/*.css report/html/*.js)
+set_source_files_properties(report/html/html.c PROPERTIES
+  OBJECT_DEPENDS "${report_assets}" COMPILE_DEFINITIONS HTML_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/report/html")
 
 add_executable(chronocl_tool main.c)
 target_link_libraries(chronocl_tool PRIVATE chronocl_cli)

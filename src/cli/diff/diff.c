@@ -1,5 +1,6 @@
 #include "cli/command.h"
-#include "cli/diff/baseline.h"
+#include "cli/diff/grown_lines.h"
+#include "cli/report/baseline.h"
 #include "cli/table.h"
 
 #include <inttypes.h>

@@ -2,7 +2,9 @@
  * An edit moves the lines below it, so a line is known by its text. One whose text is new is compared with
  * what stood in its place, if that is gone.
  */
-#include "cli/diff/baseline.h"
+#include "cli/diff/grown_lines.h"
+
+#include "cli/output.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

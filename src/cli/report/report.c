@@ -1,7 +1,7 @@
 #include "cli/report/report.h"
 
 #include "cli/command.h"
-#include "cli/html/html.h"
+#include "cli/report/html/html.h"
 #include "util/path.h"
 
 #include <glob.h>

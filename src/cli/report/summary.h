@@ -1,9 +1,9 @@
 /* What a set of traces adds up to. It takes 32 bytes for each command, and 16 for each call. */
 #pragma once
 
-#include "cli/lines/lines.h"
 #include "cli/output.h"
 #include "cli/report/calls.h"
+#include "cli/report/lines/lines.h"
 #include "cli/report/ranks.h"
 #include "cli/report/trace_set.h"
 #include "cli/samples.h"

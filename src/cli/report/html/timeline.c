@@ -2,7 +2,7 @@
  * A row for each thread, queue and compiler, and the data that timeline.js draws: for each span its row, its
  * name, its start less that of the span before, and its length.
  */
-#include "cli/html/html.h"
+#include "cli/report/html/html.h"
 
 #include <inttypes.h>
 #include <search.h>

@@ -1,5 +1,5 @@
 /* Each kernel's rate of arithmetic against its arithmetic per byte, under the device's limits. */
-#include "cli/html/html.h"
+#include "cli/report/html/html.h"
 
 #include <math.h>
 #include <stdlib.h>

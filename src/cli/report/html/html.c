@@ -1,5 +1,5 @@
 /* The HTML report: one file that refers to nothing outside it. Only the timeline needs its script. */
-#include "cli/html/html.h"
+#include "cli/report/html/html.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

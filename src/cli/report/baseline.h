@@ -11,7 +11,3 @@ json_t *read_figures(char *path, const char **fault);
 
 /* How commands are listed: kernels by their names, others as in "(read buffer)". The caller frees it. */
 char *command_label(const json_t *command);
-
-/* grown_lines.c: adds the lines of a kernel that account for much of a counter's growth. `old` may be NULL.
- */
-void find_grown_lines(json_t *found, const json_t *old, const json_t *new, const char *counter);

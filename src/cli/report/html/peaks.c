@@ -4,8 +4,8 @@
  */
 #include "build/cache.h"
 #include "cli/driver.h"
-#include "cli/html/html.h"
 #include "cli/opencl.h"
+#include "cli/report/html/html.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The source of each hot kernel, shaded by cost. */
-#include "cli/html/html.h"
+#include "cli/report/html/html.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "cli/diff/baseline.h"
+#include "cli/report/baseline.h"
 
 #include "cli/report/report.h"
 

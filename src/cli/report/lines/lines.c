@@ -1,4 +1,4 @@
-#include "cli/lines/lines.h"
+#include "cli/report/lines/lines.h"
 
 #include <inttypes.h>
 #include <math.h>
