@@ -5,7 +5,7 @@ if(NOT SIM_DRM_FOUND OR NOT IGA_LIBRARY)
   return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(chronocl_sim SHARED ${sources})
 target_include_directories(chronocl_sim SYSTEM PUBLIC ${SIM_DRM_INCLUDE_DIRS})
 # Kernels choose their rounding mode, and fortified headers define the open() that this library replaces.

@@ -1,6 +1,6 @@
 #include "rig.h"
 
-#include "sim/iga.h"
+#include "sim/eu/iga.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 /* GPGPU_WALKER: checks the state that it depends on, then runs its work-groups one after another. */
-#include "sim/eu.h"
+#include "sim/eu/eu.h"
 
 struct dispatch {
 	const struct program *program;

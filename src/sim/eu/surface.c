@@ -1,4 +1,4 @@
-#include "sim/surface.h"
+#include "sim/eu/surface.h"
 
 #include <math.h>
 #include <string.h>

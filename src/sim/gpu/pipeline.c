@@ -1,5 +1,5 @@
 /* PIPE_CONTROL and the state packets, with the programming rules that the hardware manuals give them. */
-#include "sim/gpu.h"
+#include "sim/gpu/gpu.h"
 
 enum {
 	PC_DC_FLUSH = 1 << 5,

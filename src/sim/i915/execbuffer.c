@@ -1,5 +1,5 @@
 /* Turns an EXECBUFFER2 call into a request, or refuses it. */
-#include "sim/kernel.h"
+#include "sim/i915/kernel.h"
 
 #include <errno.h>
 #include <stdlib.h>

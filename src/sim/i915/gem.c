@@ -1,5 +1,5 @@
 /* Buffer objects. */
-#include "sim/kernel.h"
+#include "sim/i915/kernel.h"
 
 #include <errno.h>
 #include <linux/futex.h>

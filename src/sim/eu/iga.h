@@ -1,6 +1,6 @@
 /*
  * The kernel view of libiga64, Intel's disassembler. Its functions have C linkage but its headers are C++,
- * so the names and numbers that we use are restated here. eu_decode.c checks the opcodes against the library.
+ * so the names and numbers that we use are restated here. decode.c checks the opcodes against the library.
  */
 #pragma once
 

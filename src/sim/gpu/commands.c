@@ -1,5 +1,5 @@
 /* The command parser, and the packets that the command streamer carries out by itself. */
-#include "sim/gpu.h"
+#include "sim/gpu/gpu.h"
 
 enum { MAX_PACKET_DWORDS = 257, INJECTED_HANG_NS = 200 * NS_PER_MS };
 

@@ -2,7 +2,7 @@
  * Arithmetic. Sources are read into arrays a, b and c, and the result replaces a. Floats are computed as
  * doubles and rounded once more when stored, which is exact for every operation but the fused one.
  */
-#include "sim/eu.h"
+#include "sim/eu/eu.h"
 
 #include <math.h>
 

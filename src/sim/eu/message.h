@@ -1,7 +1,7 @@
 /* What a thread sends to a shared unit, and the registers for the reply. */
 #pragma once
 
-#include "sim/eu.h"
+#include "sim/eu/eu.h"
 
 enum space { SPACE_FLAT, SPACE_GENERAL, SPACE_SLM, SPACE_BUFFER };
 

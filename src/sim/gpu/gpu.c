@@ -1,5 +1,5 @@
 /* Running a job, and its view of memory. */
-#include "sim/gpu.h"
+#include "sim/gpu/gpu.h"
 
 #include <fenv.h>
 #include <inttypes.h>

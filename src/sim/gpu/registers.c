@@ -1,5 +1,5 @@
 /* The registers that a user batch may read and write, and the command streamer's arithmetic on its own. */
-#include "sim/gpu.h"
+#include "sim/gpu/gpu.h"
 
 enum {
 	REG_COMPUTE_INVOCATIONS = 0x2290,

@@ -3,7 +3,7 @@
  * counters, whose high bytes start at byte 160. The model runs at 1 GHz, and takes an instruction as one
  * active clock and a message as one stalled clock.
  */
-#include "sim/gpu.h"
+#include "sim/gpu/gpu.h"
 
 enum { A_COMPUTE_THREADS = 4, FIRST_FLEXIBLE_A = 7, WIDE_A_COUNTERS = 32, GEN12_PARTS = 4 };
 

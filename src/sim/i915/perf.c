@@ -1,5 +1,5 @@
 /* i915 perf: metric sets, and the one stream that switches the OA unit on. Sampling is not modelled. */
-#include "sim/kernel.h"
+#include "sim/i915/kernel.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* The sampler, for surfaces with one level. It filters in double precision, which hardware does not. */
-#include "sim/message.h"
-#include "sim/surface.h"
+#include "sim/eu/message.h"
+#include "sim/eu/surface.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* Messages: the data ports, the barrier gateway and the end of a thread. */
-#include "sim/message.h"
-#include "sim/surface.h"
+#include "sim/eu/message.h"
+#include "sim/eu/surface.h"
 
 enum unit {
 	UNIT_SAMPLER = 2,

@@ -1,7 +1,7 @@
 /* Surfaces: how their states describe them, where their texels lie, and what those hold. */
 #pragma once
 
-#include "sim/gpu.h"
+#include "sim/gpu/gpu.h"
 
 enum surface_type { SURFACE_1D, SURFACE_2D, SURFACE_3D, SURFACE_BUFFER = 4, SURFACE_NULL = 7 };
 

@@ -2,7 +2,7 @@
  * Turns machine code into instructions that are quick to interpret. One that is not modelled decodes to
  * eu_unknown, so it faults by name if it is ever reached.
  */
-#include "sim/eu.h"
+#include "sim/eu/eu.h"
 
 #include <math.h>
 #include <stdlib.h>

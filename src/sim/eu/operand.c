@@ -1,5 +1,5 @@
 /* Reading and writing operands, with the conversions between types. */
-#include "sim/eu.h"
+#include "sim/eu/eu.h"
 
 #include <float.h>
 #include <math.h>

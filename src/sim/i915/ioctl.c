@@ -1,5 +1,5 @@
 /* The table of ioctls, and those that describe the device. */
-#include "sim/kernel.h"
+#include "sim/i915/kernel.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Hardware contexts and their parameters. */
-#include "sim/kernel.h"
+#include "sim/i915/kernel.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "sim/gpu.h"
+#include "sim/gpu/gpu.h"
 
 #include <i915_drm.h>
 #include <pthread.h>

@@ -1,5 +1,5 @@
 /* A hardware thread: its instruction loop, predicates and control flow. */
-#include "sim/eu.h"
+#include "sim/eu/eu.h"
 
 #include <fenv.h>
 

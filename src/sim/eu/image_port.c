@@ -1,6 +1,6 @@
 /* The data port's ways into an image: texels by their coordinates, and rectangles of bytes. */
-#include "sim/message.h"
-#include "sim/surface.h"
+#include "sim/eu/message.h"
+#include "sim/eu/surface.h"
 
 enum { TYPED_LANES = 8 };
 

@@ -1,8 +1,8 @@
 /* The execution units: decoded instructions, and the threads that interpret them. */
 #pragma once
 
-#include "sim/gpu.h"
-#include "sim/iga.h"
+#include "sim/eu/iga.h"
+#include "sim/gpu/gpu.h"
 
 #include <string.h>
 
@@ -120,10 +120,10 @@ static inline bool is_float(enum iga_type type)
 	return type == TYPE_HF || type == TYPE_F || type == TYPE_DF;
 }
 
-/* eu_decode.c: the program that starts at this offset from the instruction base. It is decoded once. */
+/* decode.c: the program that starts at this offset from the instruction base. It is decoded once. */
 const struct program *eu_program(struct gpu *gpu, uint32_t start);
 
-/* eu_thread.c */
+/* thread.c */
 void eu_start(struct eu_thread *thread, const struct program *program, uint32_t channels);
 /* Until it waits, ends or has had its turn. */
 void eu_run(struct eu_thread *thread);
@@ -134,7 +134,7 @@ void eu_set_flags(struct eu_thread *thread, const struct instruction *instructio
                   uint32_t values);
 execute_fn eu_unknown, eu_nop, eu_wait, eu_branch, eu_jump, eu_call, eu_return;
 
-/* eu_operand.c */
+/* operand.c */
 void eu_read_integers(struct eu_thread *thread, const struct operand *operand, unsigned lanes, wide *values);
 void eu_read_floats(struct eu_thread *thread, const struct operand *operand, unsigned lanes, double *values);
 /* These convert to the operand's type, and leave in values what was stored. */
@@ -145,8 +145,8 @@ void eu_write_floats(struct eu_thread *thread, const struct operand *operand, ui
 /* A move that changes no bit. */
 execute_fn eu_copy;
 
-/* eu_alu.c */
+/* alu.c */
 execute_fn eu_integer, eu_float;
 
-/* eu_message.c */
+/* message.c */
 execute_fn eu_send;

@@ -2,7 +2,7 @@
  * The render engine and its scheduler. A context's requests run in order, and contexts take turns in time
  * slices. A request keeps a thread from its start to its end, which sleeps while the request is preempted.
  */
-#include "sim/kernel.h"
+#include "sim/i915/kernel.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,5 +1,5 @@
 /* The C library functions that are replaced to put a render node in /dev/dri and hide any real one. */
-#include "sim/kernel.h"
+#include "sim/i915/kernel.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
