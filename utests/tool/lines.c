@@ -131,8 +131,7 @@ TEST(each_line_has_its_own_counts_and_they_add_up)
 
 	const char *name;
 	json_t *total;
-	json_object_foreach(at(row, "counters"), name, total)
-	{
+	json_object_foreach(at(row, "counters"), name, total) {
 		json_int_t sum = 0;
 		for (size_t i = 0; i < json_array_size(at(row, "lines")); i++)
 			sum += json_integer_value(

@@ -53,20 +53,22 @@ static void look_up(struct findings *findings, const char *module)
 	FILE *list = open_memstream(&addresses, &size);
 	if (!list)
 		return;
-	for_each_frame(frame, findings) if (!strcmp(frame->module, module))
-		fprintf(list, "%#" PRIx64 "\n", frame->address);
+	for_each_frame(frame, findings)
+		if (!strcmp(frame->module, module))
+			fprintf(list, "%#" PRIx64 "\n", frame->address);
 	char *rest = fclose(list) ? NULL : ask(module, addresses);
 	free(addresses);
 	findings_keep(findings, rest);
-	for_each_frame(frame, findings) if (rest && !strcmp(frame->module, module)) take_answer(frame, &rest);
+	for_each_frame(frame, findings)
+		if (rest && !strcmp(frame->module, module))
+			take_answer(frame, &rest);
 }
 
 void find_host_lines(struct findings *findings)
 {
 	const char **asked = NULL;
 	size_t count = 0;
-	for_each_frame(frame, findings)
-	{
+	for_each_frame(frame, findings) {
 		size_t i = 0;
 		while (i < count && strcmp(asked[i], frame->module) != 0)
 			i++;

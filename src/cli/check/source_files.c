@@ -70,8 +70,7 @@ void find_source_files(struct findings *findings)
 	static const char blanks[] = " \t\r";
 	struct search *searches = NULL;
 	size_t count = 0;
-	for_each_frame(frame, findings)
-	{
+	for_each_frame(frame, findings) {
 		const char *text = frame->text + strspn(frame->text, blanks);
 		int length = strlen(text);
 		while (length && strchr(blanks, text[length - 1]))

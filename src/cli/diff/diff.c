@@ -202,8 +202,7 @@ static bool compare_shapes(struct comparison *comparison, struct change change)
 	       *new = json_object_get(json_object_get(comparison->new.by_label, change.label), "shapes"),
 	       *time;
 	size_t shared = 0;
-	json_object_foreach(new, change.shape, time)
-	{
+	json_object_foreach(new, change.shape, time) {
 		change.old = time_figure(json_object_get(old, change.shape));
 		change.new = time_figure(time);
 		if (json_object_size(new) > 1 && json_object_get(old, change.shape)) {
@@ -252,9 +251,9 @@ static void compare_commands(struct comparison *comparison)
 	json_t *command;
 	json_object_foreach(comparison->new.by_label, label, command)
 		compare_command(comparison, label, command);
-	json_object_foreach(comparison->old.by_label, label,
-	                    command) if (!json_object_get(comparison->new.by_label, label))
-		compare_command(comparison, label, command);
+	json_object_foreach(comparison->old.by_label, label, command)
+		if (!json_object_get(comparison->new.by_label, label))
+			compare_command(comparison, label, command);
 }
 
 static bool read_side(struct run *run, char *path)
@@ -280,8 +279,7 @@ static bool check_stamps(const struct run *run, const char *path)
 {
 	const char *label;
 	json_t *command;
-	json_object_foreach(run->by_label, label, command)
-	{
+	json_object_foreach(run->by_label, label, command) {
 		if (lacks_time(run, label) && strcmp(text_member(command, "type"), "sync") != 0)
 			return fail("%s has no times for %s, whose stamps are bad, so it cannot be judged",
 			            path, label);
@@ -332,8 +330,7 @@ static bool check_own_limits(const struct comparison *comparison)
 		json_t *sides[] = { comparison->old.by_label, comparison->new.by_label }, *command;
 		const char *label;
 		for (size_t side = 0; side < ARRAY_SIZE(sides); side++)
-			json_object_foreach(sides[side], label, command)
-			{
+			json_object_foreach(sides[side], label, command) {
 				is_known |= !strcmp(text_member(command, "name"), name);
 				suggestion_offer(&suggestion, text_member(command, "name"));
 			}

@@ -46,8 +46,9 @@ static json_t *gone_by_number(json_t *old, const json_t *new)
 {
 	json_t *gone = json_object(), *sum;
 	const char *key;
-	json_object_foreach(old, key, sum) if (!json_object_get(new, key))
-		json_object_set(gone, key_of(json_object_get(sum, "line"), "line").text, sum);
+	json_object_foreach(old, key, sum)
+		if (!json_object_get(new, key))
+			json_object_set(gone, key_of(json_object_get(sum, "line"), "line").text, sum);
 	return gone;
 }
 
@@ -72,8 +73,7 @@ void find_grown_lines(json_t *found, const json_t *old, const json_t *new, const
 	size_t count = 0;
 	double total = 0;
 	const char *key;
-	json_object_foreach(after, key, sum)
-	{
+	json_object_foreach(after, key, sum) {
 		const json_t *line = json_object_get(sum, "line"), *earlier = json_object_get(before, key);
 		earlier = earlier ? earlier : json_object_get(gone, key_of(line, "line").text);
 		struct growth growth = { line, count_member(earlier, "value"), count_member(sum, "value") };

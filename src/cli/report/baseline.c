@@ -125,12 +125,12 @@ static void write_members(FILE *out, json_t *object, const char *but)
 {
 	const char *key;
 	json_t *value;
-	json_object_foreach(object, key, value) if (strcmp(key, but) != 0)
-	{
-		fprintf(out, "\"%s\": ", key);
-		json_dumpf(value, out, JSON_ENCODE_ANY);
-		fputs(", ", out);
-	}
+	json_object_foreach(object, key, value)
+		if (strcmp(key, but) != 0) {
+			fprintf(out, "\"%s\": ", key);
+			json_dumpf(value, out, JSON_ENCODE_ANY);
+			fputs(", ", out);
+		}
 	fprintf(out, "\"%s\": [", but);
 }
 

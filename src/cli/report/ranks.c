@@ -117,8 +117,7 @@ static struct spread *list_spreads(const struct ranks *ranks, size_t *count)
 	json_t *seen = json_object(), *total;
 	const char *kernel;
 	for (size_t i = 0; i < ranks->count; i++)
-		json_object_foreach(ranks->all[i]->by_kernel, kernel, total)
-		{
+		json_object_foreach(ranks->all[i]->by_kernel, kernel, total) {
 			if (!json_object_get(seen, kernel))
 				*APPEND(spreads, *count) = spread_of(ranks, kernel);
 			json_object_set_new_nocheck(seen, kernel, json_true());

@@ -89,8 +89,7 @@ static char *bad_stamps_note(const struct summary *summary)
 	uint64_t total = 0;
 	const char *kind;
 	json_t *count;
-	json_object_foreach(summary->bad_stamps, kind, count)
-	{
+	json_object_foreach(summary->bad_stamps, kind, count) {
 		char *longer = format_text("%.200s%s%lld %s", kinds ? kinds : "", kinds ? ", " : "",
 		                           json_integer_value(count), kind);
 		free(kinds);
@@ -263,8 +262,10 @@ json_t *summary_json(const struct summary *summary)
 	json_put(object, "program", json_text(summary->title));
 	json_t *devices = json_array(), *notices = json_array(), *value;
 	const char *key;
-	json_object_foreach(summary->devices, key, value) json_array_append(devices, value);
-	json_object_foreach(summary->notices, key, value) json_array_append_new(notices, json_text(key));
+	json_object_foreach(summary->devices, key, value)
+		json_array_append(devices, value);
+	json_object_foreach(summary->notices, key, value)
+		json_array_append_new(notices, json_text(key));
 	json_put(object, "devices", devices);
 	json_put(object, "notices", notices);
 	json_put(object, "complete", json_boolean(!summary->cut_off_files && !summary->unfinished_processes));
