@@ -1,3 +1,4 @@
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include "cli/run/sampler.h"
 
 #include "cli/command.h"
@@ -11,7 +12,7 @@ enum setting { FILTER, ADDRESSING, COORDINATES, SETTINGS };
 static const struct mode {
 	const char *name;
 	enum setting setting;
-	cl_sampler_properties value;
+	cl_uint value;
 } known_modes[] = {
 	{ "nearest", FILTER, CL_FILTER_NEAREST },
 	{ "linear", FILTER, CL_FILTER_LINEAR },
@@ -49,7 +50,7 @@ cl_sampler sampler_create(cl_context context, const char *name, const char *mode
 	for (char *word; ok && (word = strsep(&rest, ","));)
 		ok = choose_mode(chosen, name, word);
 	free(copy);
-	cl_sampler_properties addressing =
+	cl_addressing_mode addressing =
 		chosen[ADDRESSING] ? chosen[ADDRESSING]->value : CL_ADDRESS_CLAMP_TO_EDGE;
 	bool is_normalized = chosen[COORDINATES] && chosen[COORDINATES]->value;
 	if (ok && !is_normalized &&
@@ -57,15 +58,9 @@ cl_sampler sampler_create(cl_context context, const char *name, const char *mode
 		ok = fail("%s: OpenCL repeats only normalized coordinates; add ',normalized'", name);
 	if (!ok)
 		return NULL;
-	const cl_sampler_properties properties[] = { CL_SAMPLER_FILTER_MODE,
-		                                     chosen[FILTER] ? chosen[FILTER]->value
-		                                                    : CL_FILTER_NEAREST,
-		                                     CL_SAMPLER_ADDRESSING_MODE,
-		                                     addressing,
-		                                     CL_SAMPLER_NORMALIZED_COORDS,
-		                                     is_normalized,
-		                                     0 };
+	cl_filter_mode filter = chosen[FILTER] ? chosen[FILTER]->value : CL_FILTER_NEAREST;
 	cl_int error;
-	cl_sampler sampler = clCreateSamplerWithProperties(context, properties, &error);
+	/* A driver for OpenCL 1.2 has no other call. */
+	cl_sampler sampler = clCreateSampler(context, is_normalized, addressing, filter, &error);
 	return succeeded(error, "create a sampler") ? sampler : NULL;
 }
