@@ -61,8 +61,10 @@ static int most_first(const void *left, const void *right)
 {
 	const struct growth *a = left, *b = right;
 	uint64_t one = a->new - a->old, other = b->new - b->old;
-	return one != other ? (one < other ? 1 : -1)
-	                    : count_member(a->line, "line") > count_member(b->line, "line");
+	if (one != other)
+		return one < other ? 1 : -1;
+	uint64_t a_line = count_member(a->line, "line"), b_line = count_member(b->line, "line");
+	return (a_line > b_line) - (a_line < b_line);
 }
 
 void find_grown_lines(json_t *found, const json_t *old, const json_t *new, const char *counter)
