@@ -43,7 +43,7 @@ const cl_icd_dispatch *layer_attach(const cl_icd_dispatch *target, size_t entrie
 	return &table;
 }
 
-LAYER_EXPORT cl_int clGetLayerInfo(cl_uint query, size_t size, void *value, size_t *size_ret)
+EXPORTED cl_int clGetLayerInfo(cl_uint query, size_t size, void *value, size_t *size_ret)
 {
 	static const cl_uint version = LAYER_API_VERSION_100;
 	static const char name[] = "ChronoCL " CHRONOCL_VERSION;
@@ -54,8 +54,8 @@ LAYER_EXPORT cl_int clGetLayerInfo(cl_uint query, size_t size, void *value, size
 	}
 }
 
-LAYER_EXPORT cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *target, cl_uint *entries_ret,
-                                const cl_icd_dispatch **table_ret)
+EXPORTED cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *target, cl_uint *entries_ret,
+                            const cl_icd_dispatch **table_ret)
 {
 	if (!target || !entries_ret || !table_ret)
 		return CL_INVALID_VALUE;
@@ -65,16 +65,16 @@ LAYER_EXPORT cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *target, 
 }
 
 /* Newer Khronos loaders look for this alone. */
-LAYER_EXPORT cl_int clInitLayerWithProperties(cl_uint entries, const cl_icd_dispatch *target,
-                                              cl_uint *entries_ret, const cl_icd_dispatch **table_ret,
-                                              const cl_properties *properties)
+EXPORTED cl_int clInitLayerWithProperties(cl_uint entries, const cl_icd_dispatch *target,
+                                          cl_uint *entries_ret, const cl_icd_dispatch **table_ret,
+                                          const cl_properties *properties)
 {
 	(void)properties;
 	return clInitLayer(entries, target, entries_ret, table_ret);
 }
 
 /* Those loaders call this when the process ends, and then unload the drivers. */
-LAYER_EXPORT cl_int clDeinitLayer(void)
+EXPORTED cl_int clDeinitLayer(void)
 {
 	profile_finish();
 	return CL_SUCCESS;

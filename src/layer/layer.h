@@ -6,10 +6,9 @@
 #pragma once
 
 #include "layer/calls.h"
+#include "util/macros.h"
 
 #include <stdbool.h>
-
-#define LAYER_EXPORT __attribute__((visibility("default")))
 
 /* Puts hook_NAME into `table`. The second form suits the lists of calls. */
 #define INSTALL(name) table->name = hook_##name

@@ -46,7 +46,7 @@ static const cl_icd_dispatch *entry_points(void)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): they are lists of parameters and of arguments. */
 #define EXPORT(type, name, parameters, arguments, ...) \
-	LAYER_EXPORT type name parameters              \
+	EXPORTED type name parameters                  \
 	{                                              \
 		return entry_points()->name arguments; \
 	}

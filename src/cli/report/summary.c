@@ -76,7 +76,7 @@ static int compare_keys(const void *left, const void *right)
 	return a->kind != b->kind ? (int)a->kind - (int)b->kind : strcmp(a->name, b->name);
 }
 
-struct summary_row *summary_find_row(const struct summary *summary, enum trace_kind kind, const char *name)
+static struct summary_row *find_row(const struct summary *summary, enum trace_kind kind, const char *name)
 {
 	struct summary_row key;
 	key.kind = kind;
@@ -87,7 +87,7 @@ struct summary_row *summary_find_row(const struct summary *summary, enum trace_k
 
 static struct summary_row *row_for(struct summary *summary, enum trace_kind kind, const char *name)
 {
-	struct summary_row *row = summary_find_row(summary, kind, name);
+	struct summary_row *row = find_row(summary, kind, name);
 	if (row)
 		return row;
 	row = allocate(1, sizeof *row);

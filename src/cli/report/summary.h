@@ -84,7 +84,6 @@ struct summary {
 bool summary_read(struct summary *summary, struct trace_set *traces);
 void summary_free(struct summary *summary);
 
-struct summary_row *summary_find_row(const struct summary *summary, enum trace_kind kind, const char *name);
 /* An index into counter_names, or counter_count. */
 size_t summary_find_counter(const struct summary *summary, const char *name);
 
