@@ -10,7 +10,8 @@
 
 #include "abi/variant.h"
 
-/* The numbers of objects. The arguments are followed by the kernel's variables, and those by SVM allocations.
+/*
+ * The numbers of objects. The arguments are followed by the kernel's variables, and those by SVM allocations.
  */
 enum {
 	OBJECT_NOWHERE, /* Where a null pointer leads. */
@@ -19,7 +20,8 @@ enum {
 };
 
 enum object_flag {
-	/* The hook hears of such an access, but it is made: real programs count on that, and would go astray.
+	/*
+	 * The hook hears of such an access, but it is made: real programs count on that, and would go astray.
 	 */
 	OBJECT_DENIES_READS = 1 << 0,
 	OBJECT_DENIES_WRITES = 1 << 1,

@@ -13,8 +13,7 @@
  * the result of `prepare`, which had the same options and --lines. --opencl-version gives __OPENCL_VERSION__.
  * Each OPTION is one OpenCL build option, already checked and unquoted, with the value of -D and -I joined to
  * it. Any file may be /dev/fd/N; no other file is written. The build log goes to standard error, as do the
- * decisions that
- * --explain asks for.
+ * decisions that --explain asks for.
  *
  * The chronocl tool also runs `build`, to learn types; see abi/private_info.h.
  *
@@ -33,7 +32,7 @@
 /* What messages and line tables call SOURCE. With --source-path, line tables name that file instead. */
 #define COMPILER_SOURCE_NAME "program.cl"
 
-/* The two steps that the runtime takes, when it chooses a variant. */
+/* The steps that the runtime takes, when it chooses a variant. */
 #define STEP_GROUP_SIZE "group-size"
 #define STEP_MERGE_GROUPS "merge-groups"
 #define STEP_SWAP_DIMENSIONS "swap-dimensions"

@@ -1,4 +1,5 @@
-/* What the library and the compiler tell the chronocl tool beyond the OpenCL API. Any release may change it.
+/*
+ * What the library and the compiler tell the chronocl tool beyond the OpenCL API. Any release may change it.
  */
 #pragma once
 

@@ -4,8 +4,6 @@
 #include "core/device_info.h"
 #include "core/info.h"
 
-/* For the few functions that the loader looks up by name. exports.map lists them too. */
-
 /* The two forms of a list: the names with spaces between, and the names with their versions. */
 cl_int info_names(struct info out, struct name_list list, bool with_versions);
 

@@ -9,7 +9,7 @@ cl_int check_mem_flags(cl_mem_flags flags, const void *host_ptr);
 /* The flags of a view against its parent's. Adds those that it inherits. */
 cl_int inherit_mem_flags(cl_mem_flags *flags, const struct mem *parent);
 
-/* No property is defined, so the list must be NULL or empty. */
+/* For a list that must be NULL or empty: an image's, or the rest of a buffer's. */
 cl_int check_mem_properties(const cl_mem_properties *properties);
 
 cl_int check_buffer_range(const struct mem *buffer, size_t offset, size_t size);

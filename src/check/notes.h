@@ -1,4 +1,5 @@
-/* A pointer for each of some objects that have no room for one. Starts zeroed. The caller has a lock for it.
+/*
+ * A pointer for each of some objects that have no room for one. Starts zeroed. The caller has a lock for it.
  */
 #pragma once
 

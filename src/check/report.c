@@ -35,7 +35,8 @@ __attribute__((noinline)) void chronocl_finding(const char *message)
 	__asm__ volatile("" : : "r"(message) : "memory");
 }
 
-/* One write, so that the records of several processes do not mix. The host may close any descriptor we keep.
+/*
+ * One write, so that the records of several processes do not mix. The host may close any descriptor we keep.
  */
 static bool append_to_log(const struct finding *finding)
 {

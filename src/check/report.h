@@ -1,4 +1,5 @@
-/* Folds the findings of this process, and prints them or hands them to the tool. Any thread may call these.
+/*
+ * Folds the findings of this process, and prints them or hands them to the tool. Any thread may call these.
  */
 #pragma once
 

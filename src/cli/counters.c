@@ -188,8 +188,7 @@ bool set_queue_counters(cl_command_queue queue, cl_device_id device, const struc
 		extension.set(queue, choice->count, choice->count ? choice->counters : NULL, choice->cycles);
 	if (error == CL_OUT_OF_RESOURCES)
 		return fail("these counters do not fit: the device takes %u at once, of which about %u in "
-		            "hardware, "
-		            "and each perf event needs a file descriptor for each CPU",
+		            "hardware, and each perf event needs a file descriptor for each CPU",
 		            device_limit(device, CL_DEVICE_COUNTERS_MAX_CHRONOCL), hardware_slots(device));
 	cl_counter_chronocl cycles;
 	if (error && choice->cycles && !extension.find(device, "cycles", &cycles) &&

@@ -207,8 +207,10 @@ bool add_layer(bool preload)
 	char *layer = installed_file(INSTALL_LIB, "libchronocl-layer.so");
 	if (!layer)
 		return false;
-	/* First, which is nearest to the driver. ocl-icd also cuts the variable after its first name, for
-	 * children. */
+	/*
+	 * First, which is nearest to the driver. ocl-icd also cuts the variable after its first name, for
+	 * children.
+	 */
 	add_to_list("OPENCL_LAYERS", layer, true);
 	if (preload || !loader_has_layers())
 		preload_library(layer);

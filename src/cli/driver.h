@@ -28,7 +28,8 @@ cl_uint list_platforms(cl_platform_id platforms[MAX_PLATFORMS]);
 cl_uint list_devices(cl_device_id devices[MAX_DEVICES]);
 cl_device_id open_device(uint64_t index);
 
-/* For children. It is preloaded if asked, or if the tool's own loader has no layers. False after a message.
+/*
+ * For children. It is preloaded if asked, or if the tool's own loader has no layers. False after a message.
  */
 bool add_layer(bool preload);
 

@@ -71,8 +71,10 @@ cl_int wait_for_launch(cl_event launch, double seconds, bool is_first)
 	cl_device_id device = NULL;
 	clGetEventInfo(launch, CL_EVENT_COMMAND_QUEUE, sizeof queue, &queue, NULL);
 	clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof device, &device, NULL);
-	/* On ChronoCL it stays queued while a compiler runs in the background, whose time is not the
-	 * kernel's. */
+	/*
+	 * On ChronoCL it stays queued while a compiler runs in the background, whose time is not the
+	 * kernel's.
+	 */
 	while (is_first && device_is_own(device) && event_status(launch) == CL_QUEUED)
 		usleep(1000);
 	set_alarm(seconds);

@@ -13,8 +13,10 @@ typedef int isolated_work(const void *request, json_t *result);
  */
 bool run_isolated(isolated_work *work, const void *request, bool quiet, int *wait_status, json_t **figures);
 
-/* For the work: waits for a launch, and gives its status. After so many seconds, unless 0, SIGALRM ends it
- * all. */
+/*
+ * For the work: waits for a launch, and gives its status. After so many seconds, unless 0, SIGALRM ends it
+ * all.
+ */
 cl_int wait_for_launch(cl_event launch, double seconds, bool is_first);
 
 /* For a process that a signal has ended: "timeout" or "crashed", and a sentence for the caller to free. */

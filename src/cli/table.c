@@ -60,7 +60,8 @@ void table_end_row(struct table *table)
 	table->column = 0;
 }
 
-/* In terminal cells. The tool's text is UTF-8 whatever the locale, and what is not printable takes one cell.
+/*
+ * In terminal cells. The tool's text is UTF-8 whatever the locale, and what is not printable takes one cell.
  */
 static size_t text_width(const char *text)
 {

@@ -74,8 +74,7 @@ char *read_text_file(const char *path)
 		!(has_prefix(text, "\xff\xfe") || has_prefix(text, "\xfe\xff")) || decode_utf16(&text, path);
 	if (ok && strlen(text.data) != text.size)
 		ok = fail("%s has zero bytes: UTF-16 needs a byte order mark, and other data a name that "
-		          "ends in "
-		          ".bin or .npy",
+		          "ends in .bin or .npy",
 		          path);
 	if (!ok) {
 		free(text.data);

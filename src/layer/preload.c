@@ -22,7 +22,8 @@ static void attach(void)
 #define FIND_HOOKED(type, name, ...) FIND(name)
 	USED_CALLS(FIND)
 	HOOKED_CALLS(FIND_HOOKED)
-	/* A loader that has layers loads them now. If it loads this one, calls must not pass the hooks twice.
+	/*
+	 * A loader that has layers loads them now. If it loads this one, calls must not pass the hooks twice.
 	 */
 	cl_uint count;
 	is_attaching = true;

@@ -61,7 +61,8 @@ void board_attach(void)
 	tool_board = board;
 }
 
-/* Seats are never given back. They are dealt round and round, and a thread that loses its own takes another.
+/*
+ * Seats are never given back. They are dealt round and round, and a thread that loses its own takes another.
  */
 static void take_seat(void)
 {

@@ -36,8 +36,10 @@ static uint64_t side_key(const struct side *side)
 		digest_add_text(&digest, frame->module);
 		digest_add(&digest, (uint64_t[]){ frame->line, frame->address }, 2 * sizeof(uint64_t));
 	}
-	/* A helper is seldom the culprit, so each of its callers gets a finding. A host's wrappers are such
-	 * helpers. */
+	/*
+	 * A helper is seldom the culprit, so each of its callers gets a finding. A host's wrappers are such
+	 * helpers.
+	 */
 	for (unsigned i = 1; i < side->frame_count; i++)
 		digest_add(&digest, (uint64_t[]){ side->frames[i].line, side->frames[i].address },
 		           2 * sizeof(uint64_t));

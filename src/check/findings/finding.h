@@ -1,5 +1,7 @@
-/* One bug, as the library reports it and the tool prints it. A finding owns none of its texts, and none is
- * NULL. */
+/*
+ * One bug, as the library reports it and the tool prints it. A finding owns none of its texts, and none is
+ * NULL.
+ */
 #pragma once
 
 #include "check/findings/kinds.h"
@@ -51,7 +53,9 @@ const struct frame *principal_frame(const struct side *side);
 
 void finding_print(FILE *stream, const struct finding *finding);
 
-/* For the log between the library and the tool, which lasts for one run. A count of 0 says that a kernel was
- * checked. */
+/*
+ * For the log between the library and the tool, which lasts for one run. A count of 0 says that a kernel was
+ * checked.
+ */
 void finding_write(struct byte_writer *writer, const struct finding *finding);
 bool finding_read(struct byte_reader *reader, struct finding *finding);

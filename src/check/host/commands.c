@@ -15,7 +15,8 @@ struct checked_command {
 };
 
 static struct lock lock;
-static struct notes commands; /* The commands of a command buffer share that of its run, and count as one. */
+/* To struct checked_command. The commands of a command buffer share that of its replay, and count as one. */
+static struct notes commands;
 
 void commands_after_fork(void)
 {

@@ -57,8 +57,10 @@ void footprints_free(struct footprint *list);
 /* memory.c: what the checker keeps for an object that owns memory. */
 struct checked_memory {
 	struct lock lock;
-	/* NULL while all of it counts as written. The memory behind it is kept, since a launch may be using
-	 * it. */
+	/*
+	 * NULL while all of it counts as written. The memory behind it is kept, since a launch may be using
+	 * it.
+	 */
 	_Atomic(uint8_t *) shadow;
 	uint8_t *shadow_bytes;
 	struct storage shadow_storage;
@@ -78,7 +80,8 @@ static inline struct checked_memory *memory_of(struct mem *mem)
 	return mem_root(mem)->observed;
 }
 
-/* An SVM allocation that is gone. Its memory is held back for a while, so that nothing else gets its address.
+/*
+ * An SVM allocation that is gone. Its memory is held back for a while, so that nothing else gets its address.
  */
 struct freed_allocation {
 	uintptr_t address;

@@ -25,8 +25,8 @@ struct node {
 	struct clock clock;
 	struct node **earlier; /* What it waits for. */
 	unsigned earlier_count;
-	struct node *
-		era; /* Gathers the clocks of the commands that its queue's next marker or barrier follows. */
+	/* Gathers the clocks of the commands that its queue's next marker or barrier follows. */
+	struct node *era;
 	struct footprint *footprints;
 	struct host_place place;
 };
@@ -65,7 +65,7 @@ static struct node *hold(struct node *node)
 	return node;
 }
 
-/* A node has let go of the earlier ones by then. */
+/* This frees no other node: work_out_clock() has let go of the earlier ones. */
 static void release(struct node *node)
 {
 	if (node && !--node->refs)
@@ -353,7 +353,8 @@ static unsigned take_chain(struct clock *clock)
 	return chain;
 }
 
-/* A footprint is forgotten once a later one stands for it: whatever would conflict with it, does with that.
+/*
+ * A footprint is forgotten once a later one stands for it: whatever would conflict with it, does with that.
  */
 static void enter_history(struct footprint *footprint, const struct clock *clock, struct conflict **conflicts)
 {

@@ -1,4 +1,5 @@
-/* What a work-item has found wrong by itself: an access that it has skipped, or a value that nothing wrote.
+/*
+ * What a work-item has found wrong by itself: an access that it has skipped, or a value that nothing wrote.
  */
 #include "abi/image.h"
 #include "check/check.h"

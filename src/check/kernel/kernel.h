@@ -128,7 +128,8 @@ struct check_thread {
 	uint64_t calls; /* Of the hook, for accesses. */
 	bool spares_footprints;
 
-	/* The group, in the dimensions of the launch as it runs. Items are numbered by their local linear id.
+	/*
+	 * The group, in the dimensions of the launch as it runs. Items are numbered by their local linear id.
 	 */
 	uint64_t group, origin[3];
 	uint32_t size[3], item_steps[3], item_count;

@@ -1,5 +1,7 @@
-/* The library does the checking. Each process of the command appends its findings to one log, for this to
- * fold. */
+/*
+ * The library does the checking. Each process of the command appends its findings to one log, for this to
+ * fold.
+ */
 #include "check/findings/suppressions.h"
 #include "cli/check/findings.h"
 #include "cli/child.h"

@@ -26,12 +26,15 @@ static inline bool finding_fails(const struct findings *findings, const struct f
 	return findings->failing & 1u << finding->kind;
 }
 
-/* host_lines.c: gives the host's frames their functions and lines, where the modules have debug information.
+/*
+ * host_lines.c: gives the host's frames their functions and lines, where the modules have debug information.
  */
 void find_host_lines(struct findings *findings);
 
-/* source_files.c: gives the frames of a program's main source the file below the working folder that has
- * their text. */
+/*
+ * source_files.c: gives the frames of a program's main source the file below the working folder that has
+ * their text.
+ */
 void find_source_files(struct findings *findings);
 
 /* documents.c */

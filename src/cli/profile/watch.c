@@ -17,8 +17,10 @@
 
 enum {
 	ROOM_FOR_CODE = 1 << 30, /* Only what is used takes memory. */
-	/* While threads are likely to appear, the board is read often, so that their first kernels have
-	   samples. */
+	/*
+	 * While threads are likely to appear, the board is read often, so that their first kernels have
+	 * samples.
+	 */
 	EAGER_NS = 10000000,
 	EAGER_PAUSE_NS = 400000,
 	DRAINING_PAUSE_NS = 5000000,

@@ -23,7 +23,8 @@ static char *argument_name(const struct stage *stage, cl_uint index)
 	return saved ? format_text("%s", saved) : format_text("%u", index);
 }
 
-/* For typedefs and structs. The compiler runs at most once for each program, and keeps its answer in `types`.
+/*
+ * For typedefs and structs. The compiler runs at most once for each program, and keeps its answer in `types`.
  */
 static struct value_type ask_compiler(const struct stage *stage, cl_uint index, const char *type_name,
                                       json_t **types)

@@ -50,8 +50,7 @@ static void print_outputs(const json_t *outputs)
 	table_print(&table, stdout);
 	if (worst > 0 && worst < SMALL_ERROR)
 		puts("\nThe errors are small. If they are rounding, allow them with --tolerance, or for "
-		     "fixed-point "
-		     "numbers --integer-tolerance.");
+		     "fixed-point numbers --integer-tolerance.");
 	if (has_untyped)
 		puts("\nMemory of an unknown type is compared byte by byte; --type NAME=float states its "
 		     "type.");

@@ -12,8 +12,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
-/* With an option of `profile`, the tool profiles a second copy of itself. This tells that copy to get on with
- * it. */
+/* With an option of `profile`, the tool profiles a copy of itself. This keeps that copy from doing so too. */
 #define INNER_VARIABLE "CHRONOCL_REPLAY_IS_PROFILED"
 #define SAMPLED_SECONDS 0.3
 enum { MAX_LAUNCHES = 10000000, SWEEP_REPETITIONS = 5, SIZES_BYTES = 3 * 21 };

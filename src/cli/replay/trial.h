@@ -1,5 +1,7 @@
-/* One trial of a replay: builds the kernel with one choice of macros, runs it with one group size, and judges
- * it. */
+/*
+ * One trial of a replay: builds the kernel with one choice of macros, runs it with one group size, and judges
+ * it.
+ */
 #pragma once
 
 #include "cli/command.h"

@@ -18,7 +18,8 @@ void ranks_add(struct ranks *ranks, const struct trace_record *record);
 void ranks_finish(struct ranks *ranks);
 void ranks_free(struct ranks *ranks);
 
-/* These are empty unless there are several ranks: a row for each, and one for all kernels and each long one.
+/*
+ * These are empty unless there are several ranks: a row for each, and one for all kernels and each long one.
  */
 void ranks_table(const struct ranks *ranks, struct table *table);
 void imbalance_table(const struct ranks *ranks, struct table *table);

@@ -149,8 +149,7 @@ static bool load_values(struct argument *argument, size_t default_count)
 	const char *name = argument->name, *source = argument->source;
 	if (argument->is_opaque && (*source != '@' || file_format(source) != FILE_RAW))
 		return fail("cannot tell which numbers are in %s, whose type is %s; name a type, as in "
-		            "%s:float=..., or "
-		            "give @FILE.bin",
+		            "%s:float=..., or give @FILE.bin",
 		            name, argument->type_name, name);
 	return values_load(&argument->values, name, source, default_count);
 }

@@ -163,8 +163,7 @@ static bool take_array_shape(struct image *image, const struct shape *shape)
 		size.items *= size.size[i];
 		if (image->size.dimensions && image->size.size[i] != size.size[i])
 			return fail("%s is given the size %zu where its array has %zu; a shape ends with the "
-			            "width and the "
-			            "channels",
+			            "width and the channels",
 			            image->name, image->size.size[i], size.size[i]);
 	}
 	image->size = size;

@@ -1,4 +1,4 @@
-/* chronocl selftest: checks results and timing on each device, and writes a report to send us. */
+/* chronocl selftest: checks results and timing on each device, and writes a report. */
 #include "cli/command.h"
 #include "cli/driver.h"
 #include "cli/info.h"

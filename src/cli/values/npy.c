@@ -3,8 +3,8 @@
  * Python literal:
  *
  *   {'descr': '<f4', 'fortran_order': False, 'shape': (480, 640), }
- *   {'descr': [('id', '|u1'), ('', '|V3'), ('position', '<f4', (3,))], 'fortran_order': False, 'shape': (9,),
- * }
+ *   {'descr': [('id', '|u1'), ('', '|V3'), ('position', '<f4', (3,))], 'fortran_order': False,
+ *    'shape': (9,), }
  */
 #include "cli/values/npy.h"
 
@@ -178,8 +178,7 @@ static bool parse_header(struct npy *npy, const char *text)
 	}
 	if (header.bad_dtype)
 		ok = fail("%s has the dtype '%.40s'; only booleans, integers, and real or complex numbers of "
-		          "up to "
-		          "64 bits are read",
+		          "up to 64 bits are read",
 		          npy->path, header.bad_dtype);
 	else if (!ok || entries != 3 || !npy->type.numbers)
 		ok = fail("%s has a header that is not understood, before '%.40s'", npy->path, header.at);

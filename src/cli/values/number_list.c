@@ -105,7 +105,8 @@ static bool take_field(struct scan *scan, size_t column)
 	return !fault || refuse_at(scan, scan->line, field, fault, advice_for(scan, field));
 }
 
-/* Either all rows end in the same separators, as in a C array, where the last need not; or one lacks a value.
+/*
+ * Either all rows end in the same separators, as in a C array, where the last need not; or one lacks a value.
  */
 static bool check_row_end(struct scan *scan, size_t filled)
 {
@@ -184,8 +185,10 @@ static bool take_row(struct scan *scan, const struct row *row)
 {
 	scan->line = row->line;
 	if (row_is_blank(row)) {
-		/* This is how a spreadsheet saves the empty cell of a lone column, or an empty row between
-		 * tabs. */
+		/*
+		 * This is how a spreadsheet saves the empty cell of a lone column, or an empty row between
+		 * tabs.
+		 */
 		bool may_lack_values = (scan->head.columns == 1 && !row->length) || *row->start == '\t';
 		if (may_lack_values && scan->rows && !row->comment && !scan->pending_blank_rows++)
 			scan->first_pending_line = row->line;

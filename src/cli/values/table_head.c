@@ -117,7 +117,8 @@ static char find_separator(struct row_reader reader)
 struct opening {
 	struct row rows[MAX_HEAD_ROWS];
 	size_t count;
-	/* The row that shows what the body is like: the first with only numbers, or else the last with any.
+	/*
+	 * The row that shows what the body is like: the first with only numbers, or else the last with any.
 	 */
 	size_t sample;
 	bool is_sample_numbers;
@@ -221,8 +222,10 @@ static void judge_heading(struct table_head *head, const struct fields *first, s
 {
 	const struct row *row = &head->above[head->above_count - 1];
 	char separator = head->separator;
-	/* A body of one column shows no separator, so what divides the heading tells of columns that are
-	 * missing. */
+	/*
+	 * A body of one column shows no separator, so what divides the heading tells of columns that are
+	 * missing.
+	 */
 	if (separator == ' ' && head->columns == 1) {
 		struct marks marks = { 0 };
 		find_marks(&marks, row);

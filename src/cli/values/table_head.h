@@ -15,8 +15,10 @@ struct table_head {
 	bool is_separator_stated;
 	struct row_reader body;
 	size_t columns; /* Of the first row of the body. */
-	/* What stands above the body: text, and the last comment, which is how numpy.savetxt() writes a
-	 * heading. */
+	/*
+	 * What stands above the body: text, and the last comment, which is how numpy.savetxt() writes a
+	 * heading.
+	 */
 	struct row *above, comment;
 	size_t above_count;
 	const struct row *heading; /* The last of `above`, if it names the columns. Or NULL. */

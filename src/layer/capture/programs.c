@@ -8,8 +8,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* One source or SPIR-V module as it was compiled. Its headers are read then, as they may be gone by the
- * launch. */
+/*
+ * One source or SPIR-V module as it was compiled. Its headers are read then, as they may be gone by the
+ * launch.
+ */
 struct unit {
 	struct source_set sources;
 	struct blob spirv;

@@ -38,7 +38,8 @@ static bool add(struct snapshot *snapshot, const struct saved_object *object, si
 	if (!objects)
 		return capture_fail("the program ran out of memory");
 	snapshot->objects = objects;
-	objects[ *index = snapshot->count++] = *object;
+	*index = snapshot->count++;
+	objects[*index] = *object;
 	return true;
 }
 

@@ -56,8 +56,10 @@ static void record_batch(struct layer_queue *queue, const struct finished *batch
 	for (const struct finished *done = batch; done < batch + count; done++) {
 		done->command->bounds.seen_finished_ns = now_ns;
 		record_command(queue, done->command, done->status, done->has_stamps ? &done->stamps : NULL);
-		/* A last reference would take the queue and the context down, in a driver that is itself
-		 * ending. */
+		/*
+		 * A last reference would take the queue and the context down, in a driver that is itself
+		 * ending.
+		 */
 		if (done->command->event && !is_exiting)
 			driver.clReleaseEvent(done->command->event);
 		free(done->command);

@@ -23,8 +23,10 @@ struct host_bounds {
 const char *stamps_fault(const struct device_stamps *stamps, const struct host_bounds *bounds,
                          uint64_t resolution_ns);
 
-/* A line from device time to host time, which moves only as far as some command proves it wrong. Starts
- * zeroed. */
+/*
+ * A line from device time to host time, which moves only as far as some command proves it wrong. Starts
+ * zeroed.
+ */
 struct clock_fit {
 	uint64_t device_ns, host_ns; /* A point on the line. */
 	double drift;                /* The slope, less 1. */

@@ -65,8 +65,10 @@ static int64_t clamp_to(int64_t value, int64_t size)
 	return value < 0 ? 0 : value < size ? value : size - 1;
 }
 
-/* In the registers, a row takes a power of two of bytes. Reads repeat the edge's texels, and writes stop
- * there. */
+/*
+ * In the registers, a row takes a power of two of bytes. Reads repeat the edge's texels, and writes stop
+ * there.
+ */
 void transfer_media_block(struct message *message, enum access access)
 {
 	const struct surface surface = image_of(message, READ);

@@ -1,5 +1,7 @@
-/* The hardware's side: a command streamer that runs one job at a time, and yields to others between its
- * steps. */
+/*
+ * The hardware's side: a command streamer that runs one job at a time, and yields to others between its
+ * steps.
+ */
 #pragma once
 
 #include "sim/machine.h"
@@ -95,8 +97,10 @@ bool gpu_run(struct gpu_job *job, struct gpu_state *state);
 
 /* Names the broken rule and abandons the job. */
 _Noreturn void gpu_fault(struct gpu *gpu, const char *rule, const char *format, ...) PRINTF_LIKE(3, 4);
-/* Between two steps of that size, or 0 where it cannot yield. Yields if it may; abandons a job that is
- * cancelled or past a limit. */
+/*
+ * Between two steps of that size, or 0 where it cannot yield. Yields if it may; abandons a job that is
+ * cancelled or past a limit.
+ */
 void gpu_check_progress(struct gpu *gpu, enum preemption step);
 uint64_t gpu_context_run_ns(const struct gpu *gpu);
 

@@ -202,8 +202,7 @@ void draw_roofline(FILE *out, const struct summary *summary)
 {
 	if (summary_find_counter(summary, "flops") == summary->counter_count) {
 		fputs("<p>The roofline needs the counters flops, global-load-bytes and global-store-bytes, "
-		      "and for "
-		      "images image-load-bytes and image-store-bytes.</p>\n",
+		      "and for images image-load-bytes and image-store-bytes.</p>\n",
 		      out);
 		return;
 	}

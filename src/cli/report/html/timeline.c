@@ -190,8 +190,8 @@ bool write_timeline(FILE *out, struct trace_set *traces, const struct summary *s
 	      "<p id=\"controls\" hidden><button id=\"zoom-in\">Zoom in</button> <button "
 	      "id=\"zoom-out\">Zoom "
 	      "out</button> <button id=\"zoom-all\">All</button> <span id=\"range\"></span> &middot; scroll "
-	      "to zoom, "
-	      "drag to pan, click a box to fill the view</p>\n<div id=\"timeline\"><div id=\"tracks\">",
+	      "to zoom, drag to pan, click a box to fill the view</p>\n<div id=\"timeline\"><div "
+	      "id=\"tracks\">",
 	      out);
 	for (size_t row = 0; row < timeline.row_count; row++) {
 		fputs("<div>", out);

@@ -1,4 +1,5 @@
-/* The compiler says what may make a line slow. It is named only where the samples or the counts bear it out.
+/*
+ * The compiler says what may make a line slow. It is named only where the samples or the counts bear it out.
  */
 #include "abi/lines.h"
 #include "cli/report/summary.h"
