@@ -1,6 +1,7 @@
 /* chronocl counters: what a device can count, and why not the rest. */
 #include "cli/command.h"
 #include "cli/counters.h"
+#include "cli/driver.h"
 #include "cli/output.h"
 #include "cli/table.h"
 
@@ -13,7 +14,7 @@ static struct {
 
 static const char *member(const json_t *list, size_t index, const char *key)
 {
-	return json_string_value(json_object_get(json_array_get(list, index), key));
+	return text_member(json_array_get(list, index), key);
 }
 
 /* Many counters share a reason for being unavailable, so each reason is a footnote. */

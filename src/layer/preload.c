@@ -22,7 +22,8 @@ static void attach(void)
 #define FIND_HOOKED(type, name, ...) FIND(name)
 	USED_CALLS(FIND)
 	HOOKED_CALLS(FIND_HOOKED)
-	/* A loader that has layers loads them now. If it loads this one, calls must not pass the hooks twice.
+	/*
+	 * A loader that has layers loads them now. If it loads this one, calls must not pass the hooks twice.
 	 */
 	cl_uint count;
 	is_attaching = true;
@@ -46,7 +47,7 @@ static const cl_icd_dispatch *entry_points(void)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): they are lists of parameters and of arguments. */
 #define EXPORT(type, name, parameters, arguments, ...) \
-	LAYER_EXPORT type name parameters              \
+	EXPORTED type name parameters                  \
 	{                                              \
 		return entry_points()->name arguments; \
 	}

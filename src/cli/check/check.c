@@ -1,10 +1,12 @@
-/* The library does the checking. Each process of the command appends its findings to one log, for this to
- * fold. */
+/*
+ * The library does the checking. Each process of the command appends its findings to one log, for this to
+ * fold.
+ */
 #include "check/findings/suppressions.h"
 #include "cli/check/findings.h"
 #include "cli/child.h"
 #include "cli/command.h"
-#include "cli/opencl.h"
+#include "cli/driver.h"
 #include "cli/output.h"
 
 #include <errno.h>

@@ -2,7 +2,9 @@
  * An edit moves the lines below it, so a line is known by its text. One whose text is new is compared with
  * what stood in its place, if that is gone.
  */
-#include "cli/diff/baseline.h"
+#include "cli/diff/grown_lines.h"
+
+#include "cli/output.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -44,8 +46,9 @@ static json_t *gone_by_number(json_t *old, const json_t *new)
 {
 	json_t *gone = json_object(), *sum;
 	const char *key;
-	json_object_foreach(old, key, sum) if (!json_object_get(new, key))
-		json_object_set(gone, key_of(json_object_get(sum, "line"), "line").text, sum);
+	json_object_foreach(old, key, sum)
+		if (!json_object_get(new, key))
+			json_object_set(gone, key_of(json_object_get(sum, "line"), "line").text, sum);
 	return gone;
 }
 
@@ -58,8 +61,10 @@ static int most_first(const void *left, const void *right)
 {
 	const struct growth *a = left, *b = right;
 	uint64_t one = a->new - a->old, other = b->new - b->old;
-	return one != other ? (one < other ? 1 : -1)
-	                    : count_member(a->line, "line") > count_member(b->line, "line");
+	if (one != other)
+		return one < other ? 1 : -1;
+	uint64_t a_line = count_member(a->line, "line"), b_line = count_member(b->line, "line");
+	return (a_line > b_line) - (a_line < b_line);
 }
 
 void find_grown_lines(json_t *found, const json_t *old, const json_t *new, const char *counter)
@@ -70,8 +75,7 @@ void find_grown_lines(json_t *found, const json_t *old, const json_t *new, const
 	size_t count = 0;
 	double total = 0;
 	const char *key;
-	json_object_foreach(after, key, sum)
-	{
+	json_object_foreach(after, key, sum) {
 		const json_t *line = json_object_get(sum, "line"), *earlier = json_object_get(before, key);
 		earlier = earlier ? earlier : json_object_get(gone, key_of(line, "line").text);
 		struct growth growth = { line, count_member(earlier, "value"), count_member(sum, "value") };

@@ -1,7 +1,7 @@
 /* Finds what type of numbers each argument's memory holds, and reports on how they differ. */
 #include "cli/replay/trial.h"
 
-#include "cli/run/kernel_types.h"
+#include "cli/values/kernel_types.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,13 +13,6 @@ struct output {
 	size_t root, start, bytes;
 };
 
-static char *argument_text(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name)
-{
-	char text[1024] = "";
-	clGetKernelArgInfo(kernel, index, name, sizeof text - 1, text, NULL);
-	return format_text("%s", text);
-}
-
 static char *argument_name(const struct stage *stage, cl_uint index)
 {
 	char *name = argument_text(stage->kernel, index, CL_KERNEL_ARG_NAME);
@@ -30,7 +23,8 @@ static char *argument_name(const struct stage *stage, cl_uint index)
 	return saved ? format_text("%s", saved) : format_text("%u", index);
 }
 
-/* For typedefs and structs. The compiler runs at most once for each program, and keeps its answer in `types`.
+/*
+ * For typedefs and structs. The compiler runs at most once for each program, and keeps its answer in `types`.
  */
 static struct value_type ask_compiler(const struct stage *stage, cl_uint index, const char *type_name,
                                       json_t **types)

@@ -1,18 +1,18 @@
 /* chronocl replay: runs each trial in a process of its own, and ranks them. */
-#include "cli/diff/baseline.h"
+#include "cli/installed.h"
 #include "cli/isolated.h"
+#include "cli/output.h"
 #include "cli/profile/profile.h"
 #include "cli/replay/print.h"
 #include "cli/replay/sweep.h"
-#include "cli/run/text_file.h"
+#include "cli/text_file.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 
-/* With an option of `profile`, the tool profiles a second copy of itself. This tells that copy to get on with
- * it. */
+/* With an option of `profile`, the tool profiles a copy of itself. This keeps that copy from doing so too. */
 #define INNER_VARIABLE "CHRONOCL_REPLAY_IS_PROFILED"
 #define SAMPLED_SECONDS 0.3
 enum { MAX_LAUNCHES = 10000000, SWEEP_REPETITIONS = 5, SIZES_BYTES = 3 * 21 };

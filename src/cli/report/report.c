@@ -1,7 +1,7 @@
 #include "cli/report/report.h"
 
 #include "cli/command.h"
-#include "cli/html/html.h"
+#include "cli/report/html/html.h"
 #include "util/path.h"
 
 #include <glob.h>
@@ -16,6 +16,9 @@ static bool write_output(const char *path, report_writer *writer, struct trace_s
 	for (size_t i = 0; i < traces->count; i++)
 		if (is_same_file(path, traces->sources[i].path))
 			return fail("will not write over %s, which it is reading", path);
+	/* Opening empties the file, and a baseline is often the only copy. */
+	if (writer == write_baseline && !makes_baseline(summary))
+		return false;
 	FILE *out = output_open(path);
 	if (!out)
 		return false;
@@ -97,7 +100,7 @@ static bool is_standard_output(const char *path)
 
 static int run_report(int count, char **paths)
 {
-	unsetenv("CHRONOCL_TRACE");
+	unsetenv(TRACE_VARIABLE);
 	bool output_taken = false;
 	for (int kind = 0; kind < REPORT_FILES; kind++)
 		output_taken |= is_standard_output(options.files[kind]);

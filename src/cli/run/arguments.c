@@ -10,15 +10,6 @@
 
 enum { GUARD_BYTES = 64 << 20 };
 
-static char *argument_text(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name)
-{
-	size_t size = 0;
-	clGetKernelArgInfo(kernel, index, name, 0, NULL, &size);
-	char *text = allocate(size + 1, 1);
-	clGetKernelArgInfo(kernel, index, name, size, text, NULL);
-	return text;
-}
-
 static void describe(struct argument *argument, cl_kernel kernel, cl_uint index)
 {
 	cl_kernel_arg_type_qualifier qualifiers = 0;
@@ -80,19 +71,13 @@ static const json_t *ask_about(struct type_oracle *oracle, cl_uint index)
 	return json_array_get(oracle->types, index);
 }
 
-static const char *text_in(const json_t *description, const char *key, const char *otherwise)
-{
-	const char *text = json_string_value(json_object_get(description, key));
-	return text ? text : otherwise;
-}
-
 static bool find_image_type(struct argument *argument, const json_t *description)
 {
 	struct image *image = &argument->image;
-	const char *access = text_in(description, "access", "");
+	const char *access = text_member(description, "access"), *declared = text_member(description, "name");
 	image->name = argument->name;
 	image->access = *access == 'f' ? "f" : *access == 'i' ? "i" : *access == 'u' ? "ui" : "";
-	image->kind = image_kind_named(text_in(description, "name", argument->type_name));
+	image->kind = image_kind_named(*declared ? declared : argument->type_name);
 	if (!image->kind)
 		return fail("%s has the type %s, which run does not take", argument->name,
 		            argument->type_name);
@@ -115,7 +100,7 @@ static bool find_type(struct argument *argument, struct type_oracle *oracle, cl_
 		return fail("%s: '%s' is not a number type such as float or uint4", argument->name,
 		            argument->stated_type);
 	const json_t *description = ask_about(oracle, index);
-	if (!strcmp(text_in(description, "name", ""), "sampler_t")) {
+	if (!strcmp(text_member(description, "name"), "sampler_t")) {
 		argument->kind = ARGUMENT_SAMPLER;
 		return true;
 	}
@@ -164,8 +149,7 @@ static bool load_values(struct argument *argument, size_t default_count)
 	const char *name = argument->name, *source = argument->source;
 	if (argument->is_opaque && (*source != '@' || file_format(source) != FILE_RAW))
 		return fail("cannot tell which numbers are in %s, whose type is %s; name a type, as in "
-		            "%s:float=..., or "
-		            "give @FILE.bin",
+		            "%s:float=..., or give @FILE.bin",
 		            name, argument->type_name, name);
 	return values_load(&argument->values, name, source, default_count);
 }
