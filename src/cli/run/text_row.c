@@ -2,7 +2,6 @@
 
 #include "cli/output.h"
 
-#include <csv.h>
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,51 +67,55 @@ static void *reserve(void *items, size_t *capacity, size_t used, size_t needed, 
 	return larger;
 }
 
-/* An empty field without quotes comes as NULL. */
-static void add_field(void *data, size_t length, void *context)
+static void add_field(struct fields *fields, size_t start, size_t end)
 {
-	struct fields *fields = context;
-	if (!data && fields->drops_empty)
-		return;
-	const char *text = data ? data : "";
-	for (; length && *text == ' '; length--)
-		text++;
-	while (length && text[length - 1] == ' ')
-		length--;
+	while (start < end && fields->text[start] == ' ')
+		start++;
+	while (start < end && fields->text[end - 1] == ' ')
+		end--;
+	fields->text[end] = '\0';
 	fields->starts = reserve(fields->starts, &fields->starts_capacity, fields->count, fields->count + 1,
 	                         sizeof *fields->starts);
-	fields->text = reserve(fields->text, &fields->text_capacity, fields->text_bytes,
-	                       fields->text_bytes + length + 1, 1);
-	fields->starts[fields->count++] = fields->text_bytes;
-	*(char *)mempcpy(fields->text + fields->text_bytes, text, length) = '\0';
-	fields->text_bytes += length + 1;
+	fields->starts[fields->count++] = start;
+}
+
+/* Moves a quoted field's characters to its start, and gives their end. *at is left at the separator. */
+static size_t unquote(char *text, size_t *at, char separator)
+{
+	size_t end = *at;
+	for (++*at; text[*at]; text[end++] = text[(*at)++]) {
+		if (text[*at] != '"')
+			continue;
+		size_t next = *at + 1 + (separator == ' ' ? 0 : strspn(text + *at + 1, " "));
+		if (!text[next] || text[next] == separator) {
+			*at = next;
+			break;
+		}
+		*at += text[*at + 1] == '"';
+	}
+	return end;
 }
 
 void fields_split(struct fields *fields, const struct row *row, char separator, bool keeps_brackets)
 {
-	fields->count = fields->text_bytes = 0;
-	fields->drops_empty = separator == ' ';
-	struct csv_parser parser;
-	csv_init(&parser, CSV_EMPTY_IS_NULL);
-	csv_set_delim(&parser, separator);
-	char chunk[256];
-	for (size_t done = 0, size; (size = min_u64(row->length - done, sizeof chunk)); done += size) {
-		for (size_t i = 0; i < size; i++) {
-			char c = row->start[done + i];
-			bool is_bracket = c == '[' || c == ']' || c == '{' || c == '}';
-			chunk[i] = (is_bracket && !keeps_brackets) ||
-			                           (isspace((unsigned char)c) && c != separator)
-			                   ? ' '
-			                   : c;
-		}
-		if (csv_parse(&parser, chunk, size, add_field, NULL, fields) != size) {
-			print_message("cannot split line %zu: %s", row->line,
-			              csv_strerror(csv_error(&parser)));
-			exit(EXIT_FAILURE);
-		}
+	char *text = fields->text = reserve(fields->text, &fields->text_capacity, 0, row->length + 1, 1);
+	for (size_t i = 0; i < row->length; i++) {
+		char c = row->start[i];
+		bool is_bracket = c == '[' || c == ']' || c == '{' || c == '}';
+		bool is_blank = isspace((unsigned char)c) && c != separator;
+		text[i] = is_blank || (is_bracket && !keeps_brackets) ? ' ' : c;
 	}
-	csv_fini(&parser, add_field, NULL, fields);
-	csv_free(&parser);
+	text[row->length] = '\0';
+	fields->count = 0;
+	for (size_t at = 0; at <= row->length; at++) {
+		size_t start = at += strspn(text + at, " ");
+		if (!text[at] && (separator == ' ' || !fields->count))
+			break;
+		if (text[at] == '"')
+			add_field(fields, start, unquote(text, &at, separator));
+		else
+			add_field(fields, start, at = strchrnul(text + at, separator) - text);
+	}
 }
 
 size_t fields_filled(const struct fields *fields)

@@ -29,8 +29,7 @@ struct fields {
 	size_t count;
 	size_t *starts;
 	char *text;
-	size_t text_bytes, text_capacity, starts_capacity;
-	bool drops_empty;
+	size_t text_capacity, starts_capacity;
 };
 
 /* The fields lose their quotes and outer blanks. A space for a separator stands for any run of blanks. */
