@@ -1,4 +1,5 @@
 find_package(OpenCL REQUIRED)
+find_package(Iconv REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(YAJL REQUIRED IMPORTED_TARGET yajl)
 
@@ -6,7 +7,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(chronocl_cli STATIC ${sources})
 target_link_libraries(chronocl_cli PUBLIC chronocl_trace OpenCL::OpenCL PkgConfig::JANSSON Threads::Threads m)
-target_link_libraries(chronocl_cli PRIVATE chronocl_build chronocl_counters chronocl_findings PkgConfig::YAJL)
+target_link_libraries(chronocl_cli PRIVATE chronocl_build chronocl_counters chronocl_findings PkgConfig::YAJL Iconv::Iconv)
 
 file(RELATIVE_PATH bin_to_lib ${CHRONOCL_BIN_DIR} ${CHRONOCL_LIB_DIR})
 file(RELATIVE_PATH bin_to_libexec ${CHRONOCL_BIN_DIR} ${CHRONOCL_LIBEXEC_DIR})
