@@ -2,11 +2,13 @@
 
 #include "util/library.h"
 
-#include <perfmon/pfmlib_perf_event.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAX_HEX_DIGITS = 16 };
+
+#if __has_include(<perfmon/pfmlib_perf_event.h>)
+#include <perfmon/pfmlib_perf_event.h>
 
 static struct {
 	bool tried, ready;
@@ -27,21 +29,8 @@ static bool load_pfm(void)
 	return pfm.ready;
 }
 
-static bool parse_raw(const char *name, struct perf_code *code)
+static bool ask_pfm(const char *name, struct perf_code *code, const char **description)
 {
-	const char *digits = name[0] == 'r' ? name + 1 : !strncmp(name, "0x", 2) ? name + 2 : "";
-	size_t length = strspn(digits, "0123456789abcdefABCDEF");
-	if (!length || length > MAX_HEX_DIGITS || digits[length])
-		return false;
-	*code = (struct perf_code){ PERF_TYPE_RAW, .config = strtoull(digits, NULL, 16) };
-	return true;
-}
-
-bool perf_code_from_name(const char *name, struct perf_code *code, const char **description)
-{
-	*description = "A raw hardware event, in user space";
-	if (parse_raw(name, code))
-		return true;
 	/* libpfm4 would take a list, and encode only its first event. */
 	if (!name[0] || strchr(name, ',') || strlen(name) >= PERF_NAME_MAX_BYTES || !load_pfm())
 		return false;
@@ -62,4 +51,25 @@ bool perf_code_from_name(const char *name, struct perf_code *code, const char **
 		.config2 = attr.config2,
 	};
 	return true;
+}
+#else
+#include <linux/perf_event.h>
+
+#define ask_pfm(name, code, description) false
+#endif
+
+static bool parse_raw(const char *name, struct perf_code *code)
+{
+	const char *digits = name[0] == 'r' ? name + 1 : !strncmp(name, "0x", 2) ? name + 2 : "";
+	size_t length = strspn(digits, "0123456789abcdefABCDEF");
+	if (!length || length > MAX_HEX_DIGITS || digits[length])
+		return false;
+	*code = (struct perf_code){ PERF_TYPE_RAW, .config = strtoull(digits, NULL, 16) };
+	return true;
+}
+
+bool perf_code_from_name(const char *name, struct perf_code *code, const char **description)
+{
+	*description = "A raw hardware event, in user space";
+	return parse_raw(name, code) || ask_pfm(name, code, description);
 }
