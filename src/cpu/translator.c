@@ -9,10 +9,16 @@
 enum { OLDEST_RELEASE = 15, NEWEST_RELEASE = CHRONOCL_LLVM_RELEASE };
 
 static char chosen[sizeof "llvm-spirv-NN"];
+static bool is_packaged;
 
 static struct tool on_path(const char *name)
 {
 	return (struct tool){ .name = name, .home = TOOL_ON_PATH };
+}
+
+static struct tool translator(void)
+{
+	return (struct tool){ .name = chosen, .home = is_packaged ? TOOL_IN_LIBEXEC : TOOL_ON_PATH };
 }
 
 /* What the tool printed, with a terminator; or NULL. The caller frees it. */
@@ -43,6 +49,10 @@ static unsigned long ask_release(const char *name)
 
 bool translator_find(void)
 {
+	snprintf(chosen, sizeof chosen, "llvm-spirv");
+	is_packaged = tool_is_installed(&(struct tool){ .name = chosen, .home = TOOL_IN_LIBEXEC });
+	if (is_packaged)
+		return true;
 	for (unsigned release = NEWEST_RELEASE; release >= OLDEST_RELEASE; release--) {
 		snprintf(chosen, sizeof chosen, "llvm-spirv-%u", release);
 		struct tool tool = on_path(chosen);
@@ -89,7 +99,7 @@ static void add_validation(struct span module, struct build_log *log)
 
 cl_int translator_run(struct span original, struct span prepared, struct blob *bitcode, struct build_log *log)
 {
-	struct tool tool = on_path(chosen);
+	struct tool tool = translator();
 	tool_add_arguments(&tool,
 	                   (const char *[]){ "-r", "--spirv-target-env=CL2.0",
 	                                     "--spirv-gen-kernel-arg-name-md", "-o", TOOL_OUTPUT, NULL });

@@ -3,8 +3,8 @@
 
 #include "build/tool.h"
 
-/* Chooses the newest whose bitcode our LLVM can read. Called once, as the device starts. False if there is
- * none. */
+/* Chooses the packaged one, or else the newest whose bitcode our LLVM can read. Called once, as the device
+ * starts. False if there is none. */
 bool translator_find(void);
 
 /* `prepared` is what chronocl-cc made of `original`. A failure leaves a message in the log, and no stack
