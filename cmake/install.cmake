@@ -11,6 +11,10 @@ set(doc_dir ${CMAKE_INSTALL_DATAROOTDIR}/doc/${package})
 install(FILES LICENSE DESTINATION ${doc_dir} RENAME copyright)
 install(FILES README.md DESTINATION ${doc_dir} OPTIONAL)
 install(DIRECTORY docs DESTINATION ${doc_dir})
+set(CHRONOCL_LICENSES "" CACHE PATH "A folder to install, with the licences of the code that is linked in")
+if(CHRONOCL_LICENSES)
+  install(DIRECTORY ${CHRONOCL_LICENSES}/ DESTINATION ${doc_dir}/licenses)
+endif()
 
 # Its paths start from the file itself, so they move with the prefix.
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_PREFIX BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
@@ -40,7 +44,10 @@ set(CPACK_DEBIAN_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # What is found at run time, where dpkg-shlibdeps cannot see it. Compiled kernels link the first two.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libsleef3, libgcc-s1")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS llvm-spirv-15)
+set(translators llvm-spirv-15)
+foreach(release RANGE 19 ${llvm_release})
+  string(PREPEND translators "llvm-spirv-${release} | ")
+endforeach()
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libsleef3, libgcc-s1, ${translators}")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clinfo, intel-opencl-icd, libdrm-intel1, libelf1, libhwloc15, libpfm4, libyaml-0-2")
 include(CPack)
