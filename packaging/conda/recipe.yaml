@@ -30,7 +30,7 @@ requirements:
     - llvm ${{ llvm }}.*
     - llvm-spirv-${{ llvm }}
     - jansson
-    - libhwloc
+    - libhwloc  # Loaded at first use.
     - libiconv
     - ocl-icd
     - opencl-headers
