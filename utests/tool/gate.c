@@ -63,6 +63,9 @@ TEST(diff_does_not_pass_what_it_cannot_judge)
 	expect(2, "sed s/\\\"flops\\\"/\\\"other\\\"/ " SAMPLE
 	          " >other && chronocl diff --fail-above 5 " SAMPLE " other");
 	assert_has(err, "lacks the counter flops");
+	expect(2, "sed '9{p; s/scale/other/}' " SAMPLE " >two && sed '10s/flops/lost/' two >lost && "
+	          "chronocl diff --fail-above 5 two lost");
+	assert_has(err, "lacks the counter flops for other");
 	expect(2, "sed '9s/\"device\"/\"status\":-5,&/' " SAMPLE
 	          " >failed && chronocl diff --fail-above 5 " SAMPLE " failed");
 	assert_has(err, "more commands failed");

@@ -287,6 +287,23 @@ static bool check_stamps(const struct run *run, const char *path)
 	return true;
 }
 
+/* One kernel may lack a counter that the rest of the run has, as one that runs scalar lacks those of warps.
+ */
+static bool check_counter_kept(const struct comparison *comparison, const char *counter, const char *path)
+{
+	const char *label;
+	json_t *command;
+	struct figure old, new;
+	json_object_foreach(comparison->new.by_label, label, command) {
+		if (measure(&comparison->old, label, counter, &old) && old.value &&
+		    !measure(&comparison->new, label, counter, &new))
+			return fail("%s lacks the counter %s for %s, so it cannot be judged; choose what to "
+			            "judge with --on",
+			            path, counter, label);
+	}
+	return true;
+}
+
 static bool check_gates(const struct comparison *comparison, char **paths)
 {
 	const struct run *old = &comparison->old, *new = &comparison->new;
@@ -306,10 +323,16 @@ static bool check_gates(const struct comparison *comparison, char **paths)
 	if (is_judging() && is_gate(comparison, "time") &&
 	    !(check_stamps(old, paths[0]) && check_stamps(new, paths[1])))
 		return false;
-	for (size_t i = 0; i < counter_count(old) && is_judging(); i++)
-		if (is_gate(comparison, counter_name(old, i)) && !has_counter(new, counter_name(old, i)))
+	for (size_t i = 0; i < counter_count(old) && is_judging(); i++) {
+		const char *counter = counter_name(old, i);
+		if (!is_gate(comparison, counter))
+			continue;
+		if (!has_counter(new, counter))
 			return fail("%s lacks the counter %s; record it, or choose what to judge with --on",
-			            paths[1], counter_name(old, i));
+			            paths[1], counter);
+		if (!check_counter_kept(comparison, counter, paths[1]))
+			return false;
+	}
 	if (is_judging() &&
 	    count_member(new->figures, "failed_commands") > count_member(old->figures, "failed_commands"))
 		return fail("more commands failed in %s than in %s, so it cannot be judged", paths[1],
