@@ -99,18 +99,21 @@ static bool can_merge(const struct kernel_info *kernel, const struct ndrange *ra
 	        global[0] * global[1] * global[2] >= FEWEST_MERGED_ITEMS);
 }
 
-/* Each chunk is a sub-group: part of a row, a few short rows, or else a part of the flattened group. */
+/* A chunk has whole sub-groups: part of a row, a few short rows, or else a part of the flattened group. */
 static void choose_sub_groups(struct kernel_variant *variant, const struct kernel_info *kernel,
-                              const struct ndrange *range, bool allows_rows)
+                              const struct ndrange *range, bool allows_any_chunk)
 {
 	const uint32_t *local = range->local_size;
 	const uint64_t *global = range->global_size;
 	uint32_t size = kernel_sub_group_size(kernel), rows = size / local[0];
 	variant->max_width = size;
 	variant->max_rows = 1;
-	if ((local[0] | global[0]) % size == 0)
+	if ((local[0] | global[0]) % size == 0) {
+		if (allows_any_chunk)
+			variant->max_width = lowest_bit(local[0] | global[0] | VARIANT_MOST_LANES);
 		return;
-	if (allows_rows && rows * local[0] == size && rows <= VARIANT_MOST_ROWS &&
+	}
+	if (allows_any_chunk && rows * local[0] == size && rows <= VARIANT_MOST_ROWS &&
 	    global[0] % local[0] == 0 && (local[1] | global[1]) % rows == 0) {
 		variant->max_width = local[0];
 		variant->max_rows = rows;

@@ -48,6 +48,8 @@ class Campaign:
         rng = Random(f"modes {seed}")
         width = rng.choices([4, 8, 16, 32, 64], [5, 7, 5, 2, 1])[0] if rng.random() < FORCED_SHARE else 0
         features = features_of(seed)
+        if "sub-groups" in features and rng.random() < 0.5:
+            width = rng.choice([16, 32, 64])  # so that a chunk has several, also where that does not pay
         if "long chains" in features:
             width = rng.choice([4, 4, 8])  # wider ones take seconds to compile
         count = rng.randint(1, 4) if rng.random() < DISABLING_SHARE else 0

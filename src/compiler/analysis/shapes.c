@@ -99,8 +99,12 @@ static struct shape exchange_shape(const struct shapes *shapes, LLVMValueRef exc
 {
 	enum exchange_kind kind = exchange_kind_of(exchange);
 	if (kind == EXCHANGE_SHUFFLE &&
-	    (is_uniform(shape_of(shapes, LLVMGetOperand(exchange, EXCHANGE_VALUE))) ||
-	     is_uniform(shape_of(shapes, LLVMGetOperand(exchange, EXCHANGE_OPERAND)))))
+	    is_uniform(shape_of(shapes, LLVMGetOperand(exchange, EXCHANGE_VALUE))))
+		return uniform;
+	if (shapes->kernel->plan->joined_sub_groups)
+		return varying;
+	if (kind == EXCHANGE_SHUFFLE &&
+	    is_uniform(shape_of(shapes, LLVMGetOperand(exchange, EXCHANGE_OPERAND))))
 		return uniform;
 	return kind == EXCHANGE_BALLOT || kind == EXCHANGE_REDUCE ? uniform : varying;
 }

@@ -36,5 +36,6 @@ void access_small_table(struct emitter *e, struct access *access);
 /* sparse.c: these honour the mask. */
 void access_masked(struct emitter *e, struct access *access, const LLVMValueRef *rows);
 void access_by_gather(struct emitter *e, struct access *access);
+void access_by_scatter(struct emitter *e, struct access *access);
 void access_unrolled(struct emitter *e, struct access *access, enum row_relation rows);
 void access_by_lane(struct emitter *e, struct access *access);

@@ -116,6 +116,7 @@ static bool is_legal(const struct emitter *e, const struct access *access, struc
 		                 : !e->mask || !access->stored;
 	case FORM_TABLE: return !access->stored && LLVMIsAGlobalVariable(split_address(access->pointer).base);
 	case FORM_GATHER: return !access->stored;
+	case FORM_SCATTER: return access->stored && access->components == 1;
 	default: return move.form == FORM_LOOP;
 	}
 }
@@ -135,6 +136,7 @@ static void make_move(struct emitter *e, struct access *access, struct move move
 		(access->stored ? store_blended : access_span)(e, access, rows);
 		break;
 	case FORM_GATHER: access_by_gather(e, access); break;
+	case FORM_SCATTER: access_by_scatter(e, access); break;
 	case FORM_UNROLLED: access_unrolled(e, access, move.rows); break;
 	default: access_by_lane(e, access); break;
 	}

@@ -59,11 +59,15 @@ static struct targets find_targets(struct emitter *e, LLVMValueRef pointer)
 		                 wide_value(e, address.offset) };
 }
 
+static LLVMValueRef pointers_to(struct emitter *e, struct targets targets)
+{
+	return targets.offsets ? build_offset(e->b, targets.base, targets.offsets) : targets.base;
+}
+
 static LLVMValueRef gather(struct emitter *e, LLVMTypeRef element, struct targets targets)
 {
-	LLVMValueRef pointers =
-		targets.offsets ? build_offset(e->b, targets.base, targets.offsets) : targets.base;
-	return build_gather(e->b, wide_type(e, element), pointers, stored_size(element), active_or_all(e));
+	return build_gather(e->b, wide_type(e, element), pointers_to(e, targets), stored_size(element),
+	                    active_or_all(e));
 }
 
 /* There is no gather of bytes, but the aligned word around an element cannot lie on another page. */
@@ -164,4 +168,11 @@ void access_by_gather(struct emitter *e, struct access *access)
 		access->loaded[c] = (access->size < 4 ? gather_small : gather)(e, access->element, targets);
 		targets.base = build_offset(e->b, targets.base, const_i64(access->size));
 	}
+}
+
+/* Where lanes share an address the last one wins, as in a loop over them. */
+void access_by_scatter(struct emitter *e, struct access *access)
+{
+	build_scatter(e->b, access->stored[0], pointers_to(e, find_targets(e, access->pointer)),
+	              active_or_all(e));
 }

@@ -56,6 +56,12 @@ LLVMValueRef build_gather(LLVMBuilderRef builder, LLVMTypeRef type, LLVMValueRef
 		llvm::unwrap(LLVMConstNull(type))));
 }
 
+void build_scatter(LLVMBuilderRef builder, LLVMValueRef values, LLVMValueRef addresses, LLVMValueRef active)
+{
+	llvm::unwrap(builder)->CreateMaskedScatter(llvm::unwrap(values), llvm::unwrap(addresses),
+	                                           llvm::Align(1), llvm::unwrap(active));
+}
+
 unsigned argument_number(LLVMValueRef argument)
 {
 	return llvm::unwrap<llvm::Argument>(argument)->getArgNo();

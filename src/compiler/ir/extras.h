@@ -30,6 +30,7 @@ void build_masked_store(LLVMBuilderRef builder, LLVMValueRef value, LLVMValueRef
                         LLVMValueRef active);
 LLVMValueRef build_gather(LLVMBuilderRef builder, LLVMTypeRef type, LLVMValueRef addresses,
                           unsigned alignment, LLVMValueRef active);
+void build_scatter(LLVMBuilderRef builder, LLVMValueRef values, LLVMValueRef addresses, LLVMValueRef active);
 unsigned argument_number(LLVMValueRef argument);
 /* How many of its low bits may be set, for an integer division. */
 unsigned bits_of_dividend(LLVMValueRef instruction);

@@ -103,6 +103,19 @@ static bool can_gather(const struct site *site)
 	        (has_offsets && LLVMGetAlignment(site->instruction) >= site->access.size));
 }
 
+static bool is_scalar(const struct site *site)
+{
+	return site->access.components == 1 && !is_vector(site->access.element);
+}
+
+/* With all lanes active a scatter is no faster than single stores. Under a mask it spares a loop of
+ * unforeseeable length. */
+static bool scatter_pays(const struct site *site)
+{
+	return site->stores && site->masked && is_scalar(site) && site->access.size >= 4 &&
+	       site->kernel->target.has_fast_scatter;
+}
+
 static struct move scattered_form(struct site *site)
 {
 	const struct access_plan *access = &site->access;
@@ -122,12 +135,9 @@ static struct move scattered_form(struct site *site)
 		is_vector(access->element) || can_transpose(site, access->components, plan_lanes(plan));
 	if (loads_beat_gather || (moves_vectors && !(site->stores && site->masked)))
 		return for_each_lane(site, FORM_UNROLLED, access->components, plan_lanes(plan));
+	if (scatter_pays(site) && choose(site, CHOICE_SCATTERS))
+		return plain(FORM_SCATTER);
 	return plain(can_gather(site) && choose(site, CHOICE_GATHERS) ? FORM_GATHER : FORM_LOOP);
-}
-
-static bool is_scalar(const struct site *site)
-{
-	return site->access.components == 1 && !is_vector(site->access.element);
 }
 
 /* The fallback is seldom taken, so it is short where the scattered form would be long. */

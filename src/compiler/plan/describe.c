@@ -10,7 +10,7 @@ static const char *move_text(struct move move)
 		[FORM_SPAN] = "span",         [FORM_STRIDED] = "strided",
 		[FORM_MASKED] = "masked",     [FORM_SCRATCH_SPAN] = "scratch span",
 		[FORM_GATHER] = "gather",     [FORM_UNROLLED] = "unrolled",
-		[FORM_LOOP] = "loop",
+		[FORM_SCATTER] = "scatter",   [FORM_LOOP] = "loop",
 	};
 	return format_text("%s%s%s", forms[move.form], move.transposes ? " and transposed" : "",
 	                   move.rows ? " for all rows" : "");

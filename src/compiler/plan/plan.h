@@ -33,6 +33,8 @@ enum choice {
 	CHOICE_BARRIER_LOOPS = 1 << 22,
 	CHOICE_UNROLLED_ITEMS = 1 << 23,
 	CHOICE_SMALL_DIVISION = 1 << 24,
+	CHOICE_JOINED_SUB_GROUPS = 1 << 25,
+	CHOICE_SCATTERS = 1 << 26,
 };
 
 enum {
@@ -56,6 +58,7 @@ enum access_form {
 
 	/* From each lane's own address. */
 	FORM_GATHER,
+	FORM_SCATTER,
 	FORM_UNROLLED, /* A move for each lane. An idle lane repeats an active one's load. */
 	FORM_LOOP,     /* A loop over the active lanes. */
 };
@@ -100,6 +103,7 @@ struct plan {
 	bool spans_groups; /* Each lane runs a work-group of its own, and a chunk has one item of each. */
 	bool is_ragged;    /* A chunk may begin with idle lanes. */
 	unsigned max_width, max_rows;
+	unsigned joined_sub_groups; /* How many a chunk has, if it has more than one. */
 	bool has_vectors;
 	bool packs_vectors;   /* Neighbouring items' vectors lie side by side in registers, as in memory. */
 	unsigned width, rows; /* Of a chunk; 0 until they are chosen. */
@@ -124,7 +128,7 @@ static inline unsigned plan_groups(const struct plan *plan)
 }
 
 /* Each decides a part, and changes no IR. */
-step_fn plan_limits, plan_axis, plan_layout, plan_payoff, plan_chunk, plan_emission;
+step_fn plan_limits, plan_axis, plan_layout, plan_sub_groups, plan_payoff, plan_chunk, plan_emission;
 
 /* describe.c: the form of each access, for people. */
 void print_plan(struct kernel *kernel);

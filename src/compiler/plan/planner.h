@@ -31,6 +31,9 @@ struct access_plan classify_access(const struct shapes *shapes, const struct pla
 /* An access whose lanes lie too far apart to share registers' worth of memory. */
 bool is_scattered(const struct shapes *shapes, LLVMValueRef instruction);
 
+/* width.c: how many lanes a chunk should have, if the launch allows them. */
+unsigned best_lanes(const struct shapes *shapes);
+
 /* loops.c: neighbouring lanes access neighbouring elements, and each trip leaps far on. */
 bool walks_column(const struct shapes *shapes, LLVMValueRef instruction);
 

@@ -211,10 +211,13 @@ static unsigned longest_row(const struct shapes *shapes)
 	return longest;
 }
 
-static void choose_chunk(struct plan *plan, const struct shapes *shapes)
+unsigned best_lanes(const struct shapes *shapes)
 {
 	const struct kernel *kernel = shapes->kernel;
-	unsigned forced = kernel->variant.forced_width, native = native_lanes(kernel);
+	const struct plan *plan = kernel->plan;
+	if (kernel->variant.forced_width)
+		return kernel->variant.forced_width;
+	unsigned native = native_lanes(kernel);
 	unsigned lanes = plan->packs_vectors ? 2 : native, wanted = lanes_wanted(shapes);
 	uint64_t private_memory = private_bytes(kernel->ir);
 	while (2 * lanes <= wanted && 2 * lanes * private_memory <= costs_of(shapes)->chunk_private_bytes)
@@ -222,9 +225,14 @@ static void choose_chunk(struct plan *plan, const struct shapes *shapes)
 	uint64_t local_memory = plan->spans_groups ? local_bytes(kernel->ir) : 0;
 	while (lanes > native && lanes * local_memory > costs_of(shapes)->chunk_local_bytes)
 		lanes /= 2;
-	if (forced)
-		lanes = forced;
-	unsigned longest = forced ? plan->max_width : longest_row(shapes), rows = 1;
+	return lanes;
+}
+
+static void choose_chunk(struct plan *plan, const struct shapes *shapes)
+{
+	unsigned lanes = best_lanes(shapes), native = native_lanes(shapes->kernel);
+	unsigned longest = shapes->kernel->variant.forced_width ? plan->max_width : longest_row(shapes),
+		 rows = 1;
 	unsigned narrowest =
 		min_u64(count_divergent_loops(shapes) ? native : costs_of(shapes)->cache_line / 4, longest);
 	if (plan->packs_vectors)
@@ -252,6 +260,8 @@ bool plan_chunk(struct kernel *kernel)
 	unsigned along = swapped_dimension(kernel, 0);
 	explain(kernel, "%u lanes in %u rows on %s%s", plan_lanes(plan), plan->rows, kernel->target.name,
 	        along ? format_text(", along dimension %u", along) : "");
+	if (plan->joined_sub_groups)
+		explain(kernel, "a chunk has %u sub-groups", plan->joined_sub_groups);
 	if (plan->spans_groups)
 		explain(kernel, "each lane runs a work-group");
 	return false;

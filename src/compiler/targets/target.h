@@ -58,6 +58,7 @@ struct target {
 	unsigned page_bytes;
 	bool has_masked_memory; /* Masked loads and stores, and gathers, of 32 and 64 bits. */
 	bool has_mask_registers;
+	bool has_fast_scatter;     /* Of 32 and 64 bits. */
 	bool has_byte_dots;        /* An instruction for build_byte_dots(), on whole registers. */
 	bool has_ordering_atomics; /* No access passes an atomic update, even a relaxed one. */
 	const char *sleef_prefix, *sleef_suffix;

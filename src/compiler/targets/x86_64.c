@@ -35,6 +35,7 @@ static struct target describe(const struct instruction_set *set, bool has_fast_g
 		.page_bytes = 4096,
 		.has_masked_memory = has_avx2,
 		.has_mask_registers = has_avx512,
+		.has_fast_scatter = has_avx512 && has_fast_gather,
 		.has_ordering_atomics = true,
 		.sleef_prefix = has_avx2 ? "finz" : "cinz",
 		.sleef_suffix = set->sleef_suffix,
@@ -66,7 +67,8 @@ struct target target_create(const char *name, bool optimises)
 	target.has_byte_dots = set->register_bytes >= 32 &&
 	                       strstr(features, set->register_bytes == 64 ? "+avx512vnni," : "+avxvnni,");
 	/* The plan has chosen its gathers and its register size, so LLVM must not choose again. */
-	target.machine = create_machine("x86_64-unknown-linux-gnu", name ? set->cpu : LLVMGetHostCPUName(),
+	target.machine = create_machine(
+		"x86_64-unknown-linux-gnu", name ? set->cpu : LLVMGetHostCPUName(),
 		format_text("%s+fast-gather,-prefer-no-gather,-prefer-256-bit", features), optimises);
 	return target;
 }
@@ -95,7 +97,10 @@ unsigned rsqrt_estimate_length(const struct target *target)
 
 LLVMValueRef build_rsqrt_estimate(LLVMBuilderRef builder, LLVMValueRef x)
 {
-	return build_intrinsic(builder, element_count(LLVMTypeOf(x)) == 8 ? "llvm.x86.avx.rsqrt.ps.256" : "llvm.x86.sse.rsqrt.ps", NULL, 0, &x);
+	return build_intrinsic(builder,
+	                       element_count(LLVMTypeOf(x)) == 8 ? "llvm.x86.avx.rsqrt.ps.256"
+	                                                         : "llvm.x86.sse.rsqrt.ps",
+	                       NULL, 0, &x);
 }
 
 unsigned table_piece_length(unsigned element_bytes)

@@ -68,7 +68,7 @@ kernel void reduces(global int *p)
 	sub_group_barrier(CLK_GLOBAL_MEM_FENCE);
 }
 
-// CASE: avx2
+// CASE: max_width=8
 // BEFORE: call {{.*}}@chronocl.exchange
 // AFTER: shufflevector <8 x i32> %_, {{.*}} <i32 1, i32 0, i32 3, i32 2,
 // AFTER: call <8 x i32> @llvm.x86.avx2.permd
