@@ -133,6 +133,7 @@ TEST(a_timeout_names_the_loop_that_does_not_end)
 
 TEST(gdb_stops_in_the_kernel_at_the_first_finding)
 {
+	skip_if_emulated("has no ptrace");
 #ifdef __SANITIZE_ADDRESS__
 	skip_because("the leak checker cannot run under a debugger");
 #endif

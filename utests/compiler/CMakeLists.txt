@@ -1,5 +1,6 @@
 chronocl_test(lanes SOURCES lanes.c body.c)
-if(TARGET chronocl-cc)
+# The patterns are those of the x86-64 targets.
+if(TARGET chronocl-cc AND CHRONOCL_PROCESSOR STREQUAL x86_64)
   find_program(FILECHECK FileCheck HINTS ${llvm_bin} ${llvm_bin}/../libexec/llvm REQUIRED NO_CACHE)
   chronocl_test_command(compiler_steps COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/steps/run $<TARGET_FILE:sanitized-cc> ${FILECHECK})
 endif()
@@ -11,7 +12,9 @@ chronocl_test(frontend SOURCES frontend.c body.c LIBRARIES programs_test_host)
 chronocl_test(variants SOURCES variants.c LIBRARIES programs_test_host LABELS asan tsan)
 chronocl_test(calls SOURCES calls.c body.c)
 chronocl_test(lines SOURCES lines.c body.c)
-chronocl_test_command(lines_in_gdb COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/lines.sh $<TARGET_FILE:test_lines>)
+if(NOT CMAKE_CROSSCOMPILING)
+  chronocl_test_command(lines_in_gdb COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/lines.sh $<TARGET_FILE:test_lines>)
+endif()
 
 if(TARGET chronocl-cc)
   foreach(name addresses calls lanes lines observation)

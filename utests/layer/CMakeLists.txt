@@ -16,7 +16,7 @@ set(environment STAND_IN=$<TARGET_FILE:stand_in> LAYER=$<TARGET_FILE:chronocl_la
 find_file(POCL_ICD pocl.icd PATHS /etc/OpenCL/vendors NO_DEFAULT_PATH)
 find_file(INTEL_ICD intel.icd PATHS /etc/OpenCL/vendors NO_DEFAULT_PATH)
 get_property(simulator GLOBAL PROPERTY CHRONOCL_SIM_ENVIRONMENT)
-if(POCL_ICD AND NOT CHRONOCL_SANITIZE)
+if(POCL_ICD AND NOT CHRONOCL_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
   list(APPEND environment POCL=${POCL_ICD} POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/utests/cache/pocl)
 endif()
 if(INTEL_ICD AND simulator AND NOT CHRONOCL_SANITIZE)

@@ -4,6 +4,10 @@ target_link_libraries(run_spirv PRIVATE PkgConfig::OPENCL m)
 
 chronocl_test_command(packaged_translator COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/translator.sh
   $<TARGET_FILE:run_spirv> $<TARGET_FILE:chronocl> ${CHRONOCL_LIBEXEC_DIR})
+# These run the machine's own clinfo and Python.
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
 chronocl_test_command(action COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/action.sh
   $<TARGET_FILE:chronocl_tool> $<TARGET_FILE:chronocl>)
 chronocl_test_command(example_counters_python COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/example.sh

@@ -306,13 +306,14 @@ static void work_without_standard_streams(void)
 TEST(the_host_notices_nothing)
 {
 	setenv("CHRONOCL_CACHE_DIR", "/dev/null", 1);
-	IN_CHILD(signal(SIGCHLD, end_in_failure), expect_no_trace_of_children());
 	IN_CHILD(signal(SIGCHLD, SIG_IGN), expect_no_trace_of_children(), put_compiler("kill -SEGV $$"),
 	         expect_failure("signal 11"), put_compiler(REAL_COMPILER));
 	IN_CHILD(work_without_standard_streams());
 	IN_CHILD(test_queue(), assert_false(chdir("/")), expect_work());
 	IN_CHILD(setrlimit(RLIMIT_STACK, &(struct rlimit){ 128 << 10, RLIM_INFINITY }), expect_work());
 	IN_CHILD(setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 16, 16 }), expect_failure("File too large"));
+	skip_if_emulated("turns each clone into a fork, which signals its parent");
+	IN_CHILD(signal(SIGCHLD, end_in_failure), expect_no_trace_of_children());
 }
 
 /* Made here, because a system need have no locale but C. */

@@ -122,6 +122,7 @@ static int bind_with_openmp_under_taskset(void)
 
 TEST(openmp_binding_neither_narrows_nor_widens_the_device)
 {
+	skip_if_emulated("has a thread of its own");
 	require_two_cpus();
 	if (!child_succeeds(load_openmp))
 		skip_because("the test needs libgomp");
@@ -148,6 +149,7 @@ static int choose_nonsense(void)
 
 TEST(the_variable_sets_the_cpus)
 {
+	skip_if_emulated("has a thread of its own");
 	require_two_cpus();
 	assert_child_succeeds(choose_fewer);
 	assert_child_succeeds(choose_more);

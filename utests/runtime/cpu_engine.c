@@ -121,7 +121,7 @@ static void *call_and_finish(void *calls)
 
 TEST(work_never_overflows_the_stack_of_a_waiting_thread)
 {
-	const size_t stacks[] = { 64 << 10, 400 << 10 };
+	const size_t stacks[] = { max_u64(64 << 10, PTHREAD_STACK_MIN), 400 << 10 };
 	assert_non_null(test_queue());
 	for (size_t i = 0; i < ARRAY_SIZE(stacks); i++) {
 		atomic_int calls = 0;

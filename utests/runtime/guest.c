@@ -185,6 +185,7 @@ static int run_on_one_cpu(void)
 
 TEST(compute_units_and_workers_follow_affinity)
 {
+	skip_if_emulated("has a thread of its own");
 	assert_child_succeeds(run_on_one_cpu);
 }
 
@@ -199,6 +200,7 @@ static int only_list_devices(void)
 
 TEST(listing_devices_starts_no_thread_and_keeps_no_file_open)
 {
+	skip_if_emulated("has a thread of its own");
 	assert_child_succeeds(only_list_devices);
 }
 

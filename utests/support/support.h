@@ -58,6 +58,13 @@ int run_test_group(const struct CMUnitTest *tests, size_t count, int argc, char 
 		skip();                     \
 	} while (0)
 
+/* `reason` goes on from "the emulator". */
+#define skip_if_emulated(reason)                              \
+	do {                                                  \
+		if (TEST_IS_EMULATED)                         \
+			skip_because("the emulator " reason); \
+	} while (0)
+
 /* The first device of the first platform, its context, and an in-order queue with profiling on. */
 cl_platform_id test_platform(void);
 cl_device_id test_device(void);

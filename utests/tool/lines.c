@@ -78,11 +78,13 @@ TEST(the_planted_line_is_the_top_one_and_the_advice_names_its_cause)
 
 TEST(so_it_is_where_perf_events_are_refused)
 {
+	skip_if_emulated("has no seccomp");
 	assert_planted_lines_found("refuse perf");
 }
 
 TEST(where_nothing_can_sample_the_reason_is_given_and_no_zeroes)
 {
+	skip_if_emulated("has no seccomp");
 	/* LeakSanitizer needs ptrace itself. */
 	sh("LSAN_OPTIONS=detect_leaks=0 refuse both chronocl profile --lines-csv l.csv --counters flops "
 	   "-- " RUN_PLANTED "contend -r 8");
@@ -94,6 +96,7 @@ TEST(where_nothing_can_sample_the_reason_is_given_and_no_zeroes)
 
 TEST(a_thread_that_is_stopped_for_samples_gets_all_its_signals)
 {
+	skip_if_emulated("has no seccomp");
 	sh("refuse perf chronocl profile --lines --json workload signalled 1");
 	assert_string_equal(out, "20000 signals\n");
 }
@@ -155,6 +158,7 @@ TEST(a_trace_has_the_source_only_if_lines_were_asked_for)
 
 TEST(advice_names_too_few_groups_and_a_scalar_kernel)
 {
+	skip_if_emulated("cannot be sampled");
 	if (number_at(sh_json("chronocl info --json"), "devices.0.compute_units") < 2)
 		skip_because("one group is enough for one compute unit");
 	write_file("k.cl",
@@ -201,13 +205,15 @@ TEST(a_program_that_caches_binaries_is_told_of_another_driver)
 
 TEST(lines_do_not_change_the_machine_code)
 {
+	skip_if_emulated("runs code that this machine's objdump cannot read");
 	sh("cc=$(dirname $(which chronocl))/../libexec/chronocl/chronocl-cc; for k in costly scatter diverge "
 	   "widen "
 	   "contend; do for o in --explain --lines; do $cc build -o m $o " PLANTED
 	   ".cl -- -I$PROJECT/utests/tool && "
 	   "$cc kernel -o so $o --name $k --variant 1.40.1 m && objdump -d --no-show-raw-insn --no-addresses "
 	   "so | "
-	   "sed 's/-*0x[0-9a-f]*(%%rip)//; s/#.*//' >code$o || exit; done; grep -c ret code--lines && cmp "
+	   "sed -E 's/-*0x[0-9a-f]*\\(%%rip\\)//; s/ # .*//; s/(adrp|\\[x[0-9]+, #).*//' >code$o || exit; "
+	   "done; grep -c ret code--lines && cmp "
 	   "code--* || exit; "
 	   "done");
 }

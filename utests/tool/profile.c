@@ -112,6 +112,7 @@ TEST(builds_are_counted_with_their_cache_hits)
 
 TEST(counters_reach_every_output_and_gate_a_change)
 {
+	skip_if_emulated("has no perf events");
 	sh("chronocl profile --counters exact,task-clock --trace t.json --csv c.csv workload plain 3");
 	json_t *row = find(at(summary_of("t.json"), "rows"), "name", "grow");
 	assert_int_equal(number_at(row, "counters.flops"), 3 * 64);
@@ -175,12 +176,13 @@ TEST(the_program_keeps_its_streams_status_and_signals)
 	assert_string_equal(out, "in\n");
 	assert_true(!strncmp(err, "--json\n", 7));
 	assert_has(err, "No process recorded any use of ChronoCL");
-	sh("show='grep -E ^Sig(Blk|Ign) /proc/self/status'; env --ignore-signal=CHLD,HUP $show >a && "
-	   "env --ignore-signal=CHLD,HUP chronocl profile $show >b && cmp a b");
 	sh("ls /proc/self/fd >a && chronocl profile --trace t ls /proc/self/fd >b && cmp a b");
 	expect(127, "chronocl profile no-such-program");
 	assert_has(err, "cannot run no-such-program");
 	expect(126, "chronocl profile ./a");
+	skip_if_emulated("handles some signals itself");
+	sh("show='grep -E ^Sig(Blk|Ign) /proc/self/status'; env --ignore-signal=CHLD,HUP $show >a && "
+	   "env --ignore-signal=CHLD,HUP chronocl profile $show >b && cmp a b");
 }
 
 TEST(a_signal_reaches_the_program_and_the_summary_still_comes)

@@ -137,6 +137,7 @@ TEST(mistakes_in_a_run_are_named)
 
 TEST(an_endless_file_ends_when_memory_does)
 {
+	skip_if_emulated("needs more memory than that itself");
 #ifdef __SANITIZE_ADDRESS__
 	skip_because("the sanitizer needs more address space than the limit leaves");
 #endif
