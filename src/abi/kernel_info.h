@@ -45,7 +45,7 @@ enum kernel_trait {
 	/* It reaches code that was built with -cl-opt-disable. */
 	KERNEL_WANTS_REFERENCE = 1 << 7,
 	KERNEL_HAS_BARRIERS = 1 << 8, /* Of either kind, or exchanges. */
-	/* The items of a sub-group work together, so each chunk must be one. */
+	/* The items of a sub-group work together, so a chunk must have whole ones. */
 	KERNEL_RUNS_BY_SUB_GROUP = 1 << 9,
 	/* At most one of these: the size of sub-group that it requires. */
 	KERNEL_SUB_GROUPS_OF_8 = 1 << 10,

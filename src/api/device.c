@@ -1,10 +1,10 @@
 /* Device queries, by topic. Each function passes a name that it does not know to the one above it. */
 #include "api/icd.h"
 #include "api/record.h"
+#include "check/check.h"
 #include "core/partition.h"
 #include "core/platform.h"
 #include "core/queue/queue.h"
-#include "cpu/program.h"
 #include "util/host_time.h"
 
 #include <limits.h>

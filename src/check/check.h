@@ -3,6 +3,7 @@
 
 #include "check/findings/finding.h"
 #include "core/observer.h"
+#include "trace/board.h"
 
 struct kernel;
 struct kernel_info;
@@ -14,6 +15,12 @@ void check_start(void);
 static inline bool checks_are_on(void)
 {
 	return is_observed();
+}
+
+/* Whether programs are built with their source lines, for the line profile or the checker. */
+static inline bool wants_lines(void)
+{
+	return board_wants(BOARD_WANTS_LINES) || checks_are_on();
 }
 
 bool check_wants(enum finding_kind kind);

@@ -6,16 +6,10 @@
 #include "check/check.h"
 #include "cpu/launch.h"
 #include "cpu/translator.h"
-#include "trace/board.h"
 
 #include <stdlib.h>
 
 enum { PREFERRED_GROUP_MULTIPLE = 32 };
-
-bool wants_lines(void)
-{
-	return board_wants(BOARD_WANTS_LINES) || checks_are_on();
-}
 
 static const char *target(const struct device *device)
 {

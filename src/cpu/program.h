@@ -20,6 +20,3 @@ struct cpu_executable {
 };
 
 extern const struct program_ops cpu_program_ops;
-
-/* Whether programs are built with their source lines, for the line profile or the checker. */
-bool wants_lines(void);

@@ -18,9 +18,9 @@ static bool account_for(json_t *findings, json_t *all, const char *kind, unsigne
 	bool is_named = false;
 	size_t i;
 	json_t *finding;
-	json_array_foreach(all, i, finding) is_named |=
-		!strcmp(text_at(finding, "kind"), kind) &&
-		(names(finding, line) || names(at(finding, "other"), line));
+	json_array_foreach(all, i, finding)
+		is_named |= !strcmp(text_at(finding, "kind"), kind) &&
+		            (names(finding, line) || names(at(finding, "other"), line));
 	for (i = json_array_size(findings); i--;)
 		if (!strcmp(text_at(json_array_get(findings, i), "kind"), kind) &&
 		    names(json_array_get(findings, i), line))

@@ -31,8 +31,7 @@ static size_t commands_of(const char *path, json_t **commands, size_t room)
 	json_t *events = sh_json("cat %s", path), *event;
 	size_t i, calls = 0, count = 0;
 	memset(commands, 0, room * sizeof *commands);
-	json_array_foreach(events, i, event)
-	{
+	json_array_foreach(events, i, event) {
 		calls += json_object_get(event, "flow_out") != NULL;
 		if (!json_object_get(event, "flow_in"))
 			continue;
@@ -153,8 +152,7 @@ TEST(a_drifting_clock_is_followed)
 		assert_int_equal(commands_of("t.json", commands, LAUNCHES), LAUNCHES);
 		json_t *events = parse_json(out);
 		size_t i;
-		json_array_foreach(events, i, event)
-		{
+		json_array_foreach(events, i, event) {
 			if (!json_object_get(event, "flow_out"))
 				continue;
 			json_t *command = commands[(size_t)number_at(event, "bind_id") - 1];

@@ -15,7 +15,9 @@ static json_t *line_of(json_t *row, int number)
 {
 	size_t i;
 	json_t *line;
-	json_array_foreach(at(row, "lines"), i, line) if (number_at(line, "line") == number) return line;
+	json_array_foreach(at(row, "lines"), i, line)
+		if (number_at(line, "line") == number)
+			return line;
 	fail_msg("there is no line %d", number);
 	return NULL;
 }

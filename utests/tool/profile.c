@@ -245,8 +245,9 @@ TEST(commands_that_overlap_keep_their_times_on_tracks_of_their_own)
 	json_t *events = sh_json("cat t.json"), *event, *calls[2];
 	assert_has(out, "Queue 2 on cpu, stream 2");
 	size_t i, count = 0;
-	json_array_foreach(events, i, event) if (!strcmp(text_at(event, "name"), "native kernel"))
-		calls[count++ % 2] = event;
+	json_array_foreach(events, i, event)
+		if (!strcmp(text_at(event, "name"), "native kernel"))
+			calls[count++ % 2] = event;
 	assert_true(count == 2);
 	assert_true(number_at(calls[0], "tid") != number_at(calls[1], "tid"));
 	for (i = 0; i < 2; i++)

@@ -97,15 +97,15 @@ void report_fault(const struct chunk *chunk, unsigned lane)
 
 void on_fault(const struct chunk *chunk)
 {
-	for_each_lane(lane, chunk) report_fault(chunk, lane);
+	for_each_lane(lane, chunk)
+		report_fault(chunk, lane);
 }
 
 void on_index(const struct chunk *chunk)
 {
 	const struct checked_launch *launch = chunk->thread->launch;
 	const struct check_state *state = chunk->thread->state;
-	for_each_lane(lane, chunk)
-	{
+	for_each_lane(lane, chunk) {
 		struct reported **reported =
 			unless_known(chunk->thread, chunk->place, state->objects[lane], 0);
 		if (!reported)
@@ -171,5 +171,6 @@ static void report_use(const struct chunk *chunk, unsigned lane)
 
 void on_use(const struct chunk *chunk)
 {
-	for_each_lane(lane, chunk) report_use(chunk, lane);
+	for_each_lane(lane, chunk)
+		report_use(chunk, lane);
 }

@@ -100,8 +100,7 @@ void on_arrival(const struct chunk *chunk)
 	meeting->fences = thread->state->objects[first];
 	struct item_state *items = thread->items + chunk->first_item;
 	uint32_t step = thread->item_steps[0], number = meeting->number + 1, count = 0;
-	for_each_lane(lane, chunk)
-	{
+	for_each_lane(lane, chunk) {
 		items[lane * step].meetings[of_sub_group] = number;
 		count++;
 		if (values[lane] != values[first])
@@ -224,8 +223,7 @@ void on_copy(const struct chunk *chunk)
 {
 	struct check_thread *thread = chunk->thread;
 	const struct check_state *state = thread->state;
-	for_each_lane(lane, chunk)
-	{
+	for_each_lane(lane, chunk) {
 		struct copy_side side = {
 			chunk->place.site,    state->objects[lane],
 			chunk->site->size,    (uint32_t)state->values[lane],

@@ -145,8 +145,7 @@ static void cover(struct coverage *coverage, struct check_thread *thread, uint32
 void on_fence(const struct chunk *chunk)
 {
 	struct check_thread *thread = chunk->thread;
-	for_each_lane(lane, chunk)
-	{
+	for_each_lane(lane, chunk) {
 		uint64_t ordering = thread->state->values[lane];
 		struct item_ordering *item = ordering_of(thread, item_of_lane(chunk, lane));
 		if (item && acquires(ordering))
@@ -231,8 +230,7 @@ static void widen(struct coverage *coverage, const struct coverage *fenced, bool
 void on_release(const struct chunk *chunk)
 {
 	struct check_thread *thread = chunk->thread;
-	for_each_lane(lane, chunk)
-	{
+	for_each_lane(lane, chunk) {
 		uint32_t number = item_of_lane(chunk, lane);
 		const struct item_ordering *item = thread->ordering ? &thread->ordering->items[number] : NULL;
 		bool is_release = releases(thread->state->values[lane]);
@@ -264,8 +262,7 @@ void on_acquire(const struct chunk *chunk)
 	struct checked_launch *launch = thread->launch;
 	if (!launch->ordering)
 		return;
-	for_each_lane(lane, chunk)
-	{
+	for_each_lane(lane, chunk) {
 		struct knowledge found = { 0 };
 		lock_acquire(&launch->ordering_lock);
 		const struct knowledge *variable = notes_get(&atomic_load(&launch->ordering)->variables,

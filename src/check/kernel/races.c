@@ -442,7 +442,8 @@ static inline bool begin_quickly(struct visit *v, const struct chunk *chunk, uin
 		return true;
 	const uint64_t *offsets = chunk->thread->state->offsets;
 	uint64_t first = v->region_offset + offsets[__builtin_ctzll(chunk->lanes)], differences = 0;
-	for_each_lane(lane, chunk) differences |= (v->region_offset + offsets[lane]) ^ first;
+	for_each_lane(lane, chunk)
+		differences |= (v->region_offset + offsets[lane]) ^ first;
 	if (differences >> v->granule_shift >= CELLS_UNDER_A_LOCK)
 		return false;
 	hold_lock_for(v, first >> v->granule_shift);
@@ -453,8 +454,7 @@ static void visit_lanes(struct visit *v, const struct chunk *chunk, uint32_t byt
 {
 	const struct check_state *state = chunk->thread->state;
 	uint32_t flags = chunk->site->flags;
-	for_each_lane(lane, chunk)
-	{
+	for_each_lane(lane, chunk) {
 		uint64_t value = flags == SITE_READS && bytes ? 0 : state->values[lane], scope = value >> 8;
 		record own =
 			v->own | item_of_lane(chunk, lane) << KIND_BITS | (flags & SITE_WRITES ? WRITES : 0);

@@ -57,8 +57,7 @@ static void note_footprint(const struct chunk *chunk, const struct launch_object
 	                   : flags & SITE_IS_ATOMIC ? TOUCH_ATOMIC
 	                                            : TOUCH_WRITE;
 	struct run run = { 0 };
-	for_each_lane(lane, chunk)
-	{
+	for_each_lane(lane, chunk) {
 		uint64_t start = object->region_offset + state->offsets[lane],
 			 end = start + (bytes ? bytes : state->values[lane]);
 		if (start < run.start || start > run.end) {
@@ -98,7 +97,8 @@ static void watch_each_object(const struct chunk *chunk)
 	for (struct chunk left = *chunk; left.lanes; left.lanes &= ~part.lanes) {
 		uint32_t object = objects[__builtin_ctzll(left.lanes)];
 		part.lanes = 0;
-		for_each_lane(lane, &left) part.lanes |= (uint64_t)(objects[lane] == object) << lane;
+		for_each_lane(lane, &left)
+			part.lanes |= (uint64_t)(objects[lane] == object) << lane;
 		watch_object(&part, object);
 	}
 }

@@ -264,8 +264,7 @@ static bool read_side(struct run *run, char *path)
 	run->by_label = json_object();
 	size_t i;
 	json_t *command;
-	json_array_foreach(json_object_get(run->figures, "commands"), i, command)
-	{
+	json_array_foreach(json_object_get(run->figures, "commands"), i, command) {
 		char *label = command_label(command);
 		json_object_set(run->by_label, label, command);
 		free(label);
@@ -377,8 +376,7 @@ static void print_grown_lines(const json_t *lines)
 	table_cells(&table, "Kernel\tMetric\tLine that grew\tOld\tNew\tSource");
 	size_t i;
 	const json_t *line;
-	json_array_foreach(lines, i, line)
-	{
+	json_array_foreach(lines, i, line) {
 		table_end_row(&table);
 		table_cell(&table, "%s", text_member(line, "name"));
 		table_cell(&table, "%s", text_member(line, "metric"));
@@ -396,8 +394,7 @@ static void print_devices(const char *side, const json_t *devices)
 	printf("%s%s: ", options.markdown ? "- " : "", side);
 	size_t i;
 	const json_t *title;
-	json_array_foreach(devices, i, title)
-	{
+	json_array_foreach(devices, i, title) {
 		fputs(i ? "; " : "", stdout);
 		(options.markdown ? print_html_text : print_plain_text)(
 			stdout, json_is_string(title) ? json_string_value(title) : "");

@@ -29,8 +29,7 @@ static json_t *sum_by_text(const json_t *command, const char *counter)
 {
 	json_t *sums = json_object(), *line;
 	size_t i;
-	json_array_foreach(json_object_get(command, "lines"), i, line)
-	{
+	json_array_foreach(json_object_get(command, "lines"), i, line) {
 		json_t *sum = json_object_get(sums, key_of(line, "text_hash").text);
 		if (!sum)
 			json_object_set_new(sums, key_of(line, "text_hash").text, sum = json_object());

@@ -189,8 +189,7 @@ static void add_counts(struct posted_code *code)
 	const json_t *sites = part_of(code, "sites"), *entry;
 	size_t slot_count = json_array_size(sites) * KERNEL_COUNTS, i;
 	uint64_t *slots = allocate(slot_count + 1, sizeof *slots);
-	json_array_foreach(part_of(code, "weights"), i, entry)
-	{
+	json_array_foreach(part_of(code, "weights"), i, entry) {
 		uint64_t sum = number_at(entry, 0), slot = number_at(entry, 1);
 		if (sum < code->sum_count && slot < slot_count)
 			slots[slot] += code->sums[sum] * number_at(entry, 2);
@@ -199,8 +198,7 @@ static void add_counts(struct posted_code *code)
 		total_of(code, number_at(sites, slot / KERNEL_COUNTS))->counts[slot % KERNEL_COUNTS] +=
 			slots[slot];
 	/* A line with several blocks, as a loop's head has, runs as often as the busiest. */
-	json_array_foreach(part_of(code, "executions"), i, entry)
-	{
+	json_array_foreach(part_of(code, "executions"), i, entry) {
 		struct line_total *total = total_of(code, number_at(entry, 0));
 		uint64_t in_slot = slots[min_u64(number_at(entry, 1), slot_count)];
 		total->executions = max_u64(total->executions, in_slot / max_u64(number_at(entry, 2), 1));

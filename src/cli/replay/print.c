@@ -28,8 +28,7 @@ static void print_outputs(const json_t *outputs)
 	double worst = 0;
 	size_t i;
 	const json_t *output;
-	json_array_foreach(outputs, i, output)
-	{
+	json_array_foreach(outputs, i, output) {
 		const json_t *error = json_object_get(output, "largest_error");
 		const char *type = text_member(output, "type");
 		has_untyped |= !*type && count_member(output, "wrong");
@@ -90,8 +89,7 @@ static const char *first_wrong(const json_t *trial)
 {
 	size_t i;
 	const json_t *output;
-	json_array_foreach(json_object_get(trial, "outputs"), i, output)
-	{
+	json_array_foreach(json_object_get(trial, "outputs"), i, output) {
 		if (*text_member(output, "first_wrong"))
 			return text_member(output, "first_wrong");
 	}
@@ -106,8 +104,7 @@ static void print_ranking(const json_t *trials)
 	table_cells(&table, has_defines ? "Rank\tGroup\tMacros" : "Rank\tGroup");
 	table_cells(&table, "Median\tMin\tMax\tOver best\tResult");
 	size_t i;
-	json_array_foreach(trials, i, trial)
-	{
+	json_array_foreach(trials, i, trial) {
 		uint64_t rank = count_member(trial, "rank");
 		table_end_row(&table);
 		table_cell(&table, rank ? "%" PRIu64 : "-", rank);

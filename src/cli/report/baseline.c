@@ -142,12 +142,10 @@ bool write_baseline(FILE *out, struct trace_set *traces, const struct summary *s
 	size_t i, j;
 	fputc('{', out);
 	write_members(out, figures, "commands");
-	json_array_foreach(json_object_get(figures, "commands"), i, command)
-	{
+	json_array_foreach(json_object_get(figures, "commands"), i, command) {
 		fputs(i ? ",\n {" : "\n {", out);
 		write_members(out, command, "lines");
-		json_array_foreach(json_object_get(command, "lines"), j, line)
-		{
+		json_array_foreach(json_object_get(command, "lines"), j, line) {
 			fputs(j ? ",\n  " : "\n  ", out);
 			json_dumpf(line, out, 0);
 		}

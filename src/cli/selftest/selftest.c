@@ -220,8 +220,7 @@ const struct cli_command selftest_command = {
 	.operands = "[CHECK]...",
 	.summary = "check results and timing on each device",
 	.details = "The report names the hardware, the kernel's version and i915's limits, and\n"
-		   "nothing else of the machine. If you own an Intel GPU, please send it to us,\n"
-		   "whether it passes or not.\n",
+		   "nothing else of the machine. So it can be attached to a bug report.\n",
 	.example = "CHRONOCL_DEVICES=cpu,intel chronocl selftest",
 	.options =
 		(const struct cli_option[]){ { "output", 'o', OPTION_TEXT, &chosen_path, "FILE",

@@ -4,8 +4,6 @@
 
 #include <stdbool.h>
 
-enum { MAX_PIXEL_BYTES = 16 };
-
 /* The size of a pixel, or 0 unless the specification allows the format. */
 size_t format_pixel_bytes(cl_image_format format);
 bool format_is_supported(cl_image_format format, cl_mem_object_type type);

@@ -20,7 +20,8 @@ cl_int launch_settings_record(struct launch_settings *settings, const struct rec
 	                                                                         : out_of_memory();
 }
 
-void launch_settings_await_code(const struct launch_settings *settings)
+/* Returns once their machine code is made, or has failed. */
+static void await_code(const struct launch_settings *settings)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(settings->commands); i++) {
 		const struct command *command = settings->commands[i] ? settings->commands[i]->command : NULL;
@@ -142,7 +143,7 @@ static void await_all_code(const struct command_buffer *buffer)
 {
 	for (size_t i = 0; i < buffer->count; i++)
 		if (buffer->entries[i].launch)
-			launch_settings_await_code(&buffer->entries[i].launch->settings);
+			await_code(&buffer->entries[i].launch->settings);
 }
 
 cl_int command_buffer_finalize(struct command_buffer *buffer)

@@ -82,6 +82,4 @@ cl_int recorded_launch_create(struct command_buffer *buffer, struct kernel *kern
 /* Makes commands[counting] from the rest of the settings, unless an argument is unset. */
 cl_int launch_settings_record(struct launch_settings *settings, const struct recorded_launch *launch,
                               enum counting counting);
-/* Returns once their machine code is made, or has failed. */
-void launch_settings_await_code(const struct launch_settings *settings);
 void launch_settings_fini(struct launch_settings *settings);
