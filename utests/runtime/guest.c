@@ -74,6 +74,7 @@ static int fork_before_after_and_during_work(void)
 
 TEST(forked_child_loses_its_objects_and_can_start_afresh)
 {
+	skip_if_emulated("aborts if the child of a threaded process starts a thread");
 	assert_child_succeeds(fork_before_after_and_during_work);
 }
 
@@ -324,6 +325,7 @@ static int fork_while_kernels_load(void)
 
 TEST(child_forked_while_kernels_load_can_load_its_own)
 {
+	skip_if_emulated("aborts if the child of a threaded process starts a thread");
 	assert_child_succeeds(fork_while_kernels_load);
 }
 
