@@ -99,6 +99,7 @@ static const struct step {
 	{ "rows", OPTIONAL, IN_LANES, NULL, CHOICE_ROWS, "takes a chunk from several rows of a group" },
 	{ "plan-chunk", REQUIRED, IN_LANES, plan_chunk, 0, "chooses the chunk's width and rows" },
 	{ "size-private", REQUIRED, IN_LANES, size_private_memory, 0, "makes room for all lanes' variables" },
+	{ "pace-chunks", OPTIONAL, IN_LANES, pace_chunks, 0, "keeps chunks that read the same columns in step" },
 	{ "sink-comparisons", OPTIONAL, IN_LANES, sink_comparisons, 0, "repeats a comparison beside its branch" },
 
 	{ "unmasked-copies", OPTIONAL, IN_LANES, NULL, CHOICE_UNMASKED_COPIES,
@@ -136,6 +137,8 @@ static const struct step {
 	{ "ordering", REQUIRED, ALWAYS, order_atomics, 0, "keeps accesses from passing an atomic whose result is used" },
 	{ "test-extremes", OPTIONAL, ALWAYS, test_extremes, 0, "skips an atomic minimum that changes nothing" },
 	{ "variables", REQUIRED, ALWAYS, place_variables, 0, "places local and private variables in scratch" },
+	{ "recompute-phis", OPTIONAL, ALWAYS, NULL, CHOICE_RECOMPUTED_PHIS,
+	  "does not save across a barrier what is the same cheap value on every path" },
 	{ "barriers", REQUIRED, ALWAYS, split_at_barriers, 0, "makes the entry a coroutine" },
 	{ "debug-variables", REQUIRED, ALWAYS, place_debug_variables, 0,
 	  "tells a debugger where the variables and the work-item's ids are" },

@@ -145,7 +145,10 @@ def column_scan(scope: Scope) -> Node | None:
     def reads(inner: Scope) -> Node:
         pitch = known_or_not(draft, 0.5, INT, draft.rng.choice([300, 512, 1024, 4096]))
         row = binary("*", cast(inner.counters[-1], INT), pitch)
-        index = confine(draft.rng, binary("+", row, cast(id_pattern(inner), INT)), region.size)
+        column = id_pattern(inner)
+        if draft.has("shared columns"):
+            column = value(UINT, "(uint)get_local_id(0)", uniform=False, bounds=(0, draft.range.size[0] - 1))
+        index = confine(draft.rng, binary("+", row, cast(column, INT)), region.size)
         draft.statements_left -= 1
         return block([absorb(inner, read(draft.element(region, index)))])
 

@@ -17,7 +17,8 @@ import sub_groups
 from arithmetic import COMPONENTS, binary, cast, exactly, with_number
 from datatypes import DOUBLE, FLOAT, INT, INTEGERS, UINT, Type, structure
 from expressions import member
-from launches import KERNEL_NAME, SUB_GROUP_ITEMS, Buffer, draw_many_groups, draw_range, draw_vast_range
+from launches import (KERNEL_NAME, SUB_GROUP_ITEMS, Buffer, draw_many_groups, draw_range, draw_tall_groups,
+                      draw_vast_range)
 from scope import Draft, Exit, Region, Rule, Scope
 from tree import Declaration, Home, Node, Program, block, place, read, statement, value
 
@@ -26,7 +27,7 @@ FEATURES = {
     # Memory
     "own global": 0.7, "own local": 0.15, "private arrays": 0.18, "inputs": 0.45, "tiles": 0.07,
     "tables": 0.12, "permutations": 0.2, "columns first": 0.2, "aliases": 0.08, "large buffers": 0.04,
-    "volatile": 0.07, "vload": 0.08,
+    "volatile": 0.07, "vload": 0.08, "shared columns": 0.02,
     # Addresses
     "index types": 0.3, "index patterns": 0.35, "wrapping": 0.12, "indirection": 0.2, "wild indices": 0.1,
     "sparse tables": 0.05, "pointer walks": 0.14, "pointer pairs": 0.1, "long chains": 0.025,
@@ -45,6 +46,7 @@ FEATURES = {
 # Each comes before those that it implies.
 IMPLIED = {
     "sweeps": ["own global"], "long chains": ["pointer walks"], "pointer walks": ["loops"],
+    "shared columns": ["large buffers", "groups"],
     "large buffers": ["inputs"], "gotos": ["jumps"], "generic pointers": ["OpenCL C 3.0", "pointer pairs"],
     "collectives": ["barriers", "OpenCL C 3.0"], "sub-groups": ["barriers", "OpenCL C 3.0"],
     "local atomics": ["barriers"], "barriers": ["groups"], "own local": ["groups"], "tiles": ["groups"],
@@ -95,6 +97,9 @@ def draw_features(rng: Random, bug: str = "") -> set[str]:
         features.add(rng.choices(["tiles", "inputs"], [4, 1])[0])
     if "sweeps" in features and rng.random() < 0.5:
         features &= {"sweeps", "own local", "index types", "other integers", "floats", "aliases", "calls"}
+    if "shared columns" in features and not bug:
+        features -= {"many groups", "barriers", "collectives", "sub-groups", "local atomics", "own local",
+                     "tiles"}
     if "many groups" in features:
         features.add(rng.choice(["groups", "barriers", "barriers"]))
     if "barriers" in features and rng.random() < 0.7:
@@ -232,6 +237,8 @@ def generate(seed: int, cache_bytes: int, bug: str = "") -> Program:
     modern = "OpenCL C 3.0" in features
     if "vast" in features:
         range_ = draw_vast_range(rng, cache_bytes)
+    elif "shared columns" in features:
+        range_ = draw_tall_groups(rng)
     elif "many groups" in features:
         range_ = draw_many_groups(rng)
     else:

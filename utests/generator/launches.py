@@ -139,6 +139,13 @@ def draw_many_groups(rng: Random) -> Range:
             return Range(size, group, draw_offset(rng, size))
 
 
+def draw_tall_groups(rng: Random) -> Range:
+    """Groups with more rows than any chunk has."""
+    group = (rng.choice([8, 16, 16, 32, rng.randint(4, 30)]), rng.choice([8, 8, 6, 5]))
+    size = tuple(n * rng.choice([1, 2]) for n in group)
+    return Range(size, group, draw_offset(rng, size))
+
+
 def draw_vast_range(rng: Random, cache_bytes: int) -> Range:
     """So many items that a word read and a word written by each exceed the cache."""
     width = rng.choice([0, 0, 1024, 1000, 2048 + 64])

@@ -20,7 +20,7 @@ static void emit_prefetch(struct emitter *e, LLVMValueRef call)
 	if (shape.kind != SHAPE_STRIDED || shape.stride > line_bytes)
 		return;
 	for (unsigned row = 0; row < part_count(e, address); row++)
-		for (int64_t at = 0; at < shape.stride * e->width; at += line_bytes) {
+		for (int64_t at = 0; !at || at < shape.stride * e->width; at += line_bytes) {
 			LLVMValueRef line = build_offset(e->b, row_value(e, address, row), const_i64(at));
 			LLVMSetOperand(build_copy_of(e->b, call), 0, line);
 		}
@@ -31,7 +31,7 @@ void emit_call(struct emitter *e, LLVMValueRef call)
 	const char *name = callee_name(call);
 	if (starts_with(name, "llvm.assume") || starts_with(name, "llvm.experimental.noalias"))
 		return;
-	/* The chunk is the sub-group, and its lanes run in lockstep, so all have arrived when one has. */
+	/* A chunk has whole sub-groups, and its lanes run in lockstep, so all have arrived when one has. */
 	if (is_sub_group_barrier(call))
 		return;
 	if (is_exchange(call)) {

@@ -74,6 +74,12 @@ unsigned bits_of_dividend(LLVMValueRef instruction)
 	        .countMaxActiveBits();
 }
 
+bool is_same_operation(LLVMValueRef a, LLVMValueRef b)
+{
+	const auto *first = llvm::unwrap<llvm::Instruction>(a), *second = llvm::unwrap<llvm::Instruction>(b);
+	return first->isSameOperationAs(second) && first->hasSameSubclassOptionalData(second);
+}
+
 void drop_poison_flags(LLVMValueRef instruction)
 {
 	llvm::unwrap<llvm::Instruction>(instruction)->dropPoisonGeneratingAnnotations();

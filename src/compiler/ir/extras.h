@@ -34,6 +34,8 @@ void build_scatter(LLVMBuilderRef builder, LLVMValueRef values, LLVMValueRef add
 unsigned argument_number(LLVMValueRef argument);
 /* How many of its low bits may be set, for an integer division. */
 unsigned bits_of_dividend(LLVMValueRef instruction);
+/* Of two instructions: they differ in nothing but the values of their operands. */
+bool is_same_operation(LLVMValueRef a, LLVMValueRef b);
 void drop_poison_flags(LLVMValueRef instruction);
 /* Keeps those of the LLVMFastMathFlags that only promise finite values. */
 void drop_rounding_flags(LLVMValueRef instruction);

@@ -9,8 +9,7 @@
  * of its own, so items that return early do not hold up the rest.
  */
 #include "compiler/lower/lower.h"
-
-enum { MOST_RECOMPUTED = 12 };
+#include "compiler/plan/plan.h"
 
 struct barrier {
 	LLVMBasicBlockRef suspend, resume;
@@ -33,6 +32,7 @@ struct splitter {
 	struct map barriers_of;  /* Each of those to a struct vec. */
 	struct map slot_of;
 	struct vec slots;
+	struct recomputer recomputer;
 };
 
 /* Afterwards: code, then `suspend`, then `resume`, then the code that followed the barrier. */
@@ -97,50 +97,6 @@ static void find_live_range(struct splitter *splitter, LLVMValueRef value)
 		vec_push(&splitter->crossing, value);
 		map_put(&splitter->barriers_of, value, crossed);
 	}
-}
-
-static bool is_cheap(LLVMValueRef instruction)
-{
-	switch (opcode_of(instruction)) {
-	case LLVMLoad: return has_marker(instruction, "invariant.load");
-	case LLVMAdd:
-	case LLVMSub:
-	case LLVMMul:
-	case LLVMShl:
-	case LLVMLShr:
-	case LLVMAShr:
-	case LLVMAnd:
-	case LLVMOr:
-	case LLVMICmp:
-	case LLVMSelect:
-	case LLVMGetElementPtr:
-	case LLVMInsertElement:
-	case LLVMShuffleVector: return true;
-	default: return LLVMIsACastInst(instruction);
-	}
-}
-
-static bool can_recompute(LLVMValueRef value, int *budget)
-{
-	if (!LLVMIsAInstruction(value))
-		return true;
-	if (!is_cheap(value) || --*budget < 0)
-		return false;
-	for (int i = 0; i < LLVMGetNumOperands(value); i++)
-		if (!can_recompute(LLVMGetOperand(value, i), budget))
-			return false;
-	return true;
-}
-
-static LLVMValueRef recompute(LLVMBuilderRef builder, LLVMValueRef value)
-{
-	if (!LLVMIsAInstruction(value))
-		return value;
-	LLVMValueRef copy = LLVMInstructionClone(value);
-	for (int i = 0; i < LLVMGetNumOperands(value); i++)
-		LLVMSetOperand(copy, i, recompute(builder, LLVMGetOperand(value, i)));
-	LLVMInsertIntoBuilder(builder, copy);
-	return copy;
 }
 
 /* Whether the value may have been defined since the chunk last resumed; if not, the frame has it already. */
@@ -225,10 +181,9 @@ static void save_and_restore(struct splitter *splitter, const struct barrier *ba
 	LLVMBuilderRef restorer = builder_before(LLVMGetBasicBlockTerminator(barrier->resume));
 	struct map recent = blocks_since_resume(splitter, barrier);
 	vec_for_each(LLVMValueRef, value, &barrier->live) {
-		LLVMValueRef variable = map_get(variables, value), restored;
-		if (can_recompute(value, &(int){ MOST_RECOMPUTED })) {
-			restored = recompute(restorer, value);
-		} else {
+		LLVMValueRef variable = map_get(variables, value),
+			     restored = recompute(&splitter->recomputer, restorer, value);
+		if (!restored) {
 			if (map_get(&recent, LLVMGetInstructionParent(value)))
 				build_store(saver, LLVMBuildLoad2(saver, LLVMTypeOf(value), variable, ""),
 				            frame_slot(splitter, saver, value), 1);
@@ -300,7 +255,9 @@ bool split_at_barriers(struct kernel *kernel)
 	kernel->scratch.has_barriers = marker && LLVMGetFirstUse(marker);
 	if (!kernel->scratch.has_barriers)
 		return false;
-	struct splitter splitter = { .kernel = kernel };
+	struct splitter splitter = { .kernel = kernel,
+		                     .recomputer.sees_through_phis =
+		                             kernel->allowed_choices & CHOICE_RECOMPUTED_PHIS };
 	for_each_use(use, marker)
 		isolate_barrier(&splitter, LLVMGetUser(use));
 	find_predecessors(&splitter);
@@ -317,6 +274,7 @@ bool split_at_barriers(struct kernel *kernel)
 		demote(value, map_get(&variables, value));
 	add_dispatch(&splitter, hoist_allocas(kernel->entry));
 	kernel->scratch.barrier_count = splitter.barriers.count;
+	kernel->used_choices |= splitter.recomputer.saw_through_phis ? CHOICE_RECOMPUTED_PHIS : 0;
 	measure_states(kernel);
 	explain(kernel, "%u barriers; a chunk keeps %llu bytes across them", splitter.barriers.count,
 	        (unsigned long long)kernel->scratch.frame_bytes);

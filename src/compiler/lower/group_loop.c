@@ -215,8 +215,10 @@ static void settle_entry(struct kernel *kernel)
 
 bool create_group_loop(struct kernel *kernel)
 {
-	kernel->scratch.frame_bytes = align_up(
-		kernel->scratch.frame_bytes + (kernel->scratch.has_barriers ? 4 : 0), KERNEL_ALIGNMENT);
+	/* A frame ends with the chunk's state. Frames that hold nothing else share their cache lines. */
+	struct scratch *scratch = &kernel->scratch;
+	scratch->frame_bytes = align_up(scratch->frame_bytes + (scratch->has_barriers ? 4 : 0),
+	                                scratch->frame_bytes ? KERNEL_ALIGNMENT : 4);
 
 	struct looper l = { .kernel = kernel, .run = declare_run(kernel) };
 	for (unsigned i = 0; i < 3; i++)

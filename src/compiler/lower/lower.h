@@ -65,6 +65,15 @@ LLVMValueRef build_barrier(LLVMBuilderRef builder, unsigned kind);
 /* Local memory for the compiler's own use. */
 LLVMValueRef group_variable(LLVMModuleRef ir, const char *name, uint64_t bytes);
 
+/* recomputing.c */
+struct recomputer {
+	bool sees_through_phis, saw_through_phis;
+	struct map sources; /* Each phi to what it always is, or to itself. */
+};
+
+/* A copy of the value that needs only the function's parameters; or NULL if there is no cheap one. */
+LLVMValueRef recompute(struct recomputer *recomputer, LLVMBuilderRef builder, LLVMValueRef value);
+
 /* block_accesses.c */
 #define BLOCK_PREFIX "intel_sub_group_block_"
 #define IMAGE_BLOCK_READ "__chronocl_read_block"   /* (image, i64 offset, i32 bytes) */

@@ -70,22 +70,66 @@ unsigned row_walk_trips(const struct shapes *shapes, const struct loop *loop)
 	return trips;
 }
 
+static bool leaps_through_global_memory(const struct shapes *shapes, LLVMValueRef instruction)
+{
+	if (!is_plain_access(instruction) || pointer_space(address_of(instruction)) != SPACE_GLOBAL)
+		return false;
+	struct trip_step step = affine_address(shapes, instruction).per_trip;
+	return step.kind == STEP_KNOWN && step.constant &&
+	       (step.factor || labs(step.constant) >= costs_of(shapes)->prefetch_stride);
+}
+
 bool walks_column(const struct shapes *shapes, LLVMValueRef instruction)
 {
-	if (!is_plain_access(instruction))
+	if (!leaps_through_global_memory(shapes, instruction))
 		return false;
-	struct affine affine = affine_address(shapes, instruction);
-	struct trip_step step = affine.per_trip;
-	bool is_consecutive = affine.shape.kind == SHAPE_STRIDED &&
-	                      affine.shape.stride == (int64_t)allocated_size(accessed_type(instruction));
-	bool is_far = step.kind == STEP_KNOWN && step.constant &&
-	              (step.factor || labs(step.constant) >= costs_of(shapes)->prefetch_stride);
-	return is_consecutive && is_far && pointer_space(address_of(instruction)) == SPACE_GLOBAL;
+	struct shape shape = shape_of(shapes, address_of(instruction));
+	return shape.kind == SHAPE_STRIDED &&
+	       shape.stride == (int64_t)allocated_size(accessed_type(instruction));
 }
 
 unsigned prefetch_trips(const struct shapes *shapes, LLVMValueRef instruction)
 {
-	return has_flag(shapes->kernel, VARIANT_LARGE_BUFFERS) && walks_column(shapes, instruction)
-	               ? costs_of(shapes)->prefetch_trips
-	               : 0;
+	if (!has_flag(shapes->kernel, VARIANT_LARGE_BUFFERS) ||
+	    !leaps_through_global_memory(shapes, instruction))
+		return 0;
+	/* All lanes wait for a load that they share, as for the second factor of a matrix product. */
+	bool is_shared = is_same_in_row(shape_of(shapes, address_of(instruction)));
+	return is_shared || walks_column(shapes, instruction) ? costs_of(shapes)->prefetch_trips : 0;
+}
+
+/* The chunks must be known to run one above another, and have little to keep while they wait. */
+static bool may_pace(const struct kernel *kernel)
+{
+	return has_flag(kernel, VARIANT_LARGE_BUFFERS) && !has_flag(kernel, VARIANT_CHECKED) &&
+	       !(kernel->info->traits & (KERNEL_COOPERATES | KERNEL_HAS_BARRIERS)) &&
+	       !kernel->plan->spans_groups && !has_flag(kernel, VARIANT_MERGED) &&
+	       box_size(kernel, 1) > kernel->plan->rows && !private_bytes(kernel->ir);
+}
+
+/* A pause under a mask would have to test the mask in each trip. */
+static bool has_uniform_trips(const struct loop *loop)
+{
+	for (; loop->depth; loop = loop->parent)
+		if (loop->divergent || (loop->depth > 1 && loop->header->divergent))
+			return false;
+	return true;
+}
+
+LLVMBasicBlockRef loop_to_pace(const struct kernel *kernel)
+{
+	if (!may_pace(kernel))
+		return NULL;
+	const struct shapes *shapes = analyse_shapes(kernel, true, kernel->plan->width);
+	const struct loop *best = NULL;
+	vec_for_each(const struct block *, block, &shapes->flow.blocks) {
+		const struct loop *loop = block->loop;
+		if (LLVMGetBasicBlockParent(block->ir) != kernel->entry || !loop->depth ||
+		    !has_uniform_trips(loop) || (best && loop->weight <= best->weight))
+			continue;
+		for_each_instruction_in(access, block->ir)
+			if (walks_column(shapes, access) && relate_rows(shapes, access) == ROWS_SAME)
+				best = loop;
+	}
+	return best ? best->header->ir : NULL;
 }

@@ -35,6 +35,7 @@ enum choice {
 	CHOICE_SMALL_DIVISION = 1 << 24,
 	CHOICE_JOINED_SUB_GROUPS = 1 << 25,
 	CHOICE_SCATTERS = 1 << 26,
+	CHOICE_RECOMPUTED_PHIS = 1 << 27,
 };
 
 enum {
@@ -148,6 +149,8 @@ unsigned unrolling_limit(const struct kernel *kernel);
 unsigned row_walk_trips(const struct shapes *shapes, const struct loop *loop);
 /* How many trips ahead to prefetch for an instruction, or 0. */
 unsigned prefetch_trips(const struct shapes *shapes, LLVMValueRef instruction);
+/* The header of the loop in which the chunks of a group should keep in step, or NULL. */
+LLVMBasicBlockRef loop_to_pace(const struct kernel *kernel);
 /* How many accesses like this one are worth merging into a vector. */
 unsigned longest_run(const struct shapes *shapes, LLVMValueRef instruction);
 

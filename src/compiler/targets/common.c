@@ -23,6 +23,7 @@ const struct costs measured_costs = {
 	.cache_set_stride = 1024,
 	.prefetch_stride = 512,
 	.prefetch_trips = 4,
+	.paced_trips = 64,
 	.widest_gap = 4,
 
 	.straight_code = 2400,

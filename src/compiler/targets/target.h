@@ -27,7 +27,8 @@ struct costs {
 	unsigned cache_set_stride;    /* Addresses a multiple of this apart share a few sets of the cache. */
 	unsigned prefetch_stride;     /* The processor follows shorter steps by itself. */
 	unsigned prefetch_trips;      /* How far to look ahead. */
-	unsigned widest_gap;          /* In elements: so sparse a row is still loaded whole. */
+	unsigned paced_trips; /* A power of two: what so many trips load stays in the second-level cache. */
+	unsigned widest_gap;  /* In elements: so sparse a row is still loaded whole. */
 	unsigned table_bytes, table_words; /* The longest tables that are looked up faster in registers. */
 
 	/* Code, in varying instructions times the registers that each value takes. */

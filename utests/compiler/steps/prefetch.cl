@@ -15,6 +15,12 @@
 kernel void columns(global float *out, global const float *in, int n) { SUM(in[k * n + get_global_id(0)]); }
 
 // CASE: large_buffers
+// BEFORE: load float
+// AFTER: call void @llvm.prefetch
+// AFTER-NEXT: load float
+kernel void shared(global float *out, global const float *in, int n) { SUM(in[k * n] * get_global_id(0)); }
+
+// CASE: large_buffers
 // BEFORE-COUNT-2: load float
 // AFTER: call void @llvm.prefetch
 // AFTER-NOT: call void @llvm.prefetch
