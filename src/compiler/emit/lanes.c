@@ -2,7 +2,7 @@
 #include "compiler/analysis/objects.h"
 #include "compiler/emit/emitter.h"
 
-enum { UNROLLED_LANES = 8 };
+enum { UNROLLED_LANES = 8, LANES_AHEAD = 4 };
 
 struct lane_loop begin_lanes(struct emitter *e)
 {
@@ -66,6 +66,28 @@ LLVMValueRef lane_of_wide(struct emitter *e, const struct lane_loop *loop, LLVMV
 	return extracted;
 }
 
+/*
+ * A processor may hold a load back until it knows the addresses of all earlier stores. Each lane would then
+ * wait for the one before to load its offset, so the offsets are loaded a few lanes early.
+ */
+static LLVMValueRef early_offset(struct emitter *e, const struct lane_loop *loop, LLVMValueRef offset)
+{
+	LLVMBuilderRef inside = e->b, before = e->b = builder_before(loop->before);
+	LLVMTypeRef type = LLVMTypeOf(offset);
+	LLVMValueRef buffer = take_buffer(e);
+	build_store(before, wide_value(e, offset), buffer, 1);
+	e->b = inside;
+	LLVMValueRef ahead = build_offset(before, buffer, const_i64(LANES_AHEAD * stored_size(type)));
+	LLVMValueRef queued = build_load(inside, type, lane_address(inside, loop, ahead, type), 1);
+	for (unsigned lane = LANES_AHEAD; lane--;) {
+		LLVMValueRef phi = LLVMBuildPhi(builder_before(loop->lane), type, "");
+		add_incoming(phi, build_load(before, type, build_offset(before, buffer, const_i64(lane * stored_size(type))), 1), LLVMGetInstructionParent(loop->before));
+		add_incoming(phi, queued, loop->header);
+		queued = phi;
+	}
+	return queued;
+}
+
 LLVMValueRef lane_value(struct emitter *e, const struct lane_loop *loop, LLVMValueRef value)
 {
 	struct shape shape = shape_of(e->shapes, value);
@@ -83,7 +105,8 @@ LLVMValueRef lane_value(struct emitter *e, const struct lane_loop *loop, LLVMVal
 	if (address.offset) {
 		LLVMValueRef base =
 			build_offset(e->b, lane_value(e, loop, address.base), const_i64(address.constant));
-		return build_offset(e->b, base, lane_value(e, loop, address.offset));
+		bool is_early = loop->is_brief && !e->mask && e->plan->unrolls_lane_loops && e->lanes > LANES_AHEAD && is_wide(shape_of(e->shapes, address.offset));
+		return build_offset(e->b, base, (is_early ? early_offset : lane_value)(e, loop, address.offset));
 	}
 	LLVMBuilderRef inside = e->b;
 	e->b = builder_before(loop->before);
