@@ -81,7 +81,10 @@ static LLVMValueRef early_offset(struct emitter *e, const struct lane_loop *loop
 	LLVMValueRef queued = build_load(inside, type, lane_address(inside, loop, ahead, type), 1);
 	for (unsigned lane = LANES_AHEAD; lane--;) {
 		LLVMValueRef phi = LLVMBuildPhi(builder_before(loop->lane), type, "");
-		add_incoming(phi, build_load(before, type, build_offset(before, buffer, const_i64(lane * stored_size(type))), 1), LLVMGetInstructionParent(loop->before));
+		add_incoming(phi,
+		             build_load(before, type,
+		                        build_offset(before, buffer, const_i64(lane * stored_size(type))), 1),
+		             LLVMGetInstructionParent(loop->before));
 		add_incoming(phi, queued, loop->header);
 		queued = phi;
 	}
@@ -105,8 +108,10 @@ LLVMValueRef lane_value(struct emitter *e, const struct lane_loop *loop, LLVMVal
 	if (address.offset) {
 		LLVMValueRef base =
 			build_offset(e->b, lane_value(e, loop, address.base), const_i64(address.constant));
-		bool is_early = loop->is_brief && !e->mask && e->plan->unrolls_lane_loops && e->lanes > LANES_AHEAD && is_wide(shape_of(e->shapes, address.offset));
-		return build_offset(e->b, base, (is_early ? early_offset : lane_value)(e, loop, address.offset));
+		bool is_early = loop->is_brief && !e->mask && e->plan->unrolls_lane_loops &&
+		                e->lanes > LANES_AHEAD && is_wide(shape_of(e->shapes, address.offset));
+		return build_offset(e->b, base,
+		                    (is_early ? early_offset : lane_value)(e, loop, address.offset));
 	}
 	LLVMBuilderRef inside = e->b;
 	e->b = builder_before(loop->before);

@@ -293,7 +293,7 @@ static unsigned cost_of(const struct site *site, const struct route *route)
 	                                                  : costs->load_by_lane;
 	if (is_private(address_of(site->instruction)))
 		cost += costs->interleaving;
-	if (LLVMTypeOf(site->instruction) == LLVMInt8Type() &&
+	if (LLVMTypeOf(site->instruction) == LLVMInt8Type() && route->move.form != FORM_GATHER &&
 	    !block_of(&site->shapes->flow, site->instruction)->loop->depth)
 		cost += costs->byte_packing;
 	return cost;

@@ -12,7 +12,8 @@ struct costs {
 	unsigned dependent_load; /* Alone, from an address only just found. Lanes overlap such waits. */
 	unsigned gather, load_by_lane, store_by_lane;
 	unsigned interleaving; /* The arithmetic of a private address, which an item alone does not need. */
-	unsigned byte_packing; /* Gathered bytes enter a register one by one, and are mostly widened. */
+	unsigned byte_packing; /* Without a gather, bytes enter a register one by one, and are mostly widened.
+	                        */
 	unsigned barrier;      /* Alone. */
 	unsigned shuffle; /* In operations on components that keeping vectors whole must spare for each. */
 

@@ -1,6 +1,6 @@
 // SHOWS-AFTER: optimise-group
 
-// CASE:
+// CASE: sse4.2
 // ALONE: the work-items' memory or branches lie far apart
 // BEFORE: store i8
 // BEFORE-NOT: store i8
