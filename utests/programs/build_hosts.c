@@ -311,8 +311,8 @@ TEST(the_host_notices_nothing)
 	IN_CHILD(work_without_standard_streams());
 	IN_CHILD(test_queue(), assert_false(chdir("/")), expect_work());
 	IN_CHILD(setrlimit(RLIMIT_STACK, &(struct rlimit){ 128 << 10, RLIM_INFINITY }), expect_work());
+	skip_if_emulated("writes files of its own, and turns each clone into a fork");
 	IN_CHILD(setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 16, 16 }), expect_failure("File too large"));
-	skip_if_emulated("turns each clone into a fork, which signals its parent");
 	IN_CHILD(signal(SIGCHLD, end_in_failure), expect_no_trace_of_children());
 }
 

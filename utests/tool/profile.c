@@ -203,6 +203,7 @@ TEST(a_killed_process_leaves_a_whole_file)
 
 TEST(fork_doubles_no_record)
 {
+	skip_if_emulated("aborts if the child of a threaded process starts a thread");
 	/* A child has lost what the parent's threads held, and the leak checker would say so. */
 	sh("ASAN_OPTIONS=detect_leaks=0 CHRONOCL_TRACE=t.json workload fork 200 && ls | wc -l");
 	assert_string_equal(out, "2\n");
