@@ -69,6 +69,7 @@ LLVMValueRef lane_of_wide(struct emitter *e, const struct lane_loop *loop, LLVMV
 /*
  * A processor may hold a load back until it knows the addresses of all earlier stores. Each lane would then
  * wait for the one before to load its offset, so the offsets are loaded a few lanes early.
+ * The loop does not write their buffer, which has room for the loads past the last lane.
  */
 static LLVMValueRef early_offset(struct emitter *e, const struct lane_loop *loop, LLVMValueRef offset)
 {

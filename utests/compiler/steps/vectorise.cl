@@ -360,3 +360,21 @@ kernel void rounds(volatile local int *again, global int *p)
 		barrier(CLK_LOCAL_MEM_FENCE);
 	} while (*again);
 }
+
+// Each lane's offset is loaded four lanes before its store, and waits in a row of phis.
+// CASE: forced_width=16 avx2 avx512
+// BEFORE: store float 1
+// AFTER: store <16 x i32>
+// AFTER-COUNT-4: = phi i32
+// AFTER: load i32
+// AFTER: store float
+kernel void early_offsets(global float *out, global const int *at) { out[at[get_global_id(0)]] = 1; }
+
+// With a gather, a table of bytes is no reason to run alone.
+// CASE: avx2 avx512
+// BEFORE: load i8
+// AFTER: @llvm.masked.gather
+kernel void byte_table(global uchar *out, global const uchar *in, global const uchar *table)
+{
+	out[get_global_id(0)] = table[in[get_global_id(0)]];
+}
