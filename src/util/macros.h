@@ -7,8 +7,7 @@
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
 #define EXPORTED __attribute__((visibility("default")))
-/* Declares a label of this file's own assembly, which AArch64 code could not reach through the offset table.
- */
+/* Declares a label of the file's own assembly. On AArch64 the global offset table cannot hold one. */
 #define LOCAL_LABEL extern __attribute__((visibility("hidden")))
 #define PRINTF_LIKE(format_index, first_argument) \
 	__attribute__((format(printf, format_index, first_argument)))
