@@ -18,6 +18,7 @@ enum item_param {
 	ITEM_FRAME, /* This chunk's private memory. */
 	ITEM_COUNTS,
 	ITEM_DEFERRED_SUMS,
+	ITEM_WINDOW_MISSES, /* WINDOW_COUNTERS bytes; see emit/windows.c. */
 	ITEM_LOCAL_ID,
 	ITEM_GLOBAL_ID = ITEM_LOCAL_ID + 3,
 	ITEM_GROUP_ID = ITEM_GLOBAL_ID + 3,
@@ -29,6 +30,8 @@ enum item_param {
 	ITEM_STATE,
 	ITEM_PARAMS, /* A called function's own parameters follow. */
 };
+
+enum { WINDOW_COUNTERS = 64 };
 
 /* The entry returns the state to resume from. A higher one names a barrier, and has a bit for its kind. */
 enum { STATE_FINISHED, STATE_START, STATE_SUB_GROUP = 1 << 30 };

@@ -12,7 +12,9 @@
 /* What the lowering steps have placed in the thread's scratch block, for the group loop. */
 struct scratch {
 	uint64_t local_bytes, frame_bytes;
-	bool has_barriers, has_sub_group_barriers, has_deferred_sums;
+	bool has_barriers, has_sub_group_barriers;
+	LLVMTypeRef deferred_type; /* Of the additions that are put off, or NULL. */
+	uint64_t deferred_bytes;   /* Of the table of their sums. */
 	unsigned barrier_count;
 	/* In instructions: the entry, and the sum of what each of its states reaches before a barrier. */
 	uint64_t entry_length, length_by_states;

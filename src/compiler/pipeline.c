@@ -95,6 +95,8 @@ static const struct step {
 	{ "unroll-row-walks", OPTIONAL, IN_LANES, unroll_row_walks, 0, "unrolls loops along an item's own row" },
 	{ "narrow-addresses", OPTIONAL, AFTER_A_CHANGE, narrow_addresses, 0, NULL },
 	{ "merge-neighbours", OPTIONAL, IN_LANES, merge_neighbours, 0, "joins an item's adjacent accesses" },
+	{ "split-shared-loads", OPTIONAL, IN_LANES, split_shared_loads, 0,
+	  "loads a vector that lanes share by components" },
 	{ "prefetch", OPTIONAL, IN_LANES, prefetch_ahead, 0, "prefetches for loops with long strides" },
 	{ "rows", OPTIONAL, IN_LANES, NULL, CHOICE_ROWS, "takes a chunk from several rows of a group" },
 	{ "plan-chunk", REQUIRED, IN_LANES, plan_chunk, 0, "chooses the chunk's width and rows" },
@@ -122,6 +124,9 @@ static const struct step {
 	{ "gathers", OPTIONAL, IN_LANES, NULL, CHOICE_GATHERS, "uses the processor's gathers" },
 	{ "scatters", OPTIONAL, IN_LANES, NULL, CHOICE_SCATTERS, "uses its scatters for stores under a mask" },
 	{ "transposes", OPTIONAL, IN_LANES, NULL, CHOICE_TRANSPOSES, "moves each lane's vector whole, and transposes" },
+	{ "permutes", OPTIONAL, IN_LANES, NULL, CHOICE_PERMUTES, "moves adjacent vectors in whole registers instead" },
+	{ "windows", OPTIONAL, IN_LANES, NULL, CHOICE_WINDOWS, "loads lanes that lie close together by a permutation" },
+	{ "row-steps", OPTIONAL, IN_LANES, NULL, CHOICE_ROW_STEPS, "finds each row's address from the first's" },
 	{ "word-moves", OPTIONAL, IN_LANES, NULL, CHOICE_WORD_MOVES, "moves vectors of small elements as words" },
 	{ "plan", REQUIRED, IN_LANES, plan_emission, 0, "chooses the form of each access and block" },
 	{ "line-facts", REQUIRED, WITH_LINES, note_code_facts, 0, NULL },
@@ -150,6 +155,7 @@ static const struct step {
 	{ "verify", REQUIRED, ALWAYS, verify, 0, "checks the IR" },
 	{ "optimise-group", OPTIONAL, ALWAYS, optimise_group, 0, "runs LLVM's optimisations on those loops" },
 	{ "wide-masks", OPTIONAL, IN_LANES, keep_masks_wide, 0, "passes masks between blocks as words" },
+	{ "ternary-logic", OPTIONAL, ALWAYS, fuse_ternary_logic, 0, "makes one instruction of logic on three vectors" },
 	{ "export", REQUIRED, ALWAYS, export_code, 0, "adds what the runtime looks up" },
 	/* clang-format on */
 };

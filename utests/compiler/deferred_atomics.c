@@ -48,6 +48,28 @@ TEST(every_addition_arrives)
 	}
 }
 
+/* One group makes more sums than a thread's table holds, and each overflows its low word. */
+TEST(long_sums_outgrow_the_table)
+{
+	enum { BINS = 40000, ROUNDS = 3 };
+	static cl_ulong sums[BINS];
+	cl_kernel kernel =
+		build_kernel("kernel void k(global ulong *sums, uint bins, uint rounds) {"
+	                     "for (uint i = get_global_id(0); i < bins * rounds; i += get_global_size(0))"
+	                     "atom_add(sums + i % bins, 0xc0000000UL + i % bins); }",
+	                     "k", "");
+	cl_mem buffer = make_buffer(sizeof sums, sums);
+	set_arg(kernel, 0, buffer);
+	set_arg(kernel, 1, (cl_uint)BINS);
+	set_arg(kernel, 2, (cl_uint)ROUNDS);
+	run_kernel(kernel, GROUP, GROUP);
+	read_buffer(buffer, sizeof sums, sums);
+	for (cl_ulong i = 0; i < BINS; i++)
+		assert_int_equal(sums[i], ROUNDS * (0xc0000000 + i));
+	assert_cl(clReleaseMemObject(buffer));
+	assert_cl(clReleaseKernel(kernel));
+}
+
 TEST(an_item_reads_what_it_added)
 {
 	static const struct {
@@ -73,6 +95,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_addition_arrives),
+		cmocka_unit_test(long_sums_outgrow_the_table),
 		cmocka_unit_test(an_item_reads_what_it_added),
 	};
 	return run_cl_tests(tests, argc, argv);

@@ -322,6 +322,13 @@ TEST(idle_lanes_touch_no_memory)
 		"if (i * i < W) sum = vload4(0, (global uchar *)p + 4 * W - 4 - i * i).w;",
 		"if (i < 5) vstore4((uchar4)i, W - 5 + i, (global uchar *)p);",
 		"for (int k = W - 300 + i; k < W; k += 128) sum += p[k];",
+		/* Lanes that lie close together at each end, in no fixed pattern. */
+		"sum = p[i * 40 / W] * i + p[W - 1 - i * 40 / W];",
+		"sum = p[min(W - 90 + i * 1500 / W, W - 1)] * i;",
+		"sum = ((global long *)p)[min(W / 2 - 40 + i * 700 / W, W / 2 - 1)] % 1001 * i;",
+		"uchar3 v = vload3(0, (global uchar *)p + min(4 * W - 200 + i * 5000 / W, 4 * W - 3));"
+		"sum = (v.x + v.y * 3 + v.z * 5) * i;",
+		"if (i % 5) sum = ((global ushort *)p)[i * 300 / W] * i;",
 	};
 	size_t page = sysconf(_SC_PAGESIZE);
 	char *pages = mmap(NULL, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -61,8 +61,11 @@ def id_pattern(scope: Scope) -> Node:
     if node.high < 1 << 30:
         node = cast(node, index_type(draft, max(node.high, 127)))
     for _ in range(rng.choice([0, 1, 1, 2]) if draft.has("index patterns") else rng.choice([0, 0, 0, 1])):
-        way = rng.randrange(10)
-        if way < 6:
+        way = rng.randrange(11)
+        if way == 10:
+            scaled = binary("*", cast(node, UINT), known_or_not(draft, 0.2, UINT, rng.randint(1, 40)))
+            node = with_number(">>", scaled, rng.randint(3, 5))
+        elif way < 6:
             node = with_number(rng.choice(["/", "%", "^", "*", "*", "+", "+", ">>", "&", "|"]), node,
                                rng.choice([1, 2, 2, 3, 4, 4, 5, 7, 8, 16]))
         elif way == 6:
@@ -215,6 +218,18 @@ def integer_function(scope: Scope, a: Node, b: Node) -> Node:
     return cast(value(type_.unsigned if name == "abs_diff" else type_, f"{name}($0, $1)", a, b), type_)
 
 
+def logic_of_three(scope: Scope, a: Node, b: Node) -> Node:
+    """A formula that uses its inputs several times, as the rounds of a hash do."""
+    rng = scope.draft.rng
+
+    def term(inputs: list[int]) -> str:
+        x, y = (f"{rng.choice(['', '', '~'])}${i}" for i in inputs)
+        return f"({x} {rng.choice('&|^')} {y})"
+
+    form = f"({term([0, 1])} {rng.choice('&|^')} ({term(rng.sample(range(3), 2))} {rng.choice('&|^')} $2))"
+    return integer_result(a.type, form, a, b, leaf(scope, a.type, 0))
+
+
 def regrouped(scope: Scope, type_: Type, depth: int) -> Node:
     """A vector from the components of others."""
     draft, rng = scope.draft, scope.draft.rng
@@ -269,6 +284,8 @@ def expression(scope: Scope, type_: Type, depth: int) -> Node:
         if draft.chance(0.2):
             return with_number(rng.choice("/%"), a, rng.randint(1, min(type_.high, 1000)))
         return divide(rng, rng.choice("/%"), a, leaf(scope.uniform(), type_, 0) if draft.chance(0.3) else b)
+    if draft.chance(0.1):
+        return logic_of_three(scope, a, b)
     if draft.chance(0.12):
         count = b if draft.chance(0.4) else literal(type_, rng.randrange(type_.bits))
         return shift(draft.chance(0.5), a, count)

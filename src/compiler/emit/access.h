@@ -8,7 +8,8 @@ struct access {
 	LLVMTypeRef element;       /* A packed vector counts as one element. */
 	unsigned size, components; /* The bytes of an element, and how many each lane moves. */
 	unsigned lanes;            /* The chunk's, or those of one row that serves all. */
-	bool transposes;
+	bool transposes, permutes;
+	unsigned number; /* Among the kernel's accesses. */
 	int64_t stride;
 	const int64_t *pattern; /* Replaces the stride, if not NULL. */
 	LLVMValueRef *stored;   /* The wide form of each component, or NULL for a load. */
@@ -33,7 +34,19 @@ void store_blended(struct emitter *e, struct access *access, const LLVMValueRef 
 /* tables.c */
 void access_small_table(struct emitter *e, struct access *access);
 
-/* sparse.c: these honour the mask. */
+/* windows.c: loads for all active lanes and goes on, or else branches to `otherwise`. */
+void try_windows(struct emitter *e, struct access *access, LLVMBasicBlockRef otherwise);
+
+/* A base that all lanes share and their 32-bit offsets; or a pointer for each lane and no offsets. */
+struct targets {
+	LLVMValueRef base, offsets;
+};
+
+/* sparse.c */
+struct targets find_targets(struct emitter *e, LLVMValueRef pointer);
+/* Gives the idle lanes the value of an active one. */
+LLVMValueRef fill_idle_lanes(struct emitter *e, LLVMValueRef wide);
+/* These honour the mask. */
 void access_masked(struct emitter *e, struct access *access, const LLVMValueRef *rows);
 void access_by_gather(struct emitter *e, struct access *access);
 void access_by_scatter(struct emitter *e, struct access *access);

@@ -100,6 +100,40 @@ static void store_span(struct emitter *e, const struct access *access, const LLV
 	}
 }
 
+/* The components that alternate in the vector go to parts[0], parts[step] and so on. */
+static void separate(struct emitter *e, LLVMValueRef vector, LLVMValueRef *parts, size_t step)
+{
+	unsigned length = element_count(LLVMTypeOf(vector));
+	if (length == e->lanes)
+		parts[0] = vector;
+	for (unsigned odd = 0; length > e->lanes && odd < 2; odd++)
+		separate(e, build_pick(e->b, vector, odd, 2, length / 2), parts + odd * step, 2 * step);
+}
+
+static LLVMValueRef mingle(struct emitter *e, const LLVMValueRef *parts, unsigned count, size_t step)
+{
+	if (count == 1)
+		return parts[0];
+	LLVMValueRef halves[2] = { mingle(e, parts, count / 2, 2 * step),
+		                   mingle(e, parts + step, count / 2, 2 * step) };
+	return build_interleave(e->b, halves, 2);
+}
+
+/* The lanes' vectors lie end to end. Each stage parts the even elements from the odd, or does the reverse. */
+static void access_permuted(struct emitter *e, struct access *access, const LLVMValueRef *rows)
+{
+	unsigned length = e->width * access->components;
+	LLVMValueRef whole = access->stored ? mingle(e, access->stored, access->components, 1) : NULL,
+		     spans[VARIANT_MOST_ROWS];
+	for (unsigned r = 0; r < e->rows; r++)
+		if (access->stored)
+			store_piece(e, access, build_slice(e->b, whole, r * length, length), rows[r]);
+		else
+			spans[r] = build_load(e->b, LLVMVectorType(access->element, length), rows[r], 1);
+	if (!access->stored)
+		separate(e, build_concat(e->b, spans, e->rows), access->loaded, 1);
+}
+
 /* Packed vectors need no rearranging. Each piece is a lane's vector, or a row's if those are adjacent. */
 static void access_packed(struct emitter *e, struct access *access, const LLVMValueRef *addresses,
                           unsigned lanes_each)
@@ -147,6 +181,8 @@ void access_span(struct emitter *e, struct access *access, const LLVMValueRef *r
 {
 	if (is_vector(access->element))
 		access_packed(e, access, rows, e->width);
+	else if (access->permutes)
+		access_permuted(e, access, rows);
 	else if (access->stored)
 		store_span(e, access, rows);
 	else

@@ -155,9 +155,9 @@ LLVMValueRef widen_division(struct emitter *e, LLVMValueRef division, LLVMValueR
 	unsigned bits = LLVMGetIntTypeWidth(element_type(LLVMTypeOf(division)));
 	int64_t constant;
 	if (bits >= 32 && is_const_int(divisor, &constant) && constant > 0 && !(constant >> SMALL_BITS) &&
-	    e->plan->divides_small && bits_of_dividend(division) <= SMALL_BITS) {
+	    e->plan->divides_small && !(possible_bits(division, 0) >> SMALL_BITS)) {
 		e->used_choices |= CHOICE_SMALL_DIVISION;
-		return divide_small(&d, bits_of_dividend(division), constant);
+		return divide_small(&d, 64 - __builtin_clzll(possible_bits(division, 0) | 1), constant);
 	}
 	if (bits == 64 && is_scalar && LLVMGetFirstUse(division) && e->plan->divides_longs_in_floats &&
 	    !(is_const_int(divisor, &constant) &&

@@ -54,6 +54,8 @@ unsigned part_count(const struct emitter *e, LLVMValueRef value);
 LLVMTypeRef part_type(const struct emitter *e, LLVMValueRef value);
 LLVMTypeRef stored_type(const struct emitter *e, LLVMTypeRef type);
 LLVMValueRef row_value(struct emitter *e, LLVMValueRef value, unsigned row);
+/* Of a pointer that is about to be accessed. */
+LLVMValueRef row_address(struct emitter *e, LLVMValueRef pointer, unsigned row);
 LLVMValueRef wide_value(struct emitter *e, LLVMValueRef value);
 LLVMValueRef select_wide(struct emitter *e, LLVMValueRef condition, LLVMValueRef yes, LLVMValueRef no);
 void define(struct emitter *e, LLVMValueRef value, struct parts parts);
@@ -73,6 +75,7 @@ LLVMValueRef active_lanes(struct emitter *e, LLVMValueRef mask); /* As a vector 
 LLVMValueRef mask_bits(struct emitter *e, LLVMValueRef mask);    /* As an i64; mask may be NULL. */
 LLVMValueRef any_lane(struct emitter *e, LLVMValueRef mask);
 LLVMValueRef all_lanes(struct emitter *e, LLVMValueRef mask);
+LLVMValueRef is_all_zero(struct emitter *e, LLVMValueRef vector); /* Of integers. */
 LLVMValueRef row_is_active(struct emitter *e, unsigned row);
 LLVMValueRef count_active_lanes(struct emitter *e);
 /* A scalar test that implies the condition is `outcome` in every lane, or NULL if there is no cheap one. */

@@ -54,6 +54,18 @@ LLVMValueRef all_lanes(struct emitter *e, LLVMValueRef mask)
 	return LLVMBuildICmp(e->b, LLVMIntEQ, bits, LLVMConstAllOnes(LLVMTypeOf(bits)), "");
 }
 
+LLVMValueRef is_all_zero(struct emitter *e, LLVMValueRef vector)
+{
+	for (unsigned half; stored_size(LLVMTypeOf(vector)) > e->kernel->target.register_bytes;) {
+		half = element_count(LLVMTypeOf(vector)) / 2;
+		vector = LLVMBuildOr(e->b, build_slice(e->b, vector, 0, half),
+		                     build_slice(e->b, vector, half, half), "");
+	}
+	LLVMTypeRef bits = LLVMIntType(element_count(LLVMTypeOf(vector)));
+	return LLVMBuildIsNull(e->b, LLVMBuildBitCast(e->b, LLVMBuildIsNotNull(e->b, vector, ""), bits, ""),
+	                       "");
+}
+
 LLVMValueRef row_is_active(struct emitter *e, unsigned row)
 {
 	if (!e->mask || e->rows == 1)

@@ -63,12 +63,14 @@ static LLVMValueRef check_stride(struct emitter *e, const struct access *access,
 		                                   const_i64(address.constant))
 		                    : LLVMBuildIntToPtr(e->b, first, LLVMTypeOf(access->pointer), "");
 	}
-	LLVMValueRef matches =
-		to_stored(e, LLVMBuildICmp(e->b, LLVMIntEQ, wide, build_concat(e->b, firsts, e->rows), ""));
-	if (e->mask)
-		matches = allows_idle ? LLVMBuildOr(e->b, matches, LLVMBuildNot(e->b, e->mask, ""), "")
-		                      : LLVMBuildAnd(e->b, matches, e->mask, "");
-	return all_lanes(e, matches);
+	LLVMValueRef errors = LLVMBuildXor(e->b, wide, build_concat(e->b, firsts, e->rows), "");
+	if (e->mask && allows_idle)
+		errors = LLVMBuildSelect(e->b, active_lanes(e, e->mask), errors,
+		                         LLVMConstNull(LLVMTypeOf(errors)), "");
+	if (!e->mask || allows_idle)
+		return is_all_zero(e, errors);
+	return LLVMBuildSelect(e->b, all_lanes(e, e->mask), is_all_zero(e, errors),
+	                       const_int(LLVMInt1Type(), false), "");
 }
 
 static bool finds_rows(enum access_test test)
@@ -99,6 +101,8 @@ static bool is_legal(const struct emitter *e, const struct access *access, struc
 	uint64_t bytes = access->size * access->components;
 	switch (move.form) {
 	case FORM_SPAN:
+		if (move.permutes && (access->stride != (int64_t)bytes || access->pattern))
+			return false;
 		if (access->stored && access->stride != (int64_t)bytes && access->stride != -(int64_t)bytes)
 			return false;
 		__attribute__((fallthrough));
@@ -121,11 +125,52 @@ static bool is_legal(const struct emitter *e, const struct access *access, struc
 	}
 }
 
+/* A quicker way to make an access, which has been written up to the end of `block`. */
+struct shortcut {
+	struct access access;
+	LLVMBasicBlockRef block;
+};
+
+static struct shortcut begin_shortcut(const struct access *access)
+{
+	struct shortcut shortcut = { *access, NULL };
+	shortcut.access.loaded = NEW(LLVMValueRef, access->components);
+	return shortcut;
+}
+
+static void end_shortcut(struct emitter *e, struct shortcut *shortcut, LLVMBasicBlockRef long_way)
+{
+	shortcut->block = LLVMGetInsertBlock(e->b);
+	LLVMPositionBuilderAtEnd(e->b, long_way);
+}
+
+static void join_shortcut(struct emitter *e, struct access *access, const struct shortcut *shortcut)
+{
+	LLVMBasicBlockRef long_way = LLVMGetInsertBlock(e->b), after = add_block(e->b);
+	LLVMBuildBr(e->b, after);
+	LLVMPositionBuilderAtEnd(e->b, shortcut->block);
+	LLVMBuildBr(e->b, after);
+	LLVMPositionBuilderAtEnd(e->b, after);
+	for (unsigned c = 0; !access->stored && c < access->components; c++) {
+		LLVMValueRef phi = LLVMBuildPhi(e->b, LLVMTypeOf(access->loaded[c]), "");
+		add_incoming(phi, shortcut->access.loaded[c], shortcut->block);
+		add_incoming(phi, access->loaded[c], long_way);
+		access->loaded[c] = phi;
+	}
+}
+
 static void make_move(struct emitter *e, struct access *access, struct move move, enum access_test passed,
                       LLVMValueRef *rows)
 {
 	require(is_legal(e, access, move, passed));
+	struct shortcut windows = begin_shortcut(access);
+	if (move.tries_windows) {
+		LLVMBasicBlockRef far_apart = add_block(e->b);
+		try_windows(e, &windows.access, far_apart);
+		end_shortcut(e, &windows, far_apart);
+	}
 	access->transposes = move.transposes;
+	access->permutes = move.permutes;
 	switch (move.form) {
 	case FORM_TABLE: access_small_table(e, access); break;
 	case FORM_SPAN: access_span(e, access, rows); break;
@@ -140,33 +185,22 @@ static void make_move(struct emitter *e, struct access *access, struct move move
 	case FORM_UNROLLED: access_unrolled(e, access, move.rows); break;
 	default: access_by_lane(e, access); break;
 	}
+	if (move.tries_windows)
+		join_shortcut(e, access, &windows);
 }
 
 static void test_and_move(struct emitter *e, struct access *access, const struct route *route,
                           LLVMValueRef *rows)
 {
 	LLVMValueRef passed = make_test(e, access, route->test, rows);
-	LLVMBasicBlockRef after = add_block(e->b), slow = add_block(e->b), fast = add_block(e->b);
+	LLVMBasicBlockRef slow = add_block(e->b), fast = add_block(e->b);
 	LLVMBuildCondBr(e->b, passed, fast, slow);
 	LLVMPositionBuilderAtEnd(e->b, fast);
-	struct access quick = *access;
-	quick.loaded = NEW(LLVMValueRef, access->components);
-	make_move(e, &quick, route->move, route->test, rows);
-	fast = LLVMGetInsertBlock(e->b);
-	LLVMBuildBr(e->b, after);
-
-	LLVMPositionBuilderAtEnd(e->b, slow);
+	struct shortcut quick = begin_shortcut(access);
+	make_move(e, &quick.access, route->move, route->test, rows);
+	end_shortcut(e, &quick, slow);
 	make_move(e, access, route->fallback, TEST_NONE, rows);
-	slow = LLVMGetInsertBlock(e->b);
-	LLVMBuildBr(e->b, after);
-
-	LLVMPositionBuilderAtEnd(e->b, after);
-	for (unsigned c = 0; !access->stored && c < access->components; c++) {
-		LLVMValueRef phi = LLVMBuildPhi(e->b, LLVMTypeOf(quick.loaded[c]), "");
-		add_incoming(phi, quick.loaded[c], fast);
-		add_incoming(phi, access->loaded[c], slow);
-		access->loaded[c] = phi;
-	}
+	join_shortcut(e, access, &quick);
 }
 
 static void follow_route(struct emitter *e, struct access *access, const struct route *route)
@@ -174,7 +208,7 @@ static void follow_route(struct emitter *e, struct access *access, const struct 
 	LLVMValueRef rows[VARIANT_MOST_ROWS] = { NULL };
 	bool starts_from_rows = route->move.form >= FORM_SPAN && route->move.form <= FORM_SCRATCH_SPAN;
 	for (unsigned r = 0; starts_from_rows && !finds_rows(route->test) && r < e->rows; r++)
-		rows[r] = row_value(e, access->pointer, r);
+		rows[r] = row_address(e, access->pointer, r);
 	if (route->test)
 		test_and_move(e, access, route, rows);
 	else
@@ -235,6 +269,7 @@ static void move_data(struct emitter *e, LLVMValueRef instruction, const struct 
 		.size = plan->size,
 		.components = plan->components,
 		.lanes = e->lanes,
+		.number = plan->number,
 		.stride = shape_of(e->shapes, address_of(instruction)).stride,
 		.pattern = route->pattern,
 		.stored = LLVMIsAStoreInst(instruction) ? take_apart(e, plan, LLVMGetOperand(instruction, 0))

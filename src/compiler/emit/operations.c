@@ -15,7 +15,8 @@ static LLVMValueRef scalar_copy(struct emitter *e, LLVMValueRef instruction, uns
 		                    row_value(e, LLVMGetOperand(instruction, 1), row), "");
 	LLVMValueRef copy = LLVMInstructionClone(instruction);
 	for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
-		LLVMValueRef operand = row_value(e, LLVMGetOperand(instruction, i), row);
+		LLVMValueRef operand = (i == address_index(instruction) ? row_address : row_value)(
+			e, LLVMGetOperand(instruction, i), row);
 		/* A row with no active lane must not fault. */
 		if (!is_shared && e->mask &&
 		    (i == address_index(instruction) || (i == 1 && is_division(opcode)))) {

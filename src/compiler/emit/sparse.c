@@ -44,12 +44,7 @@ void access_by_lane(struct emitter *e, struct access *access)
 			is_aggregate(LLVMTypeOf(wide)) ? LLVMBuildExtractValue(e->b, wide, c, "") : wide;
 }
 
-/* A base that all lanes share and their 32-bit offsets; or a pointer for each lane and no offsets. */
-struct targets {
-	LLVMValueRef base, offsets;
-};
-
-static struct targets find_targets(struct emitter *e, LLVMValueRef pointer)
+struct targets find_targets(struct emitter *e, LLVMValueRef pointer)
 {
 	struct address address = split_address(pointer);
 	if (!address.offset || !is_uniform(shape_of(e->shapes, address.base)))
@@ -87,21 +82,26 @@ static LLVMValueRef gather_small(struct emitter *e, LLVMTypeRef element, struct 
 	return LLVMBuildBitCast(e->b, bits, wide_type(e, element), "");
 }
 
+LLVMValueRef fill_idle_lanes(struct emitter *e, LLVMValueRef wide)
+{
+	if (!e->mask)
+		return wide;
+	LLVMTypeRef type = element_type(LLVMTypeOf(wide));
+	LLVMValueRef buffer = take_buffer(e);
+	LLVMValueRef first =
+		build_intrinsic(e->b, "llvm.cttz", (LLVMTypeRef[]){ LLVMInt64Type() }, 1,
+	                        (LLVMValueRef[]){ mask_bits(e, e->mask), const_int(LLVMInt1Type(), true) });
+	build_store(e->b, wide, buffer, 1);
+	LLVMValueRef valid = build_load(e->b, type, LLVMBuildGEP2(e->b, type, buffer, &first, 1, ""), 1);
+	return LLVMBuildSelect(e->b, active_lanes(e, e->mask), wide, build_splat(e->b, valid, e->lanes), "");
+}
+
 /* An idle lane repeats the address of an active one. */
 static void access_targets(struct emitter *e, struct access *access, struct targets targets)
 {
-	LLVMValueRef wide = targets.offsets ? targets.offsets : targets.base, buffer = take_buffer(e);
+	LLVMValueRef wide = fill_idle_lanes(e, targets.offsets ? targets.offsets : targets.base),
+		     buffer = take_buffer(e);
 	LLVMTypeRef type = element_type(LLVMTypeOf(wide));
-	if (e->mask) {
-		LLVMValueRef first = build_intrinsic(
-			e->b, "llvm.cttz", (LLVMTypeRef[]){ LLVMInt64Type() }, 1,
-			(LLVMValueRef[]){ mask_bits(e, e->mask), const_int(LLVMInt1Type(), true) });
-		build_store(e->b, wide, buffer, 1);
-		LLVMValueRef valid =
-			build_load(e->b, type, LLVMBuildGEP2(e->b, type, buffer, &first, 1, ""), 1);
-		wide = LLVMBuildSelect(e->b, active_lanes(e, e->mask), wide,
-		                       build_splat(e->b, valid, e->lanes), "");
-	}
 	/*
 	 * Loads take the lanes out of a vector faster than shuffles do; volatile keeps LLVM from changing
 	 * that.

@@ -165,6 +165,22 @@ LLVMValueRef row_value(struct emitter *e, LLVMValueRef value, unsigned row)
 	return part_of(e, value, part_count(e, value) > 1 ? row : 0);
 }
 
+/*
+ * A constant step becomes part of the instruction, where each row's own offset would take a register. Legal
+ * with all lanes active: the first then makes a valid access, so its offset is too far from the limit to
+ * wrap.
+ */
+LLVMValueRef row_address(struct emitter *e, LLVMValueRef pointer, unsigned row)
+{
+	struct address address = split_address(pointer);
+	int64_t step = address.offset ? shape_of(e->shapes, address.offset).row_step : NO_ROW_STEP;
+	if (!row || e->mask || !e->plan->steps_down_rows || step <= 0 ||
+	    step > OFFSET_MARGIN / VARIANT_MOST_ROWS || !is_uniform(shape_of(e->shapes, address.base)))
+		return row_value(e, pointer, row);
+	e->used_choices |= CHOICE_ROW_STEPS;
+	return build_offset(e->b, row_value(e, pointer, 0), const_i64(step * row));
+}
+
 static LLVMValueRef member_of(struct emitter *e, LLVMValueRef whole, unsigned index)
 {
 	return is_vector(LLVMTypeOf(whole)) ? LLVMBuildExtractElement(e->b, whole, const_i32(index), "")

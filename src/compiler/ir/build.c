@@ -137,6 +137,14 @@ LLVMValueRef build_fixed_load(LLVMBuilderRef builder, LLVMTypeRef type, LLVMValu
 	return load;
 }
 
+void build_prefetch(LLVMBuilderRef builder, LLVMValueRef address, bool for_writing)
+{
+	enum { ALL_CACHES = 3, DATA = 1 };
+	build_intrinsic(
+		builder, "llvm.prefetch", (LLVMTypeRef[]){ LLVMTypeOf(address) }, 1,
+		(LLVMValueRef[]){ address, const_i32(for_writing), const_i32(ALL_CACHES), const_i32(DATA) });
+}
+
 LLVMValueRef build_entry_alloca(LLVMValueRef function, LLVMTypeRef type)
 {
 	LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(function);

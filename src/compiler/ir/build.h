@@ -31,6 +31,7 @@ LLVMValueRef build_store(LLVMBuilderRef builder, LLVMValueRef value, LLVMValueRe
                          unsigned alignment);
 /* From memory that does not change while a kernel runs. */
 LLVMValueRef build_fixed_load(LLVMBuilderRef builder, LLVMTypeRef type, LLVMValueRef base, uint64_t offset);
+void build_prefetch(LLVMBuilderRef builder, LLVMValueRef address, bool for_writing);
 LLVMValueRef build_entry_alloca(LLVMValueRef function, LLVMTypeRef type);
 LLVMValueRef build_copy_of(LLVMBuilderRef builder, LLVMValueRef instruction);
 /* What an atomic operation would store; NULL for one that OpenCL C lacks. */

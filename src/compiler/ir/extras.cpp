@@ -67,11 +67,12 @@ unsigned argument_number(LLVMValueRef argument)
 	return llvm::unwrap<llvm::Argument>(argument)->getArgNo();
 }
 
-unsigned bits_of_dividend(LLVMValueRef instruction)
+uint64_t possible_bits(LLVMValueRef instruction, unsigned operand)
 {
-	llvm::Instruction *division = llvm::unwrap<llvm::Instruction>(instruction);
-	return llvm::computeKnownBits(division->getOperand(0), division->getModule()->getDataLayout())
-	        .countMaxActiveBits();
+	llvm::Instruction *user = llvm::unwrap<llvm::Instruction>(instruction);
+	return llvm::computeKnownBits(user->getOperand(operand), user->getModule()->getDataLayout())
+	        .getMaxValue()
+	        .getLimitedValue();
 }
 
 bool is_same_operation(LLVMValueRef a, LLVMValueRef b)

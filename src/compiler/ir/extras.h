@@ -32,8 +32,8 @@ LLVMValueRef build_gather(LLVMBuilderRef builder, LLVMTypeRef type, LLVMValueRef
                           unsigned alignment, LLVMValueRef active);
 void build_scatter(LLVMBuilderRef builder, LLVMValueRef values, LLVMValueRef addresses, LLVMValueRef active);
 unsigned argument_number(LLVMValueRef argument);
-/* How many of its low bits may be set, for an integer division. */
-unsigned bits_of_dividend(LLVMValueRef instruction);
+/* Those bits of an instruction's integer operand that are not known to be zero. */
+uint64_t possible_bits(LLVMValueRef instruction, unsigned operand);
 /* Of two instructions: they differ in nothing but the values of their operands. */
 bool is_same_operation(LLVMValueRef a, LLVMValueRef b);
 void drop_poison_flags(LLVMValueRef instruction);

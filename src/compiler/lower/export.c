@@ -36,8 +36,8 @@ bool export_code(struct kernel *kernel)
 	LLVMValueRef fields[] = {
 		kernel->run,
 		reason,
-		const_i64(2 * SCRATCH_MARGIN + kernel->scratch.local_bytes + kernel->scratch.frame_bytes -
-		          chunk_bytes),
+		const_i64(2 * SCRATCH_MARGIN + kernel->scratch.local_bytes + kernel->scratch.deferred_bytes +
+		          kernel->scratch.frame_bytes - chunk_bytes),
 		const_i64(chunk_bytes),
 		const_i64(stack_bound(kernel->ir)),
 		const_i32(kernel->plan->width / plan_groups(kernel->plan)),

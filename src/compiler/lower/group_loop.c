@@ -1,7 +1,7 @@
 /*
  * Creates the kernel_run_fn: loops over the work-groups, and over the chunks of each.
  *
- * Scratch:  | margin | local variables | local arguments | frames | margin |
+ * Scratch:  | margin | local variables | local arguments | frames | margin | deferred sums |
  *
  * A kernel with barriers has a frame for each chunk, which ends with the chunk's state. Others share one.
  * Where lanes are groups, the loops are those of the first lane's group, and there is local memory for all.
@@ -157,6 +157,9 @@ static void divide_scratch(struct looper *l)
 	params[ITEM_FRAMES_START] = params[ITEM_FRAME] =
 		build_offset(l->b, params[ITEM_LOCAL_ARGS], argument_bytes);
 	params[ITEM_FRAMES_END] = build_offset(l->b, params[ITEM_FRAMES_START], frames);
+	LLVMValueRef table = LLVMBuildAdd(l->b, frames, const_i64(SCRATCH_MARGIN + 7), "");
+	params[ITEM_DEFERRED_SUMS] =
+		build_offset(l->b, params[ITEM_FRAMES_START], LLVMBuildAnd(l->b, table, const_i64(-8), ""));
 }
 
 static LLVMValueRef declare_run(const struct kernel *kernel)
@@ -213,6 +216,13 @@ static void settle_entry(struct kernel *kernel)
 	LLVMSetSubprogram(kernel->run, kernel->subprogram);
 }
 
+static LLVMValueRef zeroed_words(struct looper *l, unsigned count)
+{
+	LLVMValueRef words = build_entry_alloca(l->run, LLVMArrayType2(LLVMInt64Type(), count));
+	LLVMBuildMemSet(l->b, words, const_int(LLVMInt8Type(), 0), const_i64(8 * (uint64_t)count), 8);
+	return words;
+}
+
 bool create_group_loop(struct kernel *kernel)
 {
 	/* A frame ends with the chunk's state. Frames that hold nothing else share their cache lines. */
@@ -225,10 +235,9 @@ bool create_group_loop(struct kernel *kernel)
 		l.order[i] = kernel->plan->keeps_order ? swapped_dimension(kernel, i) : i;
 	l.b = builder_in(LLVMAppendBasicBlock(l.run, ""));
 	l.params[ITEM_ARGS] = LLVMGetParam(l.run, RUN_ARGS);
-	l.params[ITEM_COUNTS] =
-		build_entry_alloca(l.run, LLVMArrayType2(LLVMInt64Type(), kernel->scratch.count_sums.count));
-	LLVMBuildMemSet(l.b, l.params[ITEM_COUNTS], const_int(LLVMInt8Type(), 0),
-	                const_i64(8 * kernel->scratch.count_sums.count), 8);
+	l.params[ITEM_COUNTS] = zeroed_words(&l, kernel->scratch.count_sums.count);
+	l.params[ITEM_WINDOW_MISSES] =
+		zeroed_words(&l, kernel->used_choices & CHOICE_WINDOWS ? WINDOW_COUNTERS / 8 : 0);
 	l.params[ITEM_LANE] = l.params[ITEM_SUB_GROUP] = const_i32(0);
 	l.params[ITEM_LANE_COUNT] = const_i32(kernel->plan->width * kernel->plan->rows);
 	l.params[ITEM_STATE] = const_i32(STATE_START);
@@ -236,7 +245,7 @@ bool create_group_loop(struct kernel *kernel)
 		build_float_mode(l.b, true);
 	read_launch(&l);
 	divide_scratch(&l);
-	l.params[ITEM_DEFERRED_SUMS] = begin_deferred_sums(kernel, l.b);
+	begin_deferred_sums(kernel, l.b, l.params[ITEM_DEFERRED_SUMS]);
 	run_groups(&l);
 	end_deferred_sums(kernel, l.b, l.params[ITEM_DEFERRED_SUMS]);
 	if (has_flag(kernel, VARIANT_COUNTING))

@@ -65,6 +65,14 @@ static struct move for_each_lane(struct site *site, enum access_form form, unsig
 		                            choose(site, CHOICE_TRANSPOSES) };
 }
 
+static bool can_permute(const struct site *site)
+{
+	const struct access_plan *access = &site->access;
+	return site->kernel->target.has_wide_permutes && access->size >= 4 && access->components > 1 &&
+	       is_power_of_two(access->components) &&
+	       site->affine.shape.stride == (int64_t)access->size * access->components;
+}
+
 /* For lanes that are all active, or may be treated so, and lie at the stride. */
 static struct move dense_form(struct site *site)
 {
@@ -80,6 +88,8 @@ static struct move dense_form(struct site *site)
 	                          : distance % access->size == 0 &&
 	                                    distance <= max_u64(bytes, costs_of(site->shapes)->widest_gap *
 	                                                                       access->size);
+	if (can_permute(site) && choose(site, CHOICE_PERMUTES))
+		return (struct move){ .form = FORM_SPAN, .permutes = true };
 	if (is_compact && !(stride && can_transpose(site, access->components, lanes)))
 		return plain(FORM_SPAN);
 	return for_each_lane(site, FORM_STRIDED, access->components, lanes);
@@ -92,15 +102,32 @@ static enum row_relation shared_rows(const struct site *site)
 	               : relate_rows(site->shapes, site->instruction);
 }
 
+static bool has_offsets(const struct site *site)
+{
+	const struct address *address = &site->affine.address;
+	return address->offset && is_uniform(shape_of(site->shapes, address->base));
+}
+
+/* A stride that is known, or likely, says how far the lanes spread. */
+static bool may_fit_windows(const struct site *site)
+{
+	const struct access_plan *access = &site->access;
+	const struct target *target = &site->kernel->target;
+	unsigned bytes = access->size * access->components;
+	bool is_word = !is_vector(access->element) && (bytes <= 4 || (bytes == 8 && access->components == 1));
+	return target->has_wide_permutes && !site->stores && is_word && has_offsets(site) &&
+	       !site->plan->is_large && plan_lanes(site->plan) >= native_lanes(site->kernel) &&
+	       !is_private(address_of(site->instruction)) &&
+	       (site->affine.shape.kind == SHAPE_VARYING || !is_scattered(site->shapes, site->instruction));
+}
+
 /* An element smaller than a word is gathered with the aligned word around it, which is on the same page. */
 static bool can_gather(const struct site *site)
 {
-	const struct address *address = &site->affine.address;
-	bool has_offsets = address->offset && is_uniform(shape_of(site->shapes, address->base));
 	return !site->stores && site->kernel->target.has_masked_memory &&
 	       may_choose(site->kernel, CHOICE_GATHERS) &&
 	       (site->access.size >= 4 ||
-	        (has_offsets && LLVMGetAlignment(site->instruction) >= site->access.size));
+	        (has_offsets(site) && LLVMGetAlignment(site->instruction) >= site->access.size));
 }
 
 static bool is_scalar(const struct site *site)
@@ -116,7 +143,7 @@ static bool scatter_pays(const struct site *site)
 	       site->kernel->target.has_fast_scatter;
 }
 
-static struct move scattered_form(struct site *site)
+static struct move far_form(struct site *site)
 {
 	const struct access_plan *access = &site->access;
 	const struct plan *plan = site->plan;
@@ -140,6 +167,13 @@ static struct move scattered_form(struct site *site)
 	return plain(can_gather(site) && choose(site, CHOICE_GATHERS) ? FORM_GATHER : FORM_LOOP);
 }
 
+static struct move scattered_form(struct site *site)
+{
+	struct move move = far_form(site);
+	move.tries_windows = !move.rows && may_fit_windows(site) && choose(site, CHOICE_WINDOWS);
+	return move;
+}
+
 /* The fallback is seldom taken, so it is short where the scattered form would be long. */
 static void test_for(struct site *site, enum access_test test, struct move move)
 {
@@ -155,7 +189,9 @@ static bool is_consecutive(const struct site *site)
 
 static bool can_mask(const struct site *site)
 {
-	return is_consecutive(site) && site->access.size >= 4 && site->kernel->target.has_masked_memory;
+	const struct target *target = &site->kernel->target;
+	return is_consecutive(site) &&
+	       (site->access.size >= 4 ? target->has_masked_memory : target->has_masked_bytes);
 }
 
 static bool masks_quickly(const struct site *site)

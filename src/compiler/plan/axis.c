@@ -91,12 +91,16 @@ static double estimate(const struct shapes *shapes)
 	return total * native / min_u64(lanes, native);
 }
 
-/* The margin is for the caches, and for the barriers that a small group does without if it is one chunk. */
+/* The margin is for the caches, and for the few chunks of a small group, unless short runs cut it into more.
+ */
 static bool groups_pay(const struct kernel *kernel, const struct shapes *of_groups)
 {
 	const uint32_t *size = kernel->variant.local_size;
-	double margin = size[0] * size[1] * size[2] <= 4 * native_lanes(kernel) ? 2 : 1.5;
-	return margin * estimate(of_groups) < estimate(analyse_shapes(kernel, false, 0));
+	const struct shapes *of_items = analyse_shapes(kernel, false, 0);
+	bool has_few_chunks = size[0] * size[1] * size[2] <= 4 * native_lanes(kernel) &&
+	                      longest_row(of_items) == kernel->plan->max_width;
+	double margin = has_few_chunks ? 2 : 1.5;
+	return margin * estimate(of_groups) < estimate(of_items);
 }
 
 bool plan_axis(struct kernel *kernel)

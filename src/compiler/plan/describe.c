@@ -12,7 +12,8 @@ static const char *move_text(struct move move)
 		[FORM_GATHER] = "gather",     [FORM_UNROLLED] = "unrolled",
 		[FORM_SCATTER] = "scatter",   [FORM_LOOP] = "loop",
 	};
-	return format_text("%s%s%s", forms[move.form], move.transposes ? " and transposed" : "",
+	return format_text("%s%s%s%s%s", move.tries_windows ? "windows or " : "", forms[move.form],
+	                   move.transposes ? " and transposed" : "", move.permutes ? " and permuted" : "",
 	                   move.rows ? " for all rows" : "");
 }
 

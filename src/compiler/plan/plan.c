@@ -172,6 +172,7 @@ bool plan_emission(struct kernel *kernel)
 	plan->divides_in_floats = may_choose(kernel, CHOICE_FLOAT_DIVISION);
 	plan->divides_longs_in_floats = plan->divides_in_floats && !plan->is_large;
 	plan->unrolls_lane_loops = !plan->is_large;
+	plan->steps_down_rows = may_choose(kernel, CHOICE_ROW_STEPS);
 	plan_copies(kernel, shapes, plan);
 	struct map counts = { 0 };
 	if (has_flag(kernel, VARIANT_STREAMING) && may_choose(kernel, CHOICE_STREAMING_STORES))
@@ -180,6 +181,7 @@ bool plan_emission(struct kernel *kernel)
 		if (address_of(access)) {
 			struct access_plan found =
 				classify_access(shapes, plan, access, may_stream(&counts, access));
+			found.number = plan->accesses.count;
 			map_put(&plan->accesses, access, COPY(found));
 		}
 	return false;

@@ -36,6 +36,9 @@ enum choice {
 	CHOICE_JOINED_SUB_GROUPS = 1 << 25,
 	CHOICE_SCATTERS = 1 << 26,
 	CHOICE_RECOMPUTED_PHIS = 1 << 27,
+	CHOICE_WINDOWS = 1 << 28,
+	CHOICE_PERMUTES = 1 << 29,
+	CHOICE_ROW_STEPS = 1 << 30,
 };
 
 enum {
@@ -76,7 +79,9 @@ enum access_test {
 
 struct move {
 	enum access_form form;
-	bool transposes;        /* Moves for each lane take a square's side at a time. */
+	bool transposes;    /* Moves for each lane take a square's side at a time. */
+	bool permutes;      /* A span's components are sorted in stages that each pick from two registers. */
+	bool tries_windows; /* The lanes may lie so close together that a load needs no more. */
 	enum row_relation rows; /* For FORM_UNROLLED: whether the first row's addresses serve all. */
 };
 
@@ -95,6 +100,7 @@ struct access_plan {
 	unsigned size, components;
 	bool as_words; /* The elements are words that hold several of the instruction's components. */
 	struct route routes[2]; /* With all lanes active, and under a mask. */
+	unsigned number;        /* Among the kernel's accesses. */
 	unsigned cost;          /* For one work-item. */
 };
 
@@ -113,6 +119,7 @@ struct plan {
 	bool is_large; /* Short code matters more than the last bit of speed. */
 	bool divides_in_floats, divides_longs_in_floats, divides_small;
 	bool unrolls_lane_loops;
+	bool steps_down_rows;    /* The address of each row is found from that of the first. */
 	struct map accesses;     /* Each load, store and atomic to its struct access_plan. */
 	bool *has_unmasked_copy; /* By a block's index: it has a version for when all lanes are active. */
 };

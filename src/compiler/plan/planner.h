@@ -33,6 +33,8 @@ bool is_scattered(const struct shapes *shapes, LLVMValueRef instruction);
 
 /* width.c: how many lanes a chunk should have, if the launch allows them. */
 unsigned best_lanes(const struct shapes *shapes);
+/* No row may be longer than the runs of neighbours that the accesses are likely to have. */
+unsigned longest_row(const struct shapes *shapes);
 
 /* loops.c: neighbouring lanes access neighbouring elements, and each trip leaps far on. */
 bool walks_column(const struct shapes *shapes, LLVMValueRef instruction);

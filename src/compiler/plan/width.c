@@ -193,8 +193,7 @@ static unsigned lanes_wanted(const struct shapes *shapes)
 	return min_u64(lanes, registers_per_value * native / value_words);
 }
 
-/* No row may be longer than the runs of neighbours that the accesses are likely to have. */
-static unsigned longest_row(const struct shapes *shapes)
+unsigned longest_row(const struct shapes *shapes)
 {
 	unsigned longest = shapes->kernel->plan->max_width, native = native_lanes(shapes->kernel);
 	for_each_item_instruction(instruction, shapes->kernel->ir) {

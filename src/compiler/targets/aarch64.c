@@ -110,7 +110,7 @@ static LLVMValueRef as_bytes(LLVMBuilderRef builder, LLVMValueRef vector)
 /* Of two vectors of bytes or of words. Each index is below their length. */
 static LLVMValueRef permute(LLVMBuilderRef builder, LLVMValueRef table, LLVMValueRef indices)
 {
-	LLVMTypeRef type = LLVMTypeOf(table);
+	LLVMTypeRef type = LLVMTypeOf(indices);
 	if (element_type(type) == LLVMInt32Type())
 		indices =
 			LLVMBuildAdd(builder, LLVMBuildMul(builder, indices, const_int(type, 0x04040404), ""),
@@ -142,6 +142,15 @@ LLVMValueRef build_permutation(const struct target *target, LLVMBuilderRef build
 {
 	(void)target;
 	return permute(builder, words, indices);
+}
+
+/* NEON has no such instruction, so the target does not offer it. */
+LLVMValueRef build_ternary_logic(const struct target *target, LLVMBuilderRef builder,
+                                 const LLVMValueRef inputs[3], uint8_t table)
+{
+	(void)builder, (void)table;
+	require(target->has_ternary_logic);
+	return inputs[0];
 }
 
 static LLVMValueRef dot_instruction(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b, bool are_signed)

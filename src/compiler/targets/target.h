@@ -60,6 +60,9 @@ struct target {
 	unsigned page_bytes;
 	bool has_masked_memory; /* Masked loads and stores, and gathers, of 32 and 64 bits. */
 	bool has_mask_registers;
+	bool has_masked_bytes;  /* Masked loads and stores of 8 and 16 bits. */
+	bool has_wide_permutes; /* One instruction picks any words from two registers. */
+	bool has_ternary_logic;
 	bool has_fast_scatter;     /* Of 32 and 64 bits. */
 	bool has_byte_dots;        /* An instruction for build_byte_dots(), on whole registers. */
 	bool has_ordering_atomics; /* No access passes an atomic update, even a relaxed one. */
@@ -85,13 +88,18 @@ unsigned table_piece_length(unsigned element_bytes);
 /* Both are vectors of that length. Indices from 0 to 127 wrap round the piece; others give any value. */
 LLVMValueRef build_table_lookup(LLVMBuilderRef builder, LLVMValueRef piece, LLVMValueRef indices);
 
-/* Of two vectors of 8 to 32 words. Each index is below their length. */
+/* A word for each of 8 to 32 indices, out of as many words or twice as many. Each index is below their
+ * number. */
 LLVMValueRef build_permutation(const struct target *target, LLVMBuilderRef builder, LLVMValueRef words,
                                LLVMValueRef indices);
 
 /* For a register of words each: the sum of the products of their four bytes. b's are signed if a's are. */
 LLVMValueRef build_byte_dots(const struct target *target, LLVMBuilderRef builder, LLVMValueRef a,
                              bool a_is_signed, LLVMValueRef b, bool b_is_signed);
+
+/* Of whole registers. Each bit of the result is the table's bit 4 * a + 2 * b + c, for the inputs' bits. */
+LLVMValueRef build_ternary_logic(const struct target *target, LLVMBuilderRef builder,
+                                 const LLVMValueRef inputs[3], uint8_t table);
 
 /* Optional passes of the back end to leave out. */
 struct shortcuts {

@@ -1,3 +1,4 @@
+#include "compiler/ir/extras.h"
 #include "compiler/ir/shuffles.h"
 #include "compiler/targets/common.h"
 
@@ -5,6 +6,8 @@
 
 /* An estimate for the processors whose gathers are not microcoded, as AMD's are. */
 enum { COST_OF_FAST_GATHER = 12 };
+/* Only just less than a load for each lane, but far shorter. */
+enum { COST_OF_ZEN_5_GATHER = 23 };
 
 static const struct instruction_set {
 	const char *name, *cpu, *sleef_suffix;
@@ -35,6 +38,9 @@ static struct target describe(const struct instruction_set *set, bool has_fast_g
 		.page_bytes = 4096,
 		.has_masked_memory = has_avx2,
 		.has_mask_registers = has_avx512,
+		.has_masked_bytes = has_avx512,
+		.has_wide_permutes = has_avx512,
+		.has_ternary_logic = has_avx512,
 		.has_fast_scatter = has_avx512 && has_fast_gather,
 		.has_ordering_atomics = true,
 		.sleef_prefix = has_avx2 ? "finz" : "cinz",
@@ -47,6 +53,8 @@ static struct target describe(const struct instruction_set *set, bool has_fast_g
 	}
 	if (has_avx2 && has_fast_gather)
 		target.costs.gather = COST_OF_FAST_GATHER;
+	else if (has_avx512)
+		target.costs.gather = COST_OF_ZEN_5_GATHER;
 	return target;
 }
 
@@ -66,6 +74,8 @@ struct target target_create(const char *name, bool optimises)
 	struct target target = describe(set, name || !__builtin_cpu_is("amd"));
 	target.has_byte_dots = set->register_bytes >= 32 &&
 	                       strstr(features, set->register_bytes == 64 ? "+avx512vnni," : "+avxvnni,");
+	/* Its time grows with the square of the code, and it only spares a few moves between registers. */
+	set_llvm_option("disable-x86-domain-reassignment", "true");
 	/* The plan has chosen its gathers and its register size, so LLVM must not choose again. */
 	target.machine = create_machine(
 		"x86_64-unknown-linux-gnu", name ? set->cpu : LLVMGetHostCPUName(),
@@ -139,9 +149,9 @@ static LLVMValueRef permute_register(LLVMBuilderRef builder, LLVMValueRef words,
 LLVMValueRef build_permutation(const struct target *target, LLVMBuilderRef builder, LLVMValueRef words,
                                LLVMValueRef indices)
 {
-	unsigned count = element_count(LLVMTypeOf(words)),
+	unsigned count = element_count(LLVMTypeOf(indices)),
 		 length = min_u64(target->register_bytes / 4, count);
-	LLVMValueRef result = words, pieces[4];
+	LLVMValueRef result = indices, pieces[4];
 	if (target->register_bytes >= 32) {
 		for (unsigned i = 0; i < count / length; i++)
 			pieces[i] = permute_register(builder, words,
@@ -155,6 +165,27 @@ LLVMValueRef build_permutation(const struct target *target, LLVMBuilderRef build
 		                                const_i32(i), "");
 	}
 	return result;
+}
+
+LLVMValueRef build_ternary_logic(const struct target *target, LLVMBuilderRef builder,
+                                 const LLVMValueRef inputs[3], uint8_t table)
+{
+	LLVMTypeRef type = LLVMTypeOf(inputs[0]);
+	bool has_longs = element_type(type) == LLVMInt64Type();
+	unsigned size = has_longs ? 8 : 4, length = target->register_bytes / size,
+		 count = stored_size(type) / target->register_bytes;
+	LLVMTypeRef whole = LLVMVectorType(LLVMIntType(8 * size), count * length);
+	LLVMValueRef pieces[count], args[4] = { [3] = const_i32(table) };
+	for (unsigned p = 0; p < count; p++) {
+		for (unsigned i = 0; i < 3; i++)
+			args[i] = build_slice(builder, LLVMBuildBitCast(builder, inputs[i], whole, ""),
+			                      p * length, length);
+		pieces[p] = build_intrinsic(builder,
+		                            has_longs ? "llvm.x86.avx512.pternlog.q.512"
+		                                      : "llvm.x86.avx512.pternlog.d.512",
+		                            NULL, 0, args);
+	}
+	return LLVMBuildBitCast(builder, build_concat(builder, pieces, count), type, "");
 }
 
 /* The low or the high byte of each half of a word, extended to the half. */

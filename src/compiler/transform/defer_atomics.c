@@ -12,9 +12,9 @@
 #include "compiler/analysis/objects.h"
 #include "compiler/transform/transform.h"
 
-static bool is_blind_addition(LLVMValueRef instruction)
+static bool is_blind_addition(LLVMValueRef instruction, LLVMTypeRef type)
 {
-	return LLVMIsAAtomicRMWInst(instruction) && LLVMTypeOf(instruction) == LLVMInt32Type() &&
+	return LLVMIsAAtomicRMWInst(instruction) && LLVMTypeOf(instruction) == type &&
 	       !LLVMGetFirstUse(instruction) && LLVMGetOrdering(instruction) == LLVMAtomicOrderingMonotonic &&
 	       pointer_space(address_of(instruction)) == SPACE_GLOBAL &&
 	       (LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpAdd ||
@@ -45,13 +45,14 @@ static bool may_signal(LLVMValueRef instruction)
 	return address && !is_plain_access(instruction) && !is_blind_update && !is_in_scratch(address);
 }
 
-static bool find_observed(const struct kernel *kernel, struct map *observed)
+static bool find_observed(const struct kernel *kernel, LLVMTypeRef type, struct map *observed)
 {
 	for_each_item_instruction(instruction, kernel->ir) {
 		LLVMValueRef address = address_of(instruction);
 		if (may_signal(instruction))
 			return false;
-		if (address && !is_blind_addition(instruction) && !note_observed(kernel, address, observed))
+		if (address && !is_blind_addition(instruction, type) &&
+		    !note_observed(kernel, address, observed))
 			return false;
 		for (int i = 0; LLVMIsACallInst(instruction) && i < (int)LLVMGetNumArgOperands(instruction);
 		     i++) {
@@ -63,14 +64,14 @@ static bool find_observed(const struct kernel *kernel, struct map *observed)
 	return true;
 }
 
-bool mark_deferred_additions(struct kernel *kernel)
+static bool mark_additions_of(struct kernel *kernel, LLVMTypeRef type)
 {
 	bool changed = false;
 	struct map observed = { 0 };
-	if (has_flag(kernel, VARIANT_OVERLAPPING) || !find_observed(kernel, &observed))
+	if (!find_observed(kernel, type, &observed))
 		return false;
 	for_each_item_instruction(instruction, kernel->ir) {
-		if (!is_blind_addition(instruction))
+		if (!is_blind_addition(instruction, type))
 			continue;
 		const struct kernel_arg_info *arg =
 			source_argument(kernel, underlying_object(address_of(instruction)));
@@ -80,4 +81,12 @@ bool mark_deferred_additions(struct kernel *kernel)
 		}
 	}
 	return changed;
+}
+
+/* Additions of two sizes to the same bytes cannot change places, so each size counts as observing the other.
+ */
+bool mark_deferred_additions(struct kernel *kernel)
+{
+	return !has_flag(kernel, VARIANT_OVERLAPPING) &&
+	       (mark_additions_of(kernel, LLVMInt32Type()) || mark_additions_of(kernel, LLVMInt64Type()));
 }

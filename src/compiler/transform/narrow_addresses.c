@@ -46,7 +46,9 @@ static bool narrow_address(struct narrowing *n, LLVMValueRef access)
 	const struct shapes *shapes = n->shapes;
 	LLVMValueRef pointer = address_of(access);
 	enum address_space space = pointer_space(pointer);
-	if (is_same_in_row(shape_of(shapes, pointer)) ||
+	/* A tile's rows are mostly a constant apart, which a narrow address shows. */
+	struct shape shape = shape_of(shapes, pointer);
+	if ((space == SPACE_LOCAL ? is_uniform(shape) : is_same_in_row(shape)) ||
 	    !stays_in_small_object(shapes->kernel, pointer, &n->small_objects))
 		return false;
 	LLVMValueRef object = base_of(n, pointer);

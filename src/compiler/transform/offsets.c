@@ -4,6 +4,7 @@
  */
 #include "compiler/transform/offsets.h"
 #include "compiler/analysis/linear.h"
+#include "compiler/ir/extras.h"
 
 LLVMValueRef build_whole_offset(LLVMBuilderRef builder, struct offset offset)
 {
@@ -90,6 +91,27 @@ static LLVMValueRef build_low_word(struct offsets *offsets, LLVMBuilderRef build
 	                    LLVMBuildPtrToInt(builder, object, word, ""), "");
 }
 
+/*
+ * instcombine writes (x & ~3) + 3 as x | 3, which hides that it is a neighbour of (x & ~3) + 2. This finds
+ * the constant's bits cleared in the way that the neighbours have them cleared, or returns NULL.
+ */
+static LLVMValueRef clear_set_bits(LLVMBuilderRef builder, LLVMValueRef value, int64_t *set)
+{
+	if (opcode_of(value) != LLVMOr || LLVMTypeOf(value) != LLVMInt32Type() ||
+	    !is_const_int(LLVMGetOperand(value, 1), set))
+		return NULL;
+	LLVMValueRef whole = LLVMGetOperand(value, 0);
+	uint32_t possible = possible_bits(value, 0), wanted = possible & ~*set;
+	for_each_use(use, whole) {
+		LLVMValueRef user = LLVMGetUser(use);
+		int64_t kept;
+		if (opcode_of(user) == LLVMAnd && is_const_int(LLVMGetOperand(user, 1), &kept) &&
+		    (uint32_t)(kept & possible) == wanted)
+			return LLVMBuildAnd(builder, whole, LLVMGetOperand(user, 1), "");
+	}
+	return NULL;
+}
+
 static struct offset narrow_anew(struct offsets *offsets, LLVMValueRef object, LLVMValueRef value)
 {
 	if (LLVMIsAPHINode(value) && LLVMTypeOf(value) != LLVMInt32Type())
@@ -98,8 +120,12 @@ static struct offset narrow_anew(struct offsets *offsets, LLVMValueRef object, L
 	if (LLVMIsAInstruction(value))
 		take_location(builder, value);
 	struct linear sum;
-	if (!split_linear(value, &sum))
-		return (struct offset){ build_low_word(offsets, builder, object, value), 0 };
+	if (!split_linear(value, &sum)) {
+		int64_t set;
+		LLVMValueRef cleared = clear_set_bits(builder, value, &set);
+		return cleared ? (struct offset){ cleared, set }
+		               : (struct offset){ build_low_word(offsets, builder, object, value), 0 };
+	}
 	struct offset result = { NULL, sum.constant };
 	for (unsigned i = 0; i < sum.count; i++)
 		result = add(builder, result,

@@ -13,16 +13,13 @@
 
 static void prefetch(LLVMValueRef access, struct trip_step step, unsigned trips)
 {
-	enum { FOR_READING = 0, ALL_CACHES = 3, DATA = 1 };
 	LLVMBuilderRef builder = builder_before(access);
 	LLVMValueRef address = address_of(access), ahead = const_i64((int64_t)step.constant * trips);
 	if (step.factor)
 		ahead = LLVMBuildMul(builder,
 		                     LLVMBuildIntCast2(builder, step.factor, LLVMInt64Type(), true, ""),
 		                     ahead, "");
-	build_intrinsic(builder, "llvm.prefetch", (LLVMTypeRef[]){ LLVMTypeOf(address) }, 1,
-	                (LLVMValueRef[]){ build_offset(builder, address, ahead), const_i32(FOR_READING),
-	                                  const_i32(ALL_CACHES), const_i32(DATA) });
+	build_prefetch(builder, build_offset(builder, address, ahead), false);
 }
 
 bool prefetch_ahead(struct kernel *kernel)

@@ -43,8 +43,19 @@ kernel void releases(global atomic_int *bins, global const int *at)
 
 // CASE: forced_width=8
 // BEFORE: atomicrmw {{.*}}add {{.*}} i64 1
-// UNCHANGED
+// AFTER2: call void @chronocl.add_later({{.*}}, i64 1)
 kernel void of_longs(global long *bins, global const int *at) { atom_inc(BIN); }
+
+// A carry into the high word depends on which comes first.
+// CASE: forced_width=8
+// BEFORE: atomicrmw {{.*}}add {{.*}} i64 1
+// BEFORE: atomicrmw {{.*}}add {{.*}} i32 1
+// UNCHANGED
+kernel void two_sizes(global long *bins, global const int *at)
+{
+	atom_inc(BIN);
+	atomic_inc((global int *)BIN);
+}
 
 // CASE: forced_width=8
 // BEFORE: atomicrmw {{.*}}xor

@@ -3,8 +3,8 @@
 #define AT at[get_global_id(0)]
 
 // CASE: forced_width=16 avx2 avx512
-// BEFORE: plan: load float: unrolled; under a mask: loop
-// AFTER: plan: load float: gather; under a mask: gather
+// BEFORE: plan: load float: {{(windows or )?}}unrolled; under a mask: {{(windows or )?}}loop
+// AFTER: plan: load float: {{(windows or )?}}gather; under a mask: {{(windows or )?}}gather
 // AFTER: getelementptr i8, ptr addrspace(1) %_, <N x i32>
 // AFTER: @llvm.masked.gather
 //

@@ -1,9 +1,9 @@
 // SHOWS-AFTER: vectorise
 
 // CASE: sse2 sse4.2 avx2 avx512
-// BEFORE: plan: load float: {{gather|unrolled}};
-// AFTER: plan: load float: span if the pattern holds, else {{gather|unrolled}};
-// AFTER: icmp eq <N x i32>
+// BEFORE: plan: load float: {{(windows or )?gather|unrolled}};
+// AFTER: plan: load float: span if the pattern holds, else {{(windows or )?gather|unrolled}};
+// AFTER: icmp ne <N x i32>
 // AFTER: shufflevector {{.*}} <i32 0, i32 0, i32 1, i32 1
 kernel void halves(global float *out, global const float *in) { out[get_global_id(0)] = in[get_global_id(0) / 2]; }
 

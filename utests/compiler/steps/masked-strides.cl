@@ -11,11 +11,15 @@ kernel void floats(global float *out, global const float *in, int n)
 		out[i] = in[clamp(i - 1, 0, n)];
 }
 
-// Bytes have no masked load, so the idle lanes are read too.
+// Before AVX-512 bytes have no masked load, so the idle lanes are read too.
 // CASE: sse2 avx2 forced_width=16
 // BEFORE: plan: load i8: {{.*}}under a mask: span if the stride holds,
 // AFTER: plan: load i8: {{.*}}under a mask: span if it holds for the active, in one page
 // AFTER: 4095
+//
+// CASE: avx512 forced_width=16
+// BEFORE: plan: load i8: {{.*}}under a mask: span if the stride holds,
+// AFTER: plan: load i8: {{.*}}under a mask: masked if it holds for the active
 kernel void bytes(global uchar *out, global const uchar *in, int n)
 {
 	int i = get_global_id(0);

@@ -157,3 +157,15 @@ kernel void conditional(global float *p)
 // BEFORE-COUNT-2: load float
 // UNCHANGED
 kernel void stencil(global float *out, global const float *in) { out[get_global_id(0)] = in[get_global_id(0)] + in[get_global_id(0) + 1]; }
+
+// The last index reaches this step as lid | 3.
+// CASE: forced_width=16 x=32 y=1 z=1
+// BEFORE-COUNT-4: load float
+// AFTER: load <4 x float>
+// AFTER-NOT: load float
+kernel void aligned_run(global float *out, local const float *tile)
+{
+	int lid = get_local_id(0), first = lid / 4 * 4;
+	local const float *row = tile + lid % 4 * 256;
+	out[get_global_id(0)] = row[first] * row[first + 1] + row[first + 2] * row[first + 3];
+}

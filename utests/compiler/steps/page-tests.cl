@@ -2,8 +2,8 @@
 
 #define IF_WANTED(element) out[get_global_id(0)] = wanted[get_global_id(0)] ? element : 0
 
-// The plan masks no load of bytes on any target. 4080 is the last start of 16 within a page.
-// CASE: forced_width=16 sse4.2 avx2 avx512
+// Only AVX-512 masks a load of bytes. 4080 is the last start of 16 within a page.
+// CASE: forced_width=16 sse4.2 avx2
 // BEFORE: plan: load i8: span; under a mask: span if all are active
 // AFTER: plan: load i8: span; under a mask: span if in one page
 // AFTER: and i32 %_, 4095

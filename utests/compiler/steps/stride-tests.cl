@@ -3,7 +3,7 @@
 // CASE: sse2 sse4.2 avx2 avx512
 // BEFORE: store float
 // AFTER: plan: store float: span if the stride holds, else loop;
-// AFTER: icmp eq <N x i32>
+// AFTER: icmp ne <N x i32>
 // AFTER-DAG: store <N x float>
 // AFTER-DAG: store float
 kernel void wraps(global float *p, int n, int by) { p[((int)get_global_id(0) + by) % n] = 1; }
@@ -12,7 +12,7 @@ kernel void wraps(global float *p, int n, int by) { p[((int)get_global_id(0) + b
 // CASE: huge forced_width=8
 // BEFORE: plan: store float: loop
 // AFTER: plan: store float: span if the stride holds
-// AFTER: icmp eq <N x i64>
+// AFTER: icmp ne <N x i64>
 //
 // CASE:
 // BEFORE: plan: store float: span;
