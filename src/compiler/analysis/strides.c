@@ -165,6 +165,16 @@ static struct shape shape_of_rounding(const struct shapes *shapes, LLVMValueRef 
 	return likely(a, keeps_stride ? a.stride : 0);
 }
 
+/* A comparison with a strided value changes at one place in a row at most, as the test for a border does. */
+static struct shape shape_of_flag(const struct shapes *shapes, LLVMValueRef condition)
+{
+	if (!LLVMIsAICmpInst(condition))
+		return varying;
+	struct shape a = shape_of(shapes, LLVMGetOperand(condition, 0)),
+		     b = shape_of(shapes, LLVMGetOperand(condition, 1));
+	return a.kind == SHAPE_STRIDED && b.kind == SHAPE_STRIDED ? likely(a, 0) : varying;
+}
+
 struct shape shape_along_row(const struct shapes *shapes, LLVMValueRef instruction, struct shape all)
 {
 	LLVMTypeRef type = LLVMTypeOf(instruction);
@@ -174,7 +184,10 @@ struct shape shape_along_row(const struct shapes *shapes, LLVMValueRef instructi
 	struct linear sum;
 	switch (opcode_of(instruction)) {
 	case LLVMSExt:
-	case LLVMZExt: return with_stride(is_item_index(first) ? all : likely(all, 0), type, a.stride);
+	case LLVMZExt:
+		if (LLVMTypeOf(first) == LLVMInt1Type())
+			return shape_of_flag(shapes, first);
+		return with_stride(is_item_index(first) ? all : likely(all, 0), type, a.stride);
 	case LLVMIntToPtr: return LLVMTypeOf(first) == LLVMInt64Type() ? a : varying;
 	case LLVMPtrToInt:
 	case LLVMFreeze: return with_stride(all, type, a.stride);
@@ -190,6 +203,8 @@ struct shape shape_along_row(const struct shapes *shapes, LLVMValueRef instructi
 		               : varying;
 	case LLVMSelect: {
 		struct shape c = shape_of(shapes, LLVMGetOperand(instruction, 2));
+		if (is_same_in_row(b) && is_same_in_row(c) && is_integer(type) && type != LLVMInt1Type())
+			return shape_of_flag(shapes, first);
 		all = is_same_in_row(a) ? join_shapes(b, c) : varying;
 		return all.kind == SHAPE_VARYING ? blend_shapes(b, c) : all;
 	}

@@ -190,12 +190,46 @@ static unsigned lanes_wanted(const struct shapes *shapes)
 	/* Long arithmetic is more than the processor can look past, so it needs two chains of its own. */
 	if (!has_loop && operations <= costs_of(shapes)->loop_code && 64 * scattered < operations)
 		registers_per_value = max_u64(registers_per_value, 2);
+	/* The widest chunk spreads the scalar work of a short kernel. A longer one loses more to spills and
+	 * borders. */
+	if (operations > costs_of(shapes)->widest_chunk_code)
+		lanes = min_u64(lanes, VARIANT_MOST_LANES / 2);
 	return min_u64(lanes, registers_per_value * native / value_words);
+}
+
+static bool leads_to_loop(const struct flow *flow, const struct block *from, const struct block *to)
+{
+	vec_for_each(const struct loop *, loop, &flow->loops)
+		if (to->predecessors.count == 1 && loop->depth > from->loop->depth &&
+		    dominates(to, loop->header))
+			return true;
+	return false;
+}
+
+/*
+ * The halves of a group often have different loops to run, as under `if (get_local_id(0) < 16)`. Gives the
+ * longest row that such a branch does not split, or 0.
+ */
+static unsigned unsplit_row(const struct shapes *shapes, const struct block *block)
+{
+	LLVMValueRef test = block->splits ? LLVMGetCondition(LLVMGetBasicBlockTerminator(block->ir)) : NULL;
+	int64_t limit;
+	if (!test || !LLVMIsAICmpInst(test) || item_param_of(LLVMGetOperand(test, 0)) != ITEM_LOCAL_ID ||
+	    !is_const_int(LLVMGetOperand(test, 1), &limit) ||
+	    !leads_to_loop(&shapes->flow, block, block->successors[0]) ||
+	    !leads_to_loop(&shapes->flow, block, block->successors[1]))
+		return 0;
+	limit += LLVMGetICmpPredicate(test) == LLVMIntUGT || LLVMGetICmpPredicate(test) == LLVMIntSGT;
+	return limit & -limit;
 }
 
 unsigned longest_row(const struct shapes *shapes)
 {
 	unsigned longest = shapes->kernel->plan->max_width, native = native_lanes(shapes->kernel);
+	vec_for_each(const struct block *, block, &shapes->flow.blocks) {
+		unsigned row = unsplit_row(shapes, block);
+		longest = row >= native ? min_u64(longest, row) : longest;
+	}
 	for_each_item_instruction(instruction, shapes->kernel->ir) {
 		if (!address_of(instruction))
 			continue;

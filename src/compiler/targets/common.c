@@ -1,6 +1,8 @@
 /* What the targets share. */
 #include "compiler/targets/common.h"
 
+#include <limits.h>
+
 const struct costs measured_costs = {
 	.in_lanes = 2,
 	.alone = 8,
@@ -31,6 +33,7 @@ const struct costs measured_costs = {
 	.decoded_code = 2800, /* Of 4,096 entries. Spills and scalar code take the rest. */
 	.copied_code = 3000,
 
+	.widest_chunk_code = UINT_MAX,
 	.call = 24,
 	.inlined_values = 1000,
 	.inlined_memory = 20000,

@@ -38,11 +38,12 @@ struct costs {
 	unsigned copied_code;  /* Above this, short code matters more than the last bit of speed. */
 
 	/* Code, in the instructions of one item. */
-	unsigned call;            /* What a real call is worth. */
-	unsigned inlined_values;  /* By how much functions that take only values may grow a kernel. */
-	unsigned inlined_memory;  /* The same for those that would keep the caller's variables in memory. */
-	unsigned unrolled_window; /* The longest loop that indexes memory and is unrolled in full. */
-	unsigned walk_body;       /* The longest loop along a row that is unrolled. */
+	unsigned widest_chunk_code; /* The most that vary, in a kernel that gets the most lanes. */
+	unsigned call;              /* What a real call is worth. */
+	unsigned inlined_values;    /* By how much functions that take only values may grow a kernel. */
+	unsigned inlined_memory;    /* The same for those that would keep the caller's variables in memory. */
+	unsigned unrolled_window;   /* The longest loop that indexes memory and is unrolled in full. */
+	unsigned walk_body;         /* The longest loop along a row that is unrolled. */
 
 	/* The finished code. */
 	unsigned inlined_entry;           /* In instructions: a longer entry is called from the group loop. */

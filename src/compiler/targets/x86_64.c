@@ -51,6 +51,8 @@ static struct target describe(const struct instruction_set *set, bool has_fast_g
 		target.costs.table_bytes = 96;
 		target.costs.table_words = 24;
 	}
+	if (has_avx512)
+		target.costs.widest_chunk_code = 48;
 	if (has_avx2 && has_fast_gather)
 		target.costs.gather = COST_OF_FAST_GATHER;
 	else if (has_avx512)
