@@ -143,7 +143,7 @@ static bool scatter_pays(const struct site *site)
 	       site->kernel->target.has_fast_scatter;
 }
 
-static struct move far_form(struct site *site)
+static struct move far_form(struct site *site, bool tries_windows)
 {
 	const struct access_plan *access = &site->access;
 	const struct plan *plan = site->plan;
@@ -156,8 +156,11 @@ static struct move far_form(struct site *site)
 		return move;
 	}
 	const struct costs *costs = costs_of(site->shapes);
-	bool has_fast_gather = costs->gather < costs->load_by_lane && can_gather(site);
-	bool loads_beat_gather = !has_fast_gather && !site->masked && !site->stores && !plan->is_large;
+	/* Behind windows even a slow gather serves, where it is seldom reached or spares packing small
+	 * elements. */
+	bool is_last_resort = tries_windows && (access->size < 4 || site->affine.shape.kind != SHAPE_VARYING);
+	bool prefers_gather = (costs->gather < costs->load_by_lane || is_last_resort) && can_gather(site);
+	bool loads_beat_gather = !prefers_gather && !site->masked && !site->stores && !plan->is_large;
 	bool moves_vectors =
 		is_vector(access->element) || can_transpose(site, access->components, plan_lanes(plan));
 	if (loads_beat_gather || (moves_vectors && !(site->stores && site->masked)))
@@ -169,8 +172,9 @@ static struct move far_form(struct site *site)
 
 static struct move scattered_form(struct site *site)
 {
-	struct move move = far_form(site);
-	move.tries_windows = !move.rows && may_fit_windows(site) && choose(site, CHOICE_WINDOWS);
+	bool may_fit = may_fit_windows(site) && may_choose(site->kernel, CHOICE_WINDOWS);
+	struct move move = far_form(site, may_fit);
+	move.tries_windows = may_fit && !move.rows && choose(site, CHOICE_WINDOWS);
 	return move;
 }
 

@@ -6,8 +6,6 @@
 
 /* An estimate for the processors whose gathers are not microcoded, as AMD's are. */
 enum { COST_OF_FAST_GATHER = 12 };
-/* Only just less than a load for each lane, but far shorter. */
-enum { COST_OF_ZEN_5_GATHER = 23 };
 
 static const struct instruction_set {
 	const char *name, *cpu, *sleef_suffix;
@@ -55,8 +53,6 @@ static struct target describe(const struct instruction_set *set, bool has_fast_g
 		target.costs.widest_chunk_code = 48;
 	if (has_avx2 && has_fast_gather)
 		target.costs.gather = COST_OF_FAST_GATHER;
-	else if (has_avx512)
-		target.costs.gather = COST_OF_ZEN_5_GATHER;
 	return target;
 }
 
