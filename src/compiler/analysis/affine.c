@@ -1,5 +1,7 @@
 #include "compiler/analysis/affine.h"
 
+#include "compiler/ir/extras.h"
+
 static const struct trip_step irregular = { .kind = STEP_IRREGULAR }, steady = { .kind = STEP_STEADY },
 			      still = { .kind = STEP_KNOWN };
 
@@ -116,6 +118,19 @@ struct affine affine_address(const struct shapes *shapes, LLVMValueRef access)
 	LLVMValueRef pointer = address_of(access);
 	return (struct affine){ split_address(pointer), shape_of(shapes, pointer),
 		                loop->depth ? step_per_trip(shapes, loop, pointer) : still };
+}
+
+uint64_t table_reach(const struct shapes *shapes, LLVMValueRef access)
+{
+	LLVMValueRef pointer = address_of(access);
+	struct address address = split_address(pointer);
+	if (!LLVMIsALoadInst(access) || is_vector(LLVMTypeOf(access)) || !address.offset ||
+	    !is_uniform(shape_of(shapes, address.base)))
+		return 0;
+	uint64_t size = stored_size(LLVMTypeOf(access));
+	uint64_t bits =
+		possible_bits(has_marker(pointer, NARROW_MARKER) ? pointer : LLVMGetOperand(pointer, 0), 1);
+	return bits % size ? 0 : bits + size;
 }
 
 bool walks_row(const struct shapes *shapes, LLVMValueRef access)

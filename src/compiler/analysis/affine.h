@@ -25,6 +25,12 @@ struct affine {
 struct affine affine_address(const struct shapes *shapes, LLVMValueRef access);
 struct trip_step step_per_trip(const struct shapes *shapes, const struct loop *loop, LLVMValueRef value);
 
+/*
+ * For a load of a scalar from a base that all lanes share, at an offset that is a multiple of its size: how
+ * many bytes from the base the offset's possible bits can reach. Otherwise 0.
+ */
+uint64_t table_reach(const struct shapes *shapes, LLVMValueRef access);
+
 /* Each trip takes the access to the next element. */
 bool walks_row(const struct shapes *shapes, LLVMValueRef access);
 

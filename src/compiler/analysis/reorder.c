@@ -53,3 +53,10 @@ bool may_reorder(LLVMValueRef a, LLVMValueRef b)
 	return (LLVMIsALoadInst(a) && LLVMIsALoadInst(b)) || lie_in_different_objects(a, b) ||
 	       lie_apart(a, b);
 }
+
+bool is_relaxed_extreme(LLVMValueRef atomic)
+{
+	return LLVMIsAAtomicRMWInst(atomic) && LLVMGetOrdering(atomic) == LLVMAtomicOrderingMonotonic &&
+	       LLVMGetAtomicRMWBinOp(atomic) >= LLVMAtomicRMWBinOpMax &&
+	       LLVMGetAtomicRMWBinOp(atomic) <= LLVMAtomicRMWBinOpUMin;
+}

@@ -16,3 +16,6 @@ bool lie_in_different_objects(LLVMValueRef a, LLVMValueRef b);
 
 /* As far as memory goes, for two instructions in one pass through one block. False unless that is proved. */
 bool may_reorder(LLVMValueRef a, LLVMValueRef b);
+
+/* An atomic minimum or maximum that orders nothing. */
+bool is_relaxed_extreme(LLVMValueRef atomic);

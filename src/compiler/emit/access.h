@@ -33,6 +33,8 @@ void store_blended(struct emitter *e, struct access *access, const LLVMValueRef 
 
 /* tables.c */
 void access_small_table(struct emitter *e, struct access *access);
+LLVMValueRef table_lies_in_page(struct emitter *e, const struct access *access);
+void access_permuted_table(struct emitter *e, struct access *access);
 
 /* windows.c: loads for all active lanes and goes on, or else branches to `otherwise`. */
 void try_windows(struct emitter *e, struct access *access, LLVMBasicBlockRef otherwise);
@@ -44,6 +46,9 @@ struct targets {
 
 /* sparse.c */
 struct targets find_targets(struct emitter *e, LLVMValueRef pointer);
+/* Out of the word that holds each lane's element; the low bits of its offset say where. */
+LLVMValueRef element_of_word(struct emitter *e, LLVMValueRef words, LLVMValueRef offsets,
+                             LLVMTypeRef element);
 /* Gives the idle lanes the value of an active one. */
 LLVMValueRef fill_idle_lanes(struct emitter *e, LLVMValueRef wide);
 /* These honour the mask. */

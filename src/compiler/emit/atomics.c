@@ -1,5 +1,6 @@
-/* Where all lanes update one address, one atomic does. No thread can tell it from theirs in a quick row. */
-#include "compiler/emit/emitter.h"
+/* Atomics that a chunk makes with fewer bus locks than it has lanes. */
+#include "compiler/analysis/reorder.h"
+#include "compiler/emit/access.h"
 #include "compiler/transform/transform.h"
 
 /* The intrinsic that combines the lanes' operands, and the operand that changes nothing. */
@@ -35,6 +36,7 @@ static LLVMValueRef sums_before(struct emitter *e, LLVMValueRef operands)
 	return LLVMBuildSub(e->b, sums, operands, "");
 }
 
+/* Where all lanes update one address, one atomic does. No thread can tell it from theirs in a quick row. */
 void emit_combined_atomic(struct emitter *e, LLVMValueRef atomic)
 {
 	LLVMValueRef neutral;
@@ -58,4 +60,36 @@ void emit_combined_atomic(struct emitter *e, LLVMValueRef atomic)
 		define_wide(e, atomic,
 		            LLVMBuildBinOp(e->b, operation == LLVMAtomicRMWBinOpAdd ? LLVMAdd : LLVMSub,
 		                           build_splat(e->b, old, e->lanes), sums_before(e, operands), ""));
+}
+
+/*
+ * A lane whose update would store what it reads is done once it has read: see transform/test_extremes.c. A
+ * gather reads each aligned element in one piece, and those lanes count as having come first.
+ */
+void emit_filtered_atomic(struct emitter *e, LLVMValueRef atomic)
+{
+	require(is_relaxed_extreme(atomic) && !LLVMGetFirstUse(atomic));
+	LLVMValueRef seen;
+	struct access access = { .instruction = atomic,
+		                 .pointer = address_of(atomic),
+		                 .element = LLVMTypeOf(atomic),
+		                 .size = stored_size(LLVMTypeOf(atomic)),
+		                 .components = 1,
+		                 .lanes = e->lanes,
+		                 .loaded = &seen };
+	access_by_gather(e, &access);
+	LLVMValueRef wanted = build_update(e->b, LLVMGetAtomicRMWBinOp(atomic), seen,
+	                                   wide_value(e, LLVMGetOperand(atomic, 1)));
+	LLVMValueRef mask = e->mask,
+		     changing = to_stored(
+			     e, LLVMBuildFreeze(e->b, LLVMBuildICmp(e->b, LLVMIntNE, wanted, seen, ""), ""));
+	e->mask = mask ? LLVMBuildAnd(e->b, mask, changing, "") : changing;
+	LLVMValueRef any = any_lane(e, e->mask);
+	LLVMBasicBlockRef after = add_block(e->b), some = add_block(e->b);
+	LLVMBuildCondBr(e->b, any, some, after);
+	LLVMPositionBuilderAtEnd(e->b, some);
+	emit_for_each_lane(e, atomic);
+	LLVMBuildBr(e->b, after);
+	LLVMPositionBuilderAtEnd(e->b, after);
+	e->mask = mask;
 }

@@ -111,6 +111,7 @@ void emit_scalar_copies(struct emitter *e, LLVMValueRef instruction);
 void emit_call(struct emitter *e, LLVMValueRef call);
 void emit_access(struct emitter *e, LLVMValueRef access);
 void emit_combined_atomic(struct emitter *e, LLVMValueRef atomic);
+void emit_filtered_atomic(struct emitter *e, LLVMValueRef atomic);
 
 /* counts.c */
 void emit_count(struct emitter *e, LLVMValueRef call);

@@ -83,6 +83,8 @@ static LLVMValueRef make_test(struct emitter *e, const struct access *access, en
 {
 	if (test == TEST_ALL_ACTIVE)
 		return all_lanes(e, e->mask);
+	if (test == TEST_TABLE_PAGE)
+		return table_lies_in_page(e, access);
 	LLVMValueRef passed = finds_rows(test) ? check_stride(e, access, rows, test != TEST_STRIDE) : NULL;
 	if (test != TEST_SAME_PAGE && test != TEST_STRIDE_AND_PAGE)
 		return passed;
@@ -119,6 +121,9 @@ static bool is_legal(const struct emitter *e, const struct access *access, struc
 		return move.rows ? !e->mask && move.rows == relate_rows(e->shapes, access->instruction)
 		                 : !e->mask || !access->stored;
 	case FORM_TABLE: return !access->stored && LLVMIsAGlobalVariable(split_address(access->pointer).base);
+	case FORM_PERMUTED_TABLE:
+		return passed == TEST_TABLE_PAGE && access->size <= 4 &&
+		       table_reach(e->shapes, access->instruction);
 	case FORM_GATHER: return !access->stored;
 	case FORM_SCATTER: return access->stored && access->components == 1;
 	default: return move.form == FORM_LOOP;
@@ -173,6 +178,7 @@ static void make_move(struct emitter *e, struct access *access, struct move move
 	access->permutes = move.permutes;
 	switch (move.form) {
 	case FORM_TABLE: access_small_table(e, access); break;
+	case FORM_PERMUTED_TABLE: access_permuted_table(e, access); break;
 	case FORM_SPAN: access_span(e, access, rows); break;
 	case FORM_STRIDED: access_strided(e, access, rows); break;
 	case FORM_MASKED: access_masked(e, access, rows); break;
@@ -295,6 +301,7 @@ void emit_access(struct emitter *e, LLVMValueRef instruction)
 		break;
 	case FORM_COPIES: define_wide(e, instruction, emit_for_each_lane(e, instruction)); break;
 	case FORM_COMBINED: emit_combined_atomic(e, instruction); break;
+	case FORM_FILTERED: emit_filtered_atomic(e, instruction); break;
 	default: move_data(e, instruction, plan, route); break;
 	}
 }

@@ -65,6 +65,18 @@ static LLVMValueRef gather(struct emitter *e, LLVMTypeRef element, struct target
 	                    active_or_all(e));
 }
 
+LLVMValueRef element_of_word(struct emitter *e, LLVMValueRef words, LLVMValueRef offsets, LLVMTypeRef element)
+{
+	LLVMTypeRef type = LLVMTypeOf(words);
+	if (stored_size(element) < 4) {
+		LLVMValueRef shifts = LLVMBuildShl(e->b, LLVMBuildAnd(e->b, offsets, const_int(type, 3), ""),
+		                                   const_int(type, 3), "");
+		words = LLVMBuildTrunc(e->b, LLVMBuildLShr(e->b, words, shifts, ""),
+		                       wide_type(e, LLVMIntType(8 * stored_size(element))), "");
+	}
+	return LLVMBuildBitCast(e->b, words, wide_type(e, element), "");
+}
+
 /* There is no gather of bytes, but the aligned word around an element cannot lie on another page. */
 static LLVMValueRef gather_small(struct emitter *e, LLVMTypeRef element, struct targets targets)
 {
@@ -74,12 +86,7 @@ static LLVMValueRef gather_small(struct emitter *e, LLVMTypeRef element, struct 
 	LLVMValueRef offsets = LLVMBuildAdd(e->b, targets.offsets, build_splat(e->b, skew, e->lanes), "");
 	targets.base = build_offset(e->b, targets.base, LLVMBuildNeg(e->b, skew, ""));
 	targets.offsets = LLVMBuildAnd(e->b, offsets, const_int(words, -4), "");
-	LLVMValueRef shifts = LLVMBuildShl(e->b, LLVMBuildAnd(e->b, offsets, const_int(words, 3), ""),
-	                                   const_int(words, 3), "");
-	LLVMValueRef shifted = LLVMBuildLShr(e->b, gather(e, LLVMInt32Type(), targets), shifts, "");
-	LLVMValueRef bits =
-		LLVMBuildTrunc(e->b, shifted, wide_type(e, LLVMIntType(8 * stored_size(element))), "");
-	return LLVMBuildBitCast(e->b, bits, wide_type(e, element), "");
+	return element_of_word(e, gather(e, LLVMInt32Type(), targets), offsets, element);
 }
 
 LLVMValueRef fill_idle_lanes(struct emitter *e, LLVMValueRef wide)

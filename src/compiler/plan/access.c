@@ -1,5 +1,6 @@
 /* Chooses how a chunk makes each access, from its address's shape and whether all lanes are active. */
 #include "compiler/analysis/objects.h"
+#include "compiler/analysis/reorder.h"
 #include "compiler/plan/planner.h"
 
 #include <stdlib.h>
@@ -42,6 +43,15 @@ static bool reads_small_table(const struct site *site)
 	uint64_t size = stored_size(type), bytes = allocated_size(LLVMGlobalGetValueType(table));
 	return LLVMGetAlignment(site->instruction) >= size && LLVMGetAlignment(table) >= size &&
 	       bytes >= size && bytes / size <= (size == 1 ? costs->table_bytes : costs->table_words);
+}
+
+/* As an S-box or a gamma curve is, whose index is a byte. */
+static bool reads_bounded_table(const struct site *site)
+{
+	uint64_t reach = table_reach(site->shapes, site->instruction);
+	return reach && reach <= costs_of(site->shapes)->permuted_table_bytes && site->access.size <= 4 &&
+	       site->affine.shape.kind == SHAPE_VARYING && !site->plan->is_large &&
+	       plan_lanes(site->plan) >= native_lanes(site->kernel);
 }
 
 static bool can_transpose(const struct site *site, unsigned components, unsigned lanes)
@@ -143,7 +153,7 @@ static bool scatter_pays(const struct site *site)
 	       site->kernel->target.has_fast_scatter;
 }
 
-static struct move far_form(struct site *site, bool tries_windows)
+static struct move far_form(struct site *site, bool takes_slow_gather)
 {
 	const struct access_plan *access = &site->access;
 	const struct plan *plan = site->plan;
@@ -156,10 +166,7 @@ static struct move far_form(struct site *site, bool tries_windows)
 		return move;
 	}
 	const struct costs *costs = costs_of(site->shapes);
-	/* Behind windows even a slow gather serves, where it is seldom reached or spares packing small
-	 * elements. */
-	bool is_last_resort = tries_windows && (access->size < 4 || site->affine.shape.kind != SHAPE_VARYING);
-	bool prefers_gather = (costs->gather < costs->load_by_lane || is_last_resort) && can_gather(site);
+	bool prefers_gather = (costs->gather < costs->load_by_lane || takes_slow_gather) && can_gather(site);
 	bool loads_beat_gather = !prefers_gather && !site->masked && !site->stores && !plan->is_large;
 	bool moves_vectors =
 		is_vector(access->element) || can_transpose(site, access->components, plan_lanes(plan));
@@ -173,7 +180,9 @@ static struct move far_form(struct site *site, bool tries_windows)
 static struct move scattered_form(struct site *site)
 {
 	bool may_fit = may_fit_windows(site) && may_choose(site->kernel, CHOICE_WINDOWS);
-	struct move move = far_form(site, may_fit);
+	/* Even a slow gather serves where it is seldom reached, or spares packing small elements. */
+	struct move move = far_form(
+		site, may_fit && (site->access.size < 4 || site->affine.shape.kind != SHAPE_VARYING));
 	move.tries_windows = may_fit && !move.rows && choose(site, CHOICE_WINDOWS);
 	return move;
 }
@@ -222,6 +231,13 @@ static void route_likely(struct site *site)
 		test_for(site, TEST_STRIDE, dense_form(site));
 }
 
+static void route_table(struct site *site)
+{
+	site->route.test = TEST_TABLE_PAGE;
+	site->route.move = plain(FORM_PERMUTED_TABLE);
+	site->route.fallback = far_form(site, true);
+}
+
 static void route_under_mask(struct site *site)
 {
 	if (is_consecutive(site) && is_in_scratch(address_of(site->instruction)) &&
@@ -253,6 +269,8 @@ static void choose_route(struct site *site)
 		*route = (struct route){ .move = plain(FORM_TABLE), .choices = route->choices };
 	else if (route->pattern && choose(site, CHOICE_LANE_PATTERNS))
 		test_for(site, TEST_STRIDE, plain(FORM_SPAN));
+	else if (reads_bounded_table(site) && choose(site, CHOICE_REGISTER_TABLES))
+		route_table(site);
 	else if (shape.kind == SHAPE_VARYING || (site->stores && !shape.stride) || crosses_rows ||
 	         (shape.kind == SHAPE_LIKELY && !choose(site, CHOICE_STRIDE_TESTS)))
 		route->move = scattered_form(site);
@@ -277,6 +295,20 @@ static bool can_combine(const struct site *site)
 	        operation != LLVMAtomicRMWBinOpNand && operation <= LLVMAtomicRMWBinOpUMin);
 }
 
+static bool can_filter(const struct site *site)
+{
+	return is_relaxed_extreme(site->instruction) && !LLVMGetFirstUse(site->instruction) &&
+	       is_wide(site->affine.shape) && !is_in_scratch(address_of(site->instruction)) &&
+	       site->kernel->target.has_mask_registers;
+}
+
+static enum access_form atomic_form(struct site *site)
+{
+	if (can_combine(site) && choose(site, CHOICE_COMBINED_ATOMICS))
+		return FORM_COMBINED;
+	return can_filter(site) && choose(site, CHOICE_GATHERS) ? FORM_FILTERED : FORM_COPIES;
+}
+
 /* Returns whether the access has one form, whatever the mask. */
 static bool choose_fixed_form(struct site *site)
 {
@@ -286,9 +318,7 @@ static bool choose_fixed_form(struct site *site)
 	/* Other threads can tell how often shared memory is accessed, and no vector form says volatile. */
 	bool is_watched = LLVMGetVolatile(instruction) && !is_in_scratch(address_of(instruction));
 	if (is_atomic_access(instruction))
-		site->route.move.form = can_combine(site) && choose(site, CHOICE_COMBINED_ATOMICS)
-		                                ? FORM_COMBINED
-		                                : FORM_COPIES;
+		site->route.move.form = atomic_form(site);
 	else if (is_same_in_row(site->affine.shape) &&
 	         (!site->stores || is_same_in_row(shape_of(site->shapes, LLVMGetOperand(instruction, 0)))))
 		site->route.move.form = FORM_SHARED;
@@ -325,6 +355,9 @@ static unsigned cost_of(const struct site *site, const struct route *route)
 	const struct costs *costs = costs_of(site->shapes);
 	if (is_atomic_access(site->instruction))
 		return is_uniform(site->affine.shape) ? costs->in_lanes : costs->store_by_lane;
+	if (route->move.form == FORM_PERMUTED_TABLE)
+		return costs->in_lanes * divide_up(table_reach(site->shapes, site->instruction),
+		                                   4 * site->kernel->target.register_bytes);
 	if (route->move.form == FORM_TABLE || route->pattern ||
 	    !is_scattered(site->shapes, site->instruction))
 		return costs->in_lanes;

@@ -7,6 +7,7 @@ static const char *move_text(struct move move)
 	static const char *const forms[] = {
 		[FORM_SHARED] = "shared",     [FORM_COPIES] = "copies",
 		[FORM_COMBINED] = "combined", [FORM_TABLE] = "table",
+		[FORM_FILTERED] = "filtered", [FORM_PERMUTED_TABLE] = "permuted table",
 		[FORM_SPAN] = "span",         [FORM_STRIDED] = "strided",
 		[FORM_MASKED] = "masked",     [FORM_SCRATCH_SPAN] = "scratch span",
 		[FORM_GATHER] = "gather",     [FORM_UNROLLED] = "unrolled",
@@ -23,7 +24,8 @@ static const char *route_text(const struct route *route)
 		                             [TEST_ACTIVE_STRIDE] = "it holds for the active",
 		                             [TEST_STRIDE_AND_PAGE] = "it holds for the active, in one page",
 		                             [TEST_ALL_ACTIVE] = "all are active",
-		                             [TEST_SAME_PAGE] = "in one page" };
+		                             [TEST_SAME_PAGE] = "in one page",
+		                             [TEST_TABLE_PAGE] = "in one page" };
 	const char *text = move_text(route->move);
 	if (route->test)
 		text = format_text("%s if %s, else %s", text,

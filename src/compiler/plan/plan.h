@@ -52,7 +52,10 @@ enum access_form {
 	FORM_SHARED,   /* One scalar access for each row. */
 	FORM_COPIES,   /* The instruction itself, for each active lane. */
 	FORM_COMBINED, /* One atomic for all lanes. */
+	FORM_FILTERED, /* An atomic minimum or maximum, for the lanes that a gather shows to change something.
+	                */
 	FORM_TABLE,    /* Shuffles of a constant table in registers. */
+	FORM_PERMUTED_TABLE, /* Permutations of all the bytes that the offset can reach. */
 
 	/* From the address of each row's first lane, and the stride. */
 	FORM_SPAN,         /* Whole registers, and shuffles. */
@@ -75,6 +78,7 @@ enum access_test {
 	TEST_STRIDE_AND_PAGE, /* They do so, and each row lies in one page. */
 	TEST_ALL_ACTIVE,      /* All lanes are active. */
 	TEST_SAME_PAGE,       /* Each row lies in one page, so loading its idle lanes too cannot fault. */
+	TEST_TABLE_PAGE,      /* All that the offset can reach lies in one page. */
 };
 
 struct move {

@@ -31,6 +31,8 @@ struct costs {
 	unsigned paced_trips; /* A power of two: what so many trips load stays in the second-level cache. */
 	unsigned widest_gap;  /* In elements: so sparse a row is still loaded whole. */
 	unsigned table_bytes, table_words; /* The longest tables that are looked up faster in registers. */
+	unsigned permuted_table_bytes; /* The same for any table in memory, by permutations of two registers.
+	                                */
 
 	/* Code, in varying instructions times the registers that each value takes. */
 	unsigned straight_code, loop_code;

@@ -49,8 +49,10 @@ static struct target describe(const struct instruction_set *set, bool has_fast_g
 		target.costs.table_bytes = 96;
 		target.costs.table_words = 24;
 	}
-	if (has_avx512)
+	if (has_avx512) {
 		target.costs.widest_chunk_code = 48;
+		target.costs.permuted_table_bytes = 1024;
+	}
 	if (has_avx2 && has_fast_gather)
 		target.costs.gather = COST_OF_FAST_GATHER;
 	return target;
@@ -74,6 +76,8 @@ struct target target_create(const char *name, bool optimises)
 	                       strstr(features, set->register_bytes == 64 ? "+avx512vnni," : "+avxvnni,");
 	/* Its time grows with the square of the code, and it only spares a few moves between registers. */
 	set_llvm_option("disable-x86-domain-reassignment", "true");
+	/* These processors reorder instructions by themselves. */
+	set_llvm_option("disable-post-ra", "true");
 	/* The plan has chosen its gathers and its register size, so LLVM must not choose again. */
 	target.machine = create_machine(
 		"x86_64-unknown-linux-gnu", name ? set->cpu : LLVMGetHostCPUName(),

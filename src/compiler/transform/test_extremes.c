@@ -7,6 +7,7 @@
  * Legal only for the relaxed order: such an update that stores what it read synchronises with nothing, so no
  * thread can tell it from a load.
  */
+#include "compiler/analysis/reorder.h"
 #include "compiler/transform/transform.h"
 
 static void test_first(LLVMValueRef atomic)
@@ -28,13 +29,6 @@ static void test_first(LLVMValueRef atomic)
 	add_incoming(result, old, before);
 	add_incoming(result, locked, changing);
 	replace_and_erase(atomic, result);
-}
-
-static bool is_relaxed_extreme(LLVMValueRef atomic)
-{
-	return LLVMIsAAtomicRMWInst(atomic) && LLVMGetOrdering(atomic) == LLVMAtomicOrderingMonotonic &&
-	       LLVMGetAtomicRMWBinOp(atomic) >= LLVMAtomicRMWBinOpMax &&
-	       LLVMGetAtomicRMWBinOp(atomic) <= LLVMAtomicRMWBinOpUMin;
 }
 
 bool test_extremes(struct kernel *kernel)

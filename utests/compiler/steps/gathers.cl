@@ -65,3 +65,16 @@ kernel void bounded(global float *out, global const float *in, uint n)
 	if (x > 0 && x < n)
 		out[y * n + x] = in[y * n + x - 1];
 }
+
+// Only the lanes that would change something take a bus lock.
+// CASE: forced_width=16 avx512
+// BEFORE: plan: atomic i32: copies
+// AFTER: plan: atomic i32: filtered
+// AFTER: @llvm.masked.gather
+// AFTER: atomicrmw {{.*}}max
+kernel void maxima(global int *most, global const int *at) { atomic_max(most + AT, (int)get_global_id(0)); }
+
+// CASE: forced_width=16 avx512
+// BEFORE: plan: atomic i32: copies
+// UNCHANGED
+kernel void used_maxima(global int *most, global int *at) { AT = atomic_max(most + AT, (int)get_global_id(0)); }

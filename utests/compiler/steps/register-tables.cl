@@ -52,3 +52,34 @@ kernel void misaligned(global int *p) { p[get_global_id(0)] = ((constant struct 
 // BEFORE: load volatile float
 // UNCHANGED
 kernel void is_volatile(global int *p) { p[get_global_id(0)] = ((volatile constant float *)steps)[p[get_global_id(0)]]; }
+
+#define OWN p[get_global_id(0)]
+
+// Any table serves if the index cannot reach far.
+// CASE: forced_width=16 avx512
+// BEFORE: plan: load i32: windows or gather
+// AFTER: plan: load i32: permuted table if in one page, else gather
+// AFTER: icmp ule i32 %_, 3072
+// AFTER-COUNT-8: @llvm.x86.avx512.vpermi2var.d.512
+//
+// CASE: forced_width=16 avx2
+// BEFORE: plan: load i32: gather
+// UNCHANGED
+kernel void byte_index(global uint *p, global const uint *table) { OWN = table[OWN >> 24]; }
+
+// CASE: forced_width=16 avx512
+// BEFORE: plan: load i8: windows or gather
+// AFTER: plan: load i8: permuted table if in one page
+// AFTER: icmp ule i32 %_, 3840
+kernel void byte_to_byte(global uchar *p, global const uchar *table) { OWN = table[OWN]; }
+
+// CASE: forced_width=16 avx512
+// BEFORE: plan: load i32: windows or gather
+// UNCHANGED
+kernel void long_reach(global uint *p, global const uint *table) { OWN = table[OWN >> 23]; }
+
+// A word may lie across two of the table's.
+// CASE: forced_width=16 avx512
+// BEFORE: plan: load i32: windows or gather
+// UNCHANGED
+kernel void any_byte(global uint *p, global const uchar *table) { OWN = ((global struct loose *)(table + (OWN >> 24)))->word; }
