@@ -180,9 +180,8 @@ static struct move far_form(struct site *site, bool takes_slow_gather)
 static struct move scattered_form(struct site *site)
 {
 	bool may_fit = may_fit_windows(site) && may_choose(site->kernel, CHOICE_WINDOWS);
-	/* Even a slow gather serves where it is seldom reached, or spares packing small elements. */
-	struct move move = far_form(
-		site, may_fit && (site->access.size < 4 || site->affine.shape.kind != SHAPE_VARYING));
+	/* After a likely stride and the windows, a gather is seldom reached, so even a slow one serves. */
+	struct move move = far_form(site, may_fit && site->affine.shape.kind != SHAPE_VARYING);
 	move.tries_windows = may_fit && !move.rows && choose(site, CHOICE_WINDOWS);
 	return move;
 }

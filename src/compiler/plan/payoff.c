@@ -161,6 +161,16 @@ static bool is_faster_alone(const struct shapes *shapes)
 	return alone < in_lanes;
 }
 
+/* In such rounds most items often have little or nothing to do, and alone each would be resumed for that. */
+static bool has_barrier_in_loop(const struct shapes *shapes)
+{
+	vec_for_each(const struct block *, block, &shapes->flow.blocks)
+		for_each_instruction_in(instruction, block->ir)
+			if (block->loop->depth && is_barrier(instruction))
+				return true;
+	return false;
+}
+
 /* One item's vectors then keep the processor busy, and the code for two would have to be decoded each trip.
  */
 static bool has_long_vector_loop(const struct shapes *shapes)
@@ -190,7 +200,7 @@ bool plan_payoff(struct kernel *kernel)
 		plan_to_run_alone(kernel, "a loop may wait for another work-item");
 	else if (is_open && kernel->plan->packs_vectors && has_long_vector_loop(shapes))
 		plan_to_run_alone(kernel, "a work-item's own vectors fill the registers");
-	else if (is_open && is_faster_alone(shapes))
+	else if (is_open && !has_barrier_in_loop(shapes) && is_faster_alone(shapes))
 		plan_to_run_alone(
 			kernel,
 			"the work-items' memory or branches lie far apart, and each is faster by itself");

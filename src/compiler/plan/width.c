@@ -59,6 +59,7 @@ static unsigned bytes_of(LLVMValueRef value)
 struct loop_needs {
 	unsigned carried, invariant, peak; /* Bytes of varying values. */
 	unsigned operations;               /* On varying values. */
+	unsigned narrow;                   /* Of those, the ones on values smaller than a word. */
 	unsigned scattered;
 	bool walks_rows, shares_sets;
 };
@@ -118,6 +119,7 @@ static struct loop_needs measure_loop(const struct shapes *shapes, const struct 
 				continue;
 			}
 			needs.operations += takes_registers(shapes, instruction);
+			needs.narrow += takes_registers(shapes, instruction) && bytes_of(instruction) < 4;
 			needs.shares_sets |= shares_cache_sets(shapes, instruction);
 			if (is_scattered(shapes, instruction) && LLVMIsALoadInst(instruction)) {
 				needs.scattered++;
@@ -155,12 +157,13 @@ static unsigned lanes_wanted(const struct shapes *shapes)
 	const struct kernel *kernel = shapes->kernel;
 	unsigned native = native_lanes(kernel),
 		 all_bytes = kernel->target.register_bytes * kernel->target.register_count;
-	unsigned lanes = VARIANT_MOST_LANES, operations = 1, scattered = 0,
+	unsigned lanes = VARIANT_MOST_LANES, operations = 1, narrow = 0, scattered = 0,
 		 value_words = kernel->plan->packs_vectors ? widest_value(shapes) : 1;
 	bool has_loop = false;
 	vec_for_each(const struct loop *, loop, &shapes->flow.loops) {
 		struct loop_needs needs = measure_loop(shapes, loop);
 		operations += needs.operations + 8 * needs.scattered;
+		narrow += needs.narrow;
 		scattered += needs.scattered;
 		if (needs.shares_sets)
 			lanes = min_u64(lanes, native);
@@ -190,9 +193,11 @@ static unsigned lanes_wanted(const struct shapes *shapes)
 	/* Long arithmetic is more than the processor can look past, so it needs two chains of its own. */
 	if (!has_loop && operations <= costs_of(shapes)->loop_code && 64 * scattered < operations)
 		registers_per_value = max_u64(registers_per_value, 2);
-	/* The widest chunk spreads the scalar work of a short kernel. A longer one loses more to spills and
-	 * borders. */
-	if (operations > costs_of(shapes)->widest_chunk_code)
+	/*
+	 * The widest chunk spreads the scalar work of a short kernel, and fills a register with bytes. Others
+	 * lose more to spills and at borders.
+	 */
+	if (operations > costs_of(shapes)->widest_chunk_code && operations > 3 * narrow)
 		lanes = min_u64(lanes, VARIANT_MOST_LANES / 2);
 	return min_u64(lanes, registers_per_value * native / value_words);
 }

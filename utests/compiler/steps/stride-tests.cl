@@ -60,3 +60,13 @@ kernel void anywhere(global float *p, global const int *at) { p[at[get_global_id
 // BEFORE: store volatile float
 // UNCHANGED
 kernel void is_volatile(volatile global float *p, int n) { p[(int)get_global_id(0) % n] = 1; }
+
+// LLVM makes this index i plus a comparison.
+// CASE: forced_width=8
+// BEFORE: plan: load float: gather
+// AFTER: plan: load float: span if the stride holds
+kernel void next_or_last(global float *out, global const float *in, int last)
+{
+	int i = get_global_id(0);
+	out[i] = in[i == last ? i : i + 1];
+}

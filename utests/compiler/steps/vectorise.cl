@@ -378,3 +378,21 @@ kernel void byte_table(global uchar *out, global const uchar *in, global const u
 {
 	out[get_global_id(0)] = table[in[get_global_id(0)]];
 }
+
+// Alone, each item would be resumed in every round, with work or without.
+// CASE: avx2 avx512
+// BEFORE: call {{.*}}@chronocl.barrier
+// AFTER: <N x i32>
+kernel void work_list(global int *map, local int *count, local int *list)
+{
+	while (*count) {
+		int share = (*count + get_local_id(0)) / get_local_size(0);
+		barrier(CLK_LOCAL_MEM_FENCE);
+		for (int i = 0; i < share; i++) {
+			int at = list[atomic_dec(count)];
+			for (int k = 0; k < 8; k++)
+				map[map[at + k * 1000]] = k;
+		}
+		barrier(CLK_LOCAL_MEM_FENCE);
+	}
+}
