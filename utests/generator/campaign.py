@@ -52,6 +52,8 @@ class Campaign:
             width = rng.choice([16, 32, 64])  # so that a chunk has several, also where that does not pay
         if "long chains" in features:
             width = rng.choice([4, 4, 8])  # wider ones take seconds to compile
+        if features.isdisjoint(("loops", "sweeps", "branches", "groups", "calls")) and rng.random() < 0.3:
+            width = 1  # short items that run alone are unrolled
         count = rng.randint(1, 4) if rng.random() < DISABLING_SHARE else 0
         disabled = tuple(rng.sample(self.transforms, min(count, len(self.transforms))))
         if "many groups" in features and rng.random() < 0.7:

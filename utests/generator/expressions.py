@@ -284,7 +284,7 @@ def expression(scope: Scope, type_: Type, depth: int) -> Node:
         if draft.chance(0.2):
             return with_number(rng.choice("/%"), a, rng.randint(1, min(type_.high, 1000)))
         return divide(rng, rng.choice("/%"), a, leaf(scope.uniform(), type_, 0) if draft.chance(0.3) else b)
-    if draft.chance(0.1):
+    if draft.chance(0.15):
         return logic_of_three(scope, a, b)
     if draft.chance(0.12):
         count = b if draft.chance(0.4) else literal(type_, rng.randrange(type_.bits))

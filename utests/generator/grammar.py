@@ -27,7 +27,7 @@ FEATURES = {
     # Memory
     "own global": 0.7, "own local": 0.15, "private arrays": 0.18, "inputs": 0.45, "tiles": 0.07,
     "tables": 0.12, "permutations": 0.2, "columns first": 0.2, "aliases": 0.08, "large buffers": 0.04,
-    "volatile": 0.07, "vload": 0.08, "shared columns": 0.02,
+    "volatile": 0.07, "vload": 0.08, "shared columns": 0.05,
     # Addresses
     "index types": 0.3, "index patterns": 0.35, "wrapping": 0.12, "indirection": 0.2, "wild indices": 0.1,
     "sparse tables": 0.05, "pointer walks": 0.14, "pointer pairs": 0.1, "long chains": 0.025,
