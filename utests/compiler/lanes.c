@@ -326,8 +326,7 @@ TEST(idle_lanes_touch_no_memory)
 		"sum = p[i * 40 / W] * i + p[W - 1 - i * 40 / W];",
 		"sum = p[min(W - 90 + i * 1500 / W, W - 1)] * i;",
 		"sum = ((global long *)p)[min(W / 2 - 40 + i * 700 / W, W / 2 - 1)] % 1001 * i;",
-		"uchar3 v = vload3(0, (global uchar *)p + min(4 * W - 200 + i * 5000 / W, 4 * W - 3));"
-		"sum = (v.x + v.y * 3 + v.z * 5) * i;",
+		"sum = vload3(0, (global uchar *)p + min(4 * W - 200 + i * 5000 / W, 4 * W - 3)).z * i;",
 		/* Tables that end with the first 4 KiB. One is shorter than its index could reach. */
 		"sum = p[1024 - 200 + (uchar)(i * 7 % (W > 0 ? 200 : 256))] * i + p[1024 - 256 + (p[i % W] & "
 		"255)];",

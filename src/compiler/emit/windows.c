@@ -90,15 +90,14 @@ static void load_from_windows(struct emitter *e, struct access *access, const st
 		picked[i] = pick_words(e, access, &pieces[i]);
 	LLVMValueRef words = build_concat(e->b, picked, count);
 	words = build_slice(e->b, words, 0, e->lanes * divide_up(access->size, 4));
+	LLVMTypeRef type = wide_type(e, access->element),
+		    integers = wide_type(e, LLVMIntType(8 * access->size));
 	for (unsigned c = 0; c < access->components; c++) {
-		LLVMValueRef bits = words;
-		if (access->size < 4)
-			bits = LLVMBuildTrunc(
-				e->b,
-				LLVMBuildLShr(e->b, words, const_int(LLVMTypeOf(words), 8 * c * access->size),
-			                      ""),
-				wide_type(e, LLVMIntType(8 * access->size)), "");
-		access->loaded[c] = LLVMBuildBitCast(e->b, bits, wide_type(e, access->element), "");
+		LLVMValueRef shift = const_int(LLVMTypeOf(words), (int64_t)8 * c * access->size);
+		LLVMValueRef bits = LLVMBuildCast(e->b, access->size < 4 ? LLVMTrunc : LLVMBitCast,
+		                                  LLVMBuildLShr(e->b, words, shift, ""), integers, "");
+		access->loaded[c] = is_pointer(access->element) ? LLVMBuildIntToPtr(e->b, bits, type, "")
+		                                                : LLVMBuildBitCast(e->b, bits, type, "");
 	}
 }
 

@@ -45,6 +45,15 @@ kernel void pixels(global int *out, global const uchar *in, float scale)
 // AFTER-COUNT-2: @llvm.x86.avx512.vpermi2var.d.512
 kernel void doubles(global double *out, global const double *in, float scale) { out[ID] = in[SCALED]; }
 
+constant int one = 1, two = 2;
+constant int *constant numbers[] = { &one, &two, &one };
+
+// CASE: avx512 forced_width=16
+// BEFORE: plan: load ptr addrspace(2): gather
+// AFTER: plan: load ptr addrspace(2): windows or gather
+// AFTER: inttoptr <16 x i64>
+kernel void pointers(global int *out, float scale) { out[ID] = *numbers[SCALED]; }
+
 // CASE: avx512 forced_width=16
 // BEFORE: plan: load float: span if the stride holds, else gather
 // AFTER: plan: load float: span if the stride holds, else windows or gather
