@@ -327,12 +327,11 @@ TEST(idle_lanes_touch_no_memory)
 		"sum = p[min(W - 90 + i * 1500 / W, W - 1)] * i;",
 		"sum = ((global long *)p)[min(W / 2 - 40 + i * 700 / W, W / 2 - 1)] % 1001 * i;",
 		"sum = vload3(0, (global uchar *)p + min(4 * W - 200 + i * 5000 / W, 4 * W - 3)).z * i;",
-		/* Tables that end with the first 4 KiB. One is shorter than its index could reach. */
-		"sum = p[1024 - 200 + (uchar)(i * 7 % (W > 0 ? 200 : 256))] * i + p[1024 - 256 + (p[i % W] & "
-		"255)];",
-		"sum = ((global uchar *)p)[4096 - 256 + (p[i % W] & 255)] * i + ((global short *)p)[p[i % W] "
-		"& 63];",
 		"if (i % 5) sum = ((global ushort *)p)[i * 300 / W] * i;",
+		/* Tables that end with the first 4 KiB. One is shorter than its index could reach. */
+		"sum = p[1024 - 200 + (uchar)(i * 7 % (W > 0 ? 200 : 256))] * i;",
+		"sum = p[1024 - 256 + (p[i % W] & 255)] * i + ((global short *)p)[p[i % W] & 63];",
+		"sum = ((global uchar *)p)[4096 - 256 + (p[i % W] & 255)] * i;",
 	};
 	size_t page = sysconf(_SC_PAGESIZE);
 	char *pages = mmap(NULL, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
