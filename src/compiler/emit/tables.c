@@ -41,8 +41,7 @@ static unsigned permuted_bytes(const struct emitter *e, const struct access *acc
 	return bytes;
 }
 
-/* The table may be shorter than its index could reach. But an active lane loads from it, so its page is
- * there. */
+/* The table may be shorter than its index could reach, but an active lane's load proves its page mapped. */
 LLVMValueRef table_lies_in_page(struct emitter *e, const struct access *access)
 {
 	unsigned page = e->kernel->target.page_bytes;

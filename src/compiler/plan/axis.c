@@ -91,8 +91,7 @@ static double estimate(const struct shapes *shapes)
 	return total * native / min_u64(lanes, native);
 }
 
-/* The margin is for the caches, and for the few chunks of a small group, unless short runs cut it into more.
- */
+/* The margin is for the caches, and for a small group's few chunks, unless short runs make it more. */
 static bool groups_pay(const struct kernel *kernel, const struct shapes *of_groups)
 {
 	const uint32_t *size = kernel->variant.local_size;

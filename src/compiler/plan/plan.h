@@ -49,12 +49,11 @@ enum {
 
 /* How a chunk makes an access. */
 enum access_form {
-	FORM_SHARED,   /* One scalar access for each row. */
-	FORM_COPIES,   /* The instruction itself, for each active lane. */
-	FORM_COMBINED, /* One atomic for all lanes. */
-	FORM_FILTERED, /* An atomic minimum or maximum, for the lanes that a gather shows to change something.
-	                */
-	FORM_TABLE,    /* Shuffles of a constant table in registers. */
+	FORM_SHARED,         /* One scalar access for each row. */
+	FORM_COPIES,         /* The instruction itself, for each active lane. */
+	FORM_COMBINED,       /* One atomic for all lanes. */
+	FORM_FILTERED,       /* An atomic minimum or maximum, only for the lanes that change something. */
+	FORM_TABLE,          /* Shuffles of a constant table in registers. */
 	FORM_PERMUTED_TABLE, /* Permutations of all the bytes that the offset can reach. */
 
 	/* From the address of each row's first lane, and the stride. */

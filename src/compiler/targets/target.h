@@ -31,8 +31,7 @@ struct costs {
 	unsigned paced_trips; /* A power of two: what so many trips load stays in the second-level cache. */
 	unsigned widest_gap;  /* In elements: so sparse a row is still loaded whole. */
 	unsigned table_bytes, table_words; /* The longest tables that are looked up faster in registers. */
-	unsigned permuted_table_bytes; /* The same for any table in memory, by permutations of two registers.
-	                                */
+	unsigned permuted_table_bytes;     /* The same, for permutations of two registers. */
 
 	/* Code, in varying instructions times the registers that each value takes. */
 	unsigned straight_code, loop_code;
@@ -40,7 +39,7 @@ struct costs {
 	unsigned copied_code;  /* Above this, short code matters more than the last bit of speed. */
 
 	/* Code, in the instructions of one item. */
-	unsigned widest_chunk_code; /* The most that vary, in a kernel that gets the most lanes. */
+	unsigned widest_chunk_code; /* With more that vary, a kernel gets half the most lanes. */
 	unsigned call;              /* What a real call is worth. */
 	unsigned inlined_values;    /* By how much functions that take only values may grow a kernel. */
 	unsigned inlined_memory;    /* The same for those that would keep the caller's variables in memory. */
@@ -91,8 +90,7 @@ unsigned table_piece_length(unsigned element_bytes);
 /* Both are vectors of that length. Indices from 0 to 127 wrap round the piece; others give any value. */
 LLVMValueRef build_table_lookup(LLVMBuilderRef builder, LLVMValueRef piece, LLVMValueRef indices);
 
-/* A word for each of 8 to 32 indices, out of as many words or twice as many. Each index is below their
- * number. */
+/* A word for each of 8 to 32 indices, out of as many words or twice as many. No index lies past them. */
 LLVMValueRef build_permutation(const struct target *target, LLVMBuilderRef builder, LLVMValueRef words,
                                LLVMValueRef indices);
 

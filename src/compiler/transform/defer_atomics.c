@@ -83,8 +83,7 @@ static bool mark_additions_of(struct kernel *kernel, LLVMTypeRef type)
 	return changed;
 }
 
-/* Additions of two sizes to the same bytes cannot change places, so each size counts as observing the other.
- */
+/* Additions of two sizes cannot change places, so each size counts as observing the other. */
 bool mark_deferred_additions(struct kernel *kernel)
 {
 	return !has_flag(kernel, VARIANT_OVERLAPPING) &&
