@@ -2,7 +2,9 @@ chronocl_test(lanes SOURCES lanes.c body.c)
 # The patterns are those of the x86-64 targets.
 if(TARGET chronocl-cc AND CHRONOCL_PROCESSOR STREQUAL x86_64)
   find_program(FILECHECK FileCheck HINTS ${llvm_bin} ${llvm_bin}/../libexec/llvm REQUIRED NO_CACHE)
-  chronocl_test_command(compiler_steps COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/steps/run $<TARGET_FILE:sanitized-cc> ${FILECHECK})
+  # It starts the sanitized compiler hundreds of times, which is slow where LLVM is a shared library.
+  chronocl_test_command(compiler_steps COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/steps/run $<TARGET_FILE:sanitized-cc> ${FILECHECK}
+    TIMEOUT 900)
 endif()
 chronocl_test(division SOURCES division.c)
 chronocl_test(deferred_atomics SOURCES deferred_atomics.c)
