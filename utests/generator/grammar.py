@@ -10,6 +10,7 @@ import assignments
 import calls
 import control
 import cooperation
+import disguises
 import memories
 import planting
 import pointers
@@ -31,7 +32,7 @@ FEATURES = {
     # Addresses
     "index types": 0.3, "index patterns": 0.35, "wrapping": 0.12, "indirection": 0.2, "wild indices": 0.1,
     "sparse tables": 0.05, "pointer walks": 0.14, "pointer pairs": 0.1, "long chains": 0.025,
-    "generic pointers": 0.06,
+    "generic pointers": 0.06, "stored pointers": 0.06, "integer addresses": 0.04, "bytes": 0.06,
     # Control
     "loops": 0.5, "sweeps": 0.3, "uneven trips": 0.35, "odd loops": 0.25, "long bodies": 0.1,
     "branches": 0.4, "switches": 0.1, "jumps": 0.25, "gotos": 0.1, "divergence": 0.65, "calls": 0.18,
@@ -70,6 +71,9 @@ RULES: dict[str, list[tuple[Rule, float]]] = {
     "pointer walks": [(pointers.walk, 3)],
     "long chains": [(pointers.long_chain, 0.5), (pointers.walk, 20)],
     "pointer pairs": [(pointers.pointer_pair, 2), (pointers.swap, 3)],
+    "stored pointers": [(disguises.stored_pointer, 3)],
+    "integer addresses": [(disguises.integer_address, 3)],
+    "bytes": [(disguises.bytes_of, 3)],
     "wild indices": [(pointers.guarded, 2.5), (pointers.guarded_load, 1.5)],
     "sparse tables": [(pointers.sparse_access, 4)],
     "calls": [(calls.call, 3)],
