@@ -249,6 +249,17 @@ unsigned longest_row(const struct shapes *shapes)
 	return longest;
 }
 
+/* Each group walks rows of its own, and all the groups' rows tend to fall in the same sets of the cache. */
+static bool groups_walk_large_rows(const struct shapes *shapes)
+{
+	if (!shapes->kernel->plan->spans_groups || !has_flag(shapes->kernel, VARIANT_LARGE_BUFFERS))
+		return false;
+	vec_for_each(const struct loop *, loop, &shapes->flow.loops)
+		if (measure_loop(shapes, loop).walks_rows)
+			return true;
+	return false;
+}
+
 unsigned best_lanes(const struct shapes *shapes)
 {
 	const struct kernel *kernel = shapes->kernel;
@@ -263,7 +274,7 @@ unsigned best_lanes(const struct shapes *shapes)
 	uint64_t local_memory = plan->spans_groups ? local_bytes(kernel->ir) : 0;
 	while (lanes > native && lanes * local_memory > costs_of(shapes)->chunk_local_bytes)
 		lanes /= 2;
-	return lanes;
+	return groups_walk_large_rows(shapes) ? min_u64(lanes, costs_of(shapes)->cache_ways) : lanes;
 }
 
 static void choose_chunk(struct plan *plan, const struct shapes *shapes)

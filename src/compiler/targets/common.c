@@ -23,6 +23,7 @@ const struct costs measured_costs = {
 	.near_frames = 128,
 	.walk_bytes = 32,
 	.cache_set_stride = 1024,
+	.cache_ways = 8,
 	.prefetch_stride = 512,
 	.prefetch_trips = 4,
 	.paced_trips = 64,

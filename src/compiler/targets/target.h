@@ -26,6 +26,7 @@ struct costs {
 	unsigned near_frames;         /* In chunks: so many frames stay in the first-level cache. */
 	unsigned walk_bytes;          /* Of a row that a loop walks, to take at once. */
 	unsigned cache_set_stride;    /* Addresses a multiple of this apart share a few sets of the cache. */
+	unsigned cache_ways;          /* The lines that one set of the first-level cache surely holds. */
 	unsigned prefetch_stride;     /* The processor follows shorter steps by itself. */
 	unsigned prefetch_trips;      /* How far to look ahead. */
 	unsigned paced_trips; /* A power of two: what so many trips load stays in the second-level cache. */

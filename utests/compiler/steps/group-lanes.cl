@@ -105,3 +105,21 @@ kernel void exchanges(global uint *p, uint rounds)
 	}
 	p[get_global_id(0)] = key;
 }
+
+// The rows of sixteen groups would evict each other, unless the whole buffer stays in the caches.
+// CASE: x=1 y=16 z=1 max_width=1 max_groups=32 large_buffers avx512
+// BEFORE: not vectorised
+// AFTER: : 8 lanes
+//
+// CASE: x=1 y=16 z=1 max_width=1 max_groups=32 avx512
+// BEFORE: not vectorised
+// AFTER: : 16 lanes
+kernel void far_rows(global const float4 *rows, global float *sums, int length)
+{
+	float sum = 0;
+	for (int i = 0; i < length; i++) {
+		float4 part = rows[ID * length + i];
+		sum = (sum * part.x + part.y) * part.z + part.w;
+	}
+	sums[ID] = sum;
+}
