@@ -20,6 +20,9 @@
  * With --lines, `build` and `compile` put line tables and the source's text into the module, and `kernel`
  * describes the lines as abi/lines.h says. The machine code stays the same.
  *
+ * With --strict-casts, an access through a cast pointer has its type's alignment, even where clang knows that
+ * the address has less. The checker tests that alignment.
+ *
  * The file named by --depends gets a record for everything besides SOURCE, the headers and the options
  * that the result depends on. A record is a kind, its text, and a zero byte.
  */

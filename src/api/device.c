@@ -199,6 +199,14 @@ static cl_int execution_info(const struct device *device, cl_device_info name, s
 	}
 }
 
+/* Programs key their caches of binaries by this, and the line profile and the checker need their own. */
+static const char *driver_version(const struct device *device)
+{
+	if (!wants_lines() || !(device->info.type & CL_DEVICE_TYPE_CPU))
+		return CHRONOCL_VERSION;
+	return wants_strict_casts() ? CHRONOCL_VERSION "-checked" : CHRONOCL_VERSION "-lines";
+}
+
 static cl_int identity_info(const struct device *device, cl_device_info name, struct info out)
 {
 	const struct device_info *info = &device->info;
@@ -212,11 +220,7 @@ static cl_int identity_info(const struct device *device, cl_device_info name, st
 	case CL_DEVICE_PROFILE: return info_string(out, "FULL_PROFILE");
 	case CL_DEVICE_VERSION: return info_version(out, info->numeric_version);
 	case CL_DEVICE_NUMERIC_VERSION: return info_uint(out, info->numeric_version);
-	case CL_DRIVER_VERSION:
-		/* Programs key their caches of binaries by this, and an ordinary binary has no lines. */
-		return info_string(out, wants_lines() && device->info.type & CL_DEVICE_TYPE_CPU
-		                                ? CHRONOCL_VERSION "-lines"
-		                                : CHRONOCL_VERSION);
+	case CL_DRIVER_VERSION: return info_string(out, driver_version(device));
 	/* The format has no way to say "none" but the year zero. */
 	case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return info_string(out, "v0000-01-01-00");
 	case CL_DEVICE_EXTENSIONS: return info_names(out, info->extensions, false);

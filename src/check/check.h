@@ -24,6 +24,13 @@ static inline bool wants_lines(void)
 }
 
 bool check_wants(enum finding_kind kind);
+
+/* Whether each access is built with its type's alignment, for the checker to test. */
+static inline bool wants_strict_casts(void)
+{
+	return checks_are_on() && check_wants(FINDING_MISALIGNED);
+}
+
 /* Whether a finding of the kind fails the run. */
 bool check_fails(enum finding_kind kind);
 /* The enum variant_flag that a kernel needs; 0 if it is not to be checked. */

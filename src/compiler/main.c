@@ -17,7 +17,7 @@
 static const char usage[] =
 	"usage: chronocl-cc build|compile -o MODULE [--depends FILE] [--header NAME FILE]...\n"
 	"                            [--bitcode FILE] [--opencl-version NUMBER] [--source-path FILE]\n"
-	"                            [--lines] SOURCE [-- OPTION...]\n"
+	"                            [--lines] [--strict-casts] SOURCE [-- OPTION...]\n"
 	"       chronocl-cc prepare  -o SPIRV [--lines] SPIRV [-- OPTION...]\n"
 	"       chronocl-cc link     -o MODULE [--library] MODULE...\n"
 	"       chronocl-cc describe -o MODULE MODULE\n"
@@ -61,6 +61,7 @@ static struct command_line parse_command_line(int argc, char **argv)
 		{ "print-after", required_argument, NULL, 'A' },
 		{ "print-before", required_argument, NULL, 'B' },
 		{ "source-path", required_argument, NULL, 's' },
+		{ "strict-casts", no_argument, NULL, 'S' },
 		{ "target", required_argument, NULL, 't' },
 		{ "time-steps", no_argument, NULL, 'T' },
 		{ "variant", required_argument, NULL, 'v' },
@@ -77,6 +78,7 @@ static struct command_line parse_command_line(int argc, char **argv)
 		case 'H': vec_push(&line.source.headers, read_header(optarg, argv[optind++])); break;
 		case 'L': line.source.keeps_lines = true; break;
 		case 'O': line.source.opencl_version = optarg; break;
+		case 'S': line.source.has_strict_casts = true; break;
 		case 'T': line.pipeline.time_steps = true; break;
 		case 'V': line.pipeline.verify_after = optarg; break;
 		case 'b': line.bitcode = optarg; break;

@@ -78,11 +78,51 @@ struct InlineDefinitions : clang::ASTConsumer {
 	}
 };
 
+/*
+ * Where a cast's operand names a variable, as in *(float4 *)&floats[i], clang gives the access the variable's
+ * alignment. A unary plus hides the variable, and the access then has the alignment that its type demands.
+ */
+struct StrictCasts : clang::ASTConsumer {
+	static void hide_variables(const clang::ASTContext &context, clang::Stmt *statement)
+	{
+		for (clang::Stmt *child : statement->children())
+			if (child)
+				hide_variables(context, child);
+		auto *cast = llvm::dyn_cast<clang::ExplicitCastExpr>(statement);
+		clang::Expr *operand = cast ? cast->getSubExpr() : nullptr;
+		if (operand && cast->getType()->isPointerType() && operand->getType()->isPointerType() &&
+		    operand->isPRValue())
+			cast->setSubExpr(clang::UnaryOperator::Create(
+				context, operand, clang::UO_Plus, operand->getType(), clang::VK_PRValue,
+				clang::OK_Ordinary, operand->getExprLoc(), false, {}));
+	}
+
+	// A template's instances come by themselves.
+	static void visit(clang::Decl *declaration)
+	{
+		auto *scope = llvm::dyn_cast<clang::DeclContext>(declaration);
+		if (!scope || scope->isDependentContext())
+			return;
+		auto *function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+		if (function && function->doesThisDeclarationHaveABody() && function->getBody())
+			hide_variables(function->getASTContext(), function->getBody());
+		llvm::for_each(scope->decls(), visit);
+	}
+
+	bool HandleTopLevelDecl(clang::DeclGroupRef group) override
+	{
+		llvm::for_each(group, visit);
+		return true;
+	}
+};
+
 struct Compilation : clang::EmitLLVMOnlyAction {
 	llvm::ArrayRef<memory_file> headers;
+	bool has_strict_casts;
 
-	explicit Compilation(llvm::ArrayRef<memory_file> headers)
-	    : EmitLLVMOnlyAction(llvm::unwrap(LLVMGetGlobalContext())), headers(headers)
+	Compilation(llvm::ArrayRef<memory_file> headers, bool has_strict_casts)
+	    : EmitLLVMOnlyAction(llvm::unwrap(LLVMGetGlobalContext())), headers(headers),
+	      has_strict_casts(has_strict_casts)
 	{
 	}
 
@@ -102,6 +142,8 @@ struct Compilation : clang::EmitLLVMOnlyAction {
 	{
 		std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
 		consumers.push_back(std::make_unique<InlineDefinitions>());
+		if (has_strict_casts)
+			consumers.push_back(std::make_unique<StrictCasts>());
 		consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(clang, file));
 		return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
 	}
@@ -112,8 +154,8 @@ clang::CompilerInstance *instance;
 } // namespace
 
 LLVMModuleRef run_clang(const char *const *args, unsigned arg_count, const struct memory_file *source,
-                        const struct memory_file *headers, unsigned header_count, file_observer *observe,
-                        void *observer)
+                        const struct memory_file *headers, unsigned header_count, bool has_strict_casts,
+                        file_observer *observe, void *observer)
 {
 	auto *clang = instance = new clang::CompilerInstance;
 	auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
@@ -140,7 +182,7 @@ LLVMModuleRef run_clang(const char *const *args, unsigned arg_count, const struc
 	// The source is in no folder, so it cannot hide a file that has its name.
 	clang::FrontendInputFile &input = clang->getFrontendOpts().Inputs[0];
 	input = { llvm::MemoryBufferRef({ source->data, source->size }, source->name), input.getKind() };
-	Compilation action({ headers, header_count });
+	Compilation action({ headers, header_count }, has_strict_casts);
 	return clang->ExecuteAction(action) ? llvm::wrap(action.takeModule().release()) : nullptr;
 }
 

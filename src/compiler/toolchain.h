@@ -22,8 +22,8 @@ typedef void file_observer(void *observer, const char *path, const char *data, s
 
 /* Takes clang -cc1 arguments. Diagnostics go to standard error; NULL if one was an error. */
 LLVMModuleRef run_clang(const char *const *args, unsigned arg_count, const struct memory_file *source,
-                        const struct memory_file *headers, unsigned header_count, file_observer *observe,
-                        void *observer);
+                        const struct memory_file *headers, unsigned header_count, bool has_strict_casts,
+                        file_observer *observe, void *observer);
 
 /* The file and the number are those that messages would give, so #line counts. */
 typedef void line_observer(void *observer, const char *file, unsigned number, const char *text, size_t size);

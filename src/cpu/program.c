@@ -52,6 +52,8 @@ static cl_int compile(const struct device *device, const struct build_request *r
 	}
 	if (device->info.numeric_version < OPENCL_3_1)
 		tool_add_argument(&tool, "--opencl-version=300");
+	if (wants_strict_casts())
+		tool_add_argument(&tool, "--strict-casts");
 	char path[PATH_MAX];
 	if (request->form == INPUT_SOURCE && options_have(request->options, "-g") &&
 	    cache_keep_source(request->inputs[0], path))

@@ -171,6 +171,33 @@ kernel void misaligned_word(global float *out, global float *in)
 	out[I] = *(global float *)((global char *)in + I); // misaligned
 }
 
+kernel void misaligned_in_a_tile(global float *out, int n)
+{
+	local float tile[8];
+	if (get_local_id(0) == 0) {
+		*(local float4 *)&tile[4] = 1;
+		*(local float4 *)&tile[(n & 2) + 1] = 2; // misaligned
+		out[I] = tile[7];
+	}
+}
+
+kernel void misaligned_in_private_bytes(global float *out)
+{
+	uchar bytes[16] = { 1 };
+	out[I] = ((uint *)(bytes + 2))[I % 2]; // misaligned
+}
+
+typedef uint __attribute__((aligned(1))) loose_word;
+typedef struct __attribute__((packed)) {
+	uint word;
+} packed_word;
+
+kernel void types_that_need_no_alignment(global float *out)
+{
+	uchar bytes[16] = { 1 };
+	out[I] = *(loose_word *)&bytes[I % 8] + ((packed_word *)(bytes + 1))->word;
+}
+
 kernel void misaligned_atomic(global char *words)
 {
 	atomic_inc((global int *)(words + 2)); // misaligned

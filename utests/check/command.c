@@ -54,6 +54,28 @@ TEST(sarif_names_the_projects_own_file)
 	assert_true(number_at(result, "relatedLocations.0.physicalLocation.region.startLine") == 12);
 }
 
+TEST(casts_are_judged_in_methods_and_templates)
+{
+	write_file("k.cl", "namespace words {\n"
+	                   "struct reader {\n"
+	                   "	uint at(int i) { uchar own[16] = { 1 }; return *(uint *)&own[i]; }\n"
+	                   "};\n"
+	                   "template <class T> T at(int i) { uchar own[16] = { 1 }; return *(T *)&own[i]; }\n"
+	                   "}\n"
+	                   "kernel void k(global uint *out, int i)\n"
+	                   "{ *out = words::reader().at(i) + words::at<ushort>(i); }\n");
+	sh("chronocl check -- chronocl run k.cl -g 1 i=4 --build=-cl-std=CLC++2021");
+	expect(1, "chronocl check -- chronocl run k.cl -g 1 i=1 --build=-cl-std=CLC++2021");
+	assert_int_equal(occurrences(err, "misaligned in kernel k"), 2);
+}
+
+TEST(caches_of_binaries_can_tell_the_builds_apart)
+{
+	sh("for tool in env 'chronocl check --' 'chronocl profile --lines --'; do $tool " SUBJECT
+	   " version; done | sort -u");
+	assert_int_equal(occurrences(out, "driver "), 3);
+}
+
 TEST(kinds_kernels_and_suppressions_narrow_the_findings)
 {
 	write_file("k.cl", two_bugs);
@@ -149,6 +171,8 @@ int main(int argc, char **argv)
 	const struct CMUnitTest tests[] = {
 		SHELL_TEST(a_finding_names_its_calls_item_argument_and_extent),
 		SHELL_TEST(sarif_names_the_projects_own_file),
+		SHELL_TEST(casts_are_judged_in_methods_and_templates),
+		SHELL_TEST(caches_of_binaries_can_tell_the_builds_apart),
 		SHELL_TEST(kinds_kernels_and_suppressions_narrow_the_findings),
 		SHELL_TEST(mistakes_in_the_options_are_named),
 		SHELL_TEST(the_exit_status_is_the_commands_unless_a_finding_fails_it),

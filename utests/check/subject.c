@@ -3,6 +3,7 @@
  *
  *   subject cases FILE OPTIONS   runs each kernel of the file, as cases.h describes
  *   subject SCENE [sound]        makes one of the host's mistakes, or else does the same thing properly
+ *   subject version              prints the driver's
  */
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include "abi/extensions.h"
@@ -342,6 +343,11 @@ int main(int argc, char **argv)
 		ramp[i] = i;
 	OK(clGetPlatformIDs(1, &platform, NULL));
 	OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
+	if (!strcmp(argv[1], "version")) {
+		char version[64];
+		OK(clGetDeviceInfo(device, CL_DRIVER_VERSION, sizeof version, version, NULL));
+		return printf("driver %s\n", version) < 0;
+	}
 	context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
 	queue = clCreateCommandQueue(context, device, 0, NULL);
 	is_sound = argc == 3;

@@ -75,7 +75,8 @@ def misaligned(scope: Scope) -> Bug:
     space = some_space(draft, "private", "local", "global", "constant")
     type_, size = rng.choice([("ushort", 2), ("uint", 4), ("ulong", 8), ("uint4", 16), ("uchar8", 8)])
     offset = unknown(draft, rng.randrange(1, size) + size * rng.randrange(4))
-    target = f"*({space} {type_} *)(({space} char *)victim + {offset})"
+    start = f"(({space} char *)victim)"
+    target = f"*({space} {type_} *){rng.choice([f'({start} + {offset})', f'&{start}[{offset}]'])}"
     use = f"{target} = 1;" if space != "constant" and draft.chance(0.5) else f"{type_} copy = {target};"
     return f"{new_array(draft, space, WORDS)}{use} {MARK}", "id", []
 

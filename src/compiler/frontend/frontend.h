@@ -39,7 +39,7 @@ struct source {
 	struct vec options;
 	const char *depends_path;
 	const char *path; /* Of a copy for debuggers, or NULL. */
-	bool keeps_lines;
+	bool keeps_lines, has_strict_casts;
 	const char *opencl_version; /* __OPENCL_VERSION__, or NULL for the newest. */
 };
 

@@ -299,7 +299,7 @@ LLVMModuleRef compile_source(const struct source *source)
 
 	struct vec args = clang_args(source);
 	LLVMModuleRef ir = run_clang((const char *const *)args.items, args.count, &text, headers, count,
-	                             note_file, &depends);
+	                             source->has_strict_casts, note_file, &depends);
 	if (!ir)
 		_Exit(COMPILER_REJECTED);
 	write_dependencies(source, &depends);
