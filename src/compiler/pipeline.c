@@ -46,6 +46,7 @@ static const struct step {
 	{ "count", REQUIRED, ALWAYS, count_source_operations, 0, "adds the exact counters, if they are on" },
 	{ "line-sites", REQUIRED, WITH_LINES, assign_sites, 0, "gives each count its line" },
 	{ "roundings", REQUIRED, ALWAYS, settle_roundings, 0, "makes relaxed arithmetic the same in every variant" },
+	{ "component-stores", REQUIRED, ALWAYS, store_components, 0, "stores only the components that are named" },
 	{ "checks", REQUIRED, CHECKED, add_checks, 0, "adds the tests of chronocl check" },
 	{ "builtins", REQUIRED, ALWAYS, add_builtins, 0, "links the builtin library" },
 	{ "retarget", REQUIRED, ALWAYS, retarget, 0, "moves from spir64 to the host" },

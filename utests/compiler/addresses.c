@@ -71,6 +71,23 @@ TEST(an_absolute_address_may_be_an_offset_from_null)
 	force_lanes(false);
 }
 
+TEST(items_may_write_different_components_of_one_vector)
+{
+	force_lanes(true);
+	assert_each("((global int4 *)out)[i / 4][i % 4] = i + 1;", 64, i + 1);
+	assert_each("((global int2 *)out)[i / 2][i % 2] += i;", 1, i);
+	assert_each("global int4 *v = (global int4 *)out + i / 2 % 64;"
+	            "if (i < 128) { if (i % 2) v->wx = (int2)(4, 1); else v->yz = (int2)(2, 3); }",
+	            1, i % 4 + 1);
+	assert_each("local uchar16 tile[4]; int l = get_local_id(0); tile[l / 16][l % 16] = i;"
+	            "barrier(CLK_LOCAL_MEM_FENCE); out[i] = ((local uchar *)tile)[63 - l];",
+	            64, i ^ 63);
+	assert_each(
+		"if (i < 64) { global int3 *v = (global int3 *)out + i; v->zx = (int2)(3, 1); v->y += 2; }",
+		64, (i + 1) % 4);
+	force_lanes(false);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -79,6 +96,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(a_pointer_may_be_advanced_hundreds_of_times),
 		cmocka_unit_test(a_loop_may_follow_a_long_chain_of_pointers),
 		cmocka_unit_test(an_absolute_address_may_be_an_offset_from_null),
+		cmocka_unit_test(items_may_write_different_components_of_one_vector),
 	};
 	return run_cl_tests(tests, argc, argv);
 }

@@ -13,7 +13,7 @@ step_fn prepare_for_lanes, separate_private_memory, separate_local_memory, size_
 	return_to_scalar;
 step_fn lower_counts, lower_vector_library_calls, order_atomics, place_variables, split_at_barriers,
 	relax_alignment;
-step_fn lower_block_accesses, lower_exchanges;
+step_fn lower_block_accesses, store_components, lower_exchanges;
 step_fn place_debug_variables, create_group_loop, export_code;
 
 /* guards.c */
