@@ -126,6 +126,7 @@ static const struct step {
 	{ "scatters", OPTIONAL, IN_LANES, NULL, CHOICE_SCATTERS, "uses its scatters for stores under a mask" },
 	{ "transposes", OPTIONAL, IN_LANES, NULL, CHOICE_TRANSPOSES, "moves each lane's vector whole, and transposes" },
 	{ "permutes", OPTIONAL, IN_LANES, NULL, CHOICE_PERMUTES, "moves adjacent vectors in whole registers instead" },
+	{ "spaced-stores", OPTIONAL, IN_LANES, NULL, CHOICE_SPACED_STORES, "stores parts of small records under a fixed mask" },
 	{ "windows", OPTIONAL, IN_LANES, NULL, CHOICE_WINDOWS, "loads lanes that lie close together by a permutation" },
 	{ "row-steps", OPTIONAL, IN_LANES, NULL, CHOICE_ROW_STEPS, "finds each row's address from the first's" },
 	{ "word-moves", OPTIONAL, IN_LANES, NULL, CHOICE_WORD_MOVES, "moves vectors of small elements as words" },

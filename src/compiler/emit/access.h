@@ -25,6 +25,7 @@ static inline int64_t lane_distance(const struct access *access, unsigned lane)
 
 /* dense.c: all lanes are active. rows has the address of each row's first lane. */
 void access_span(struct emitter *e, struct access *access, const LLVMValueRef *rows);
+void store_spaced(struct emitter *e, const struct access *access, const LLVMValueRef *rows);
 void access_strided(struct emitter *e, struct access *access, const LLVMValueRef *rows);
 /* All lanes are active, and each has an address of its own. */
 void access_each_lane(struct emitter *e, struct access *access, const LLVMValueRef *lanes);

@@ -1,5 +1,6 @@
 /* Accesses in which every lane takes part, so whole registers can be moved and then rearranged. */
 #include "compiler/emit/access.h"
+#include "compiler/ir/extras.h"
 
 static LLVMValueRef at(struct emitter *e, LLVMValueRef address, int64_t bytes)
 {
@@ -97,6 +98,21 @@ static void store_span(struct emitter *e, const struct access *access, const LLV
 		LLVMValueRef address =
 			at(e, rows[r], access->stride < 0 ? access->stride * (e->width - 1) : 0);
 		store_piece(e, access, value, address);
+	}
+}
+
+/* Legal because a masked store neither writes nor faults on the elements that it leaves out. */
+void store_spaced(struct emitter *e, const struct access *access, const LLVMValueRef *rows)
+{
+	unsigned places = access->stride / access->size;
+	LLVMValueRef parts[places], is_stored[places * e->width];
+	for (unsigned i = 0; i < places * e->width; i++)
+		is_stored[i] = const_int(LLVMInt1Type(), i % places < access->components);
+	for (unsigned r = 0; r < e->rows; r++) {
+		for (unsigned c = 0; c < places; c++)
+			parts[c] = row_of(e, access->stored[min_u64(c, access->components - 1)], r);
+		build_masked_store(e->b, build_interleave(e->b, parts, places), rows[r],
+		                   LLVMConstVector(is_stored, places * e->width));
 	}
 }
 

@@ -100,6 +100,7 @@ static bool is_legal(const struct emitter *e, const struct access *access, struc
 	bool is_strided = shape_of(e->shapes, access->pointer).kind == SHAPE_STRIDED;
 	bool is_consecutive = (is_strided || passed == TEST_ACTIVE_STRIDE) && access->components == 1 &&
 	                      access->stride == access->size;
+	bool lie_at_stride = passed == TEST_STRIDE || (is_strided && (!e->mask || passed == TEST_ALL_ACTIVE));
 	uint64_t bytes = access->size * access->components;
 	switch (move.form) {
 	case FORM_SPAN:
@@ -112,7 +113,10 @@ static bool is_legal(const struct emitter *e, const struct access *access, struc
 		if (passed == TEST_SAME_PAGE || passed == TEST_STRIDE_AND_PAGE)
 			return (is_strided || finds_rows(passed)) && !access->stored && access->stride >= 0 &&
 			       row_span(e, access) <= LONGEST_IDLE_ROW;
-		return passed == TEST_STRIDE || (is_strided && (!e->mask || passed == TEST_ALL_ACTIVE));
+		return lie_at_stride;
+	case FORM_SPACED:
+		return access->stored && !is_vector(access->element) && access->stride >= (int64_t)bytes &&
+		       access->stride % access->size == 0 && lie_at_stride;
 	case FORM_MASKED: return is_consecutive;
 	case FORM_SCRATCH_SPAN:
 		return is_consecutive && is_in_scratch(access->pointer) &&
@@ -180,6 +184,7 @@ static void make_move(struct emitter *e, struct access *access, struct move move
 	case FORM_TABLE: access_small_table(e, access); break;
 	case FORM_PERMUTED_TABLE: access_permuted_table(e, access); break;
 	case FORM_SPAN: access_span(e, access, rows); break;
+	case FORM_SPACED: store_spaced(e, access, rows); break;
 	case FORM_STRIDED: access_strided(e, access, rows); break;
 	case FORM_MASKED: access_masked(e, access, rows); break;
 	case FORM_SCRATCH_SPAN:

@@ -121,6 +121,7 @@ static const char *access_kind(struct kernel *kernel, LLVMValueRef access)
 	case FORM_COPIES:
 	case FORM_COMBINED: return "scalar";
 	case FORM_SPAN:
+	case FORM_SPACED:
 	case FORM_STRIDED:
 	case FORM_MASKED:
 	case FORM_SCRATCH_SPAN:

@@ -83,6 +83,18 @@ static bool can_permute(const struct site *site)
 	       site->affine.shape.stride == (int64_t)access->size * access->components;
 }
 
+/* Local and private memory is soon loaded again, and a load waits long for a masked store. */
+static bool spacing_pays(const struct site *site)
+{
+	const struct access_plan *access = &site->access;
+	const struct target *target = &site->kernel->target;
+	int64_t stride = site->affine.shape.stride, bytes = access->size * access->components;
+	return site->stores && target->has_mask_registers &&
+	       (access->size >= 4 || target->has_masked_bytes) && stride > bytes &&
+	       stride % access->size == 0 && stride <= target->register_bytes / 4 &&
+	       !is_in_scratch(address_of(site->instruction)) && !site->plan->is_large;
+}
+
 /* For lanes that are all active, or may be treated so, and lie at the stride. */
 static struct move dense_form(struct site *site)
 {
@@ -100,6 +112,8 @@ static struct move dense_form(struct site *site)
 	                                                                       access->size);
 	if (can_permute(site) && choose(site, CHOICE_PERMUTES))
 		return (struct move){ .form = FORM_SPAN, .permutes = true };
+	if (spacing_pays(site) && choose(site, CHOICE_SPACED_STORES))
+		return plain(FORM_SPACED);
 	if (is_compact && !(stride && can_transpose(site, access->components, lanes)))
 		return plain(FORM_SPAN);
 	return for_each_lane(site, FORM_STRIDED, access->components, lanes);

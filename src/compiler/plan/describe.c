@@ -12,6 +12,7 @@ static const char *move_text(struct move move)
 		[FORM_MASKED] = "masked",     [FORM_SCRATCH_SPAN] = "scratch span",
 		[FORM_GATHER] = "gather",     [FORM_UNROLLED] = "unrolled",
 		[FORM_SCATTER] = "scatter",   [FORM_LOOP] = "loop",
+		[FORM_SPACED] = "spaced",
 	};
 	return format_text("%s%s%s%s%s", move.tries_windows ? "windows or " : "", forms[move.form],
 	                   move.transposes ? " and transposed" : "", move.permutes ? " and permuted" : "",

@@ -39,6 +39,7 @@ enum choice {
 	CHOICE_WINDOWS = 1 << 28,
 	CHOICE_PERMUTES = 1 << 29,
 	CHOICE_ROW_STEPS = 1 << 30,
+	CHOICE_SPACED_STORES = INT32_MIN, /* Bit 31. */
 };
 
 enum {
@@ -58,6 +59,7 @@ enum access_form {
 
 	/* From the address of each row's first lane, and the stride. */
 	FORM_SPAN,         /* Whole registers, and shuffles. */
+	FORM_SPACED,       /* A store of whole registers, whose mask leaves out the gaps between the lanes. */
 	FORM_STRIDED,      /* A move for each lane. */
 	FORM_MASKED,       /* Masked instructions. */
 	FORM_SCRATCH_SPAN, /* Whole registers of local or private memory; idle lanes keep their values. */
