@@ -12,7 +12,7 @@
 
 enum {
 	/* No multiple of a round number, so that it does not keep step with a program's own timers. */
-	PERIOD_NS = 487000,
+	PERIOD_NS = 977000,
 	EVENT_SAMPLES_PER_SECOND = 1000,
 	/* By default a user may lock twice this for each CPU. */
 	RING_BYTES = 256 << 10,
