@@ -57,7 +57,9 @@ def any_access(draft: Draft, space: str, index: str, may_read: bool = True, may_
 
 def out_of_bounds(scope: Scope) -> Bug:
     draft, rng = scope.draft, scope.draft.rng
-    regions = [region for region in scope.regions if region.type.is_scalar]
+    # The checker does not follow a pointer to private memory that has been stored, as its manual says.
+    unseen = ("private", "generic") * draft.has("stored pointers")
+    regions = [region for region in scope.regions if region.type.is_scalar and region.space not in unseen]
     if regions and draft.chance(0.5):
         region = draft.recent(regions)
         far = f"wild[{rng.choice(['', '-'])}({rng.randint(1, 9)}L << {rng.choice([26, 30, 32, 40])})]"
