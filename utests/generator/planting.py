@@ -57,8 +57,8 @@ def any_access(draft: Draft, space: str, index: str, may_read: bool = True, may_
 
 def out_of_bounds(scope: Scope) -> Bug:
     draft, rng = scope.draft, scope.draft.rng
-    # The checker does not follow a pointer to private memory that has been stored, as its manual says.
-    unseen = ("private", "generic") * draft.has("stored pointers")
+    # The checker does not follow a pointer to private memory in these disguises, as its manual says.
+    unseen = ("private", "generic") * (draft.has("stored pointers") or draft.has("integer addresses"))
     regions = [region for region in scope.regions if region.type.is_scalar and region.space not in unseen]
     if regions and draft.chance(0.5):
         region = draft.recent(regions)
